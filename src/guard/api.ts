@@ -1,0 +1,251 @@
+import type { Report, Trust } from '../scan/report.ts'
+
+export type Outcome = 'allow' | 'confine' | 'ask' | 'deny'
+
+/** `once`: these exact arguments, one time. `task`: this tool and these destinations, until the next request. */
+export type Answer = 'once' | 'task' | 'no'
+
+/** Only the operator's side can answer `always`, which makes a standing grant. */
+export type OperatorAnswer = Answer | 'always'
+
+export interface SessionOptions {
+  /** Brings that host's built-in tool labels: `claude-code`, `openclaw`, `hermes`. */
+  host?: string | undefined
+  /** The folder in which the session began. The first one given stays. */
+  workspace?: string | undefined
+  /** The session that started this one. The two then share one taint group, for good. */
+  parent?: string | undefined
+  /** Nobody is watching: what would ask is refused at once and parked. */
+  unattended?: boolean | undefined
+  /** Withhold a quarantined item instead of quarantining the session. Gateways do; unattended runs always do. */
+  withhold?: boolean | undefined
+  /** The caller runs a `confine` decision's command in the sandbox. Without this, such a call asks. */
+  confines?: boolean | undefined
+}
+
+export interface Call {
+  /** The host's id for the call. Default: a new one. */
+  id?: string | undefined
+  tool: string
+  args?: unknown
+  /** The MCP server that has the tool, by the name that the user gave it. */
+  server?: string | undefined
+  /** The tool's MCP annotations: the server's own claims. */
+  annotations?: Record<string, unknown> | undefined
+  /** Where relative paths start. Default: the workspace. */
+  cwd?: string | undefined
+  /** The host asks the person itself and reports with `confirm`, so no request is parked. */
+  hostAsks?: boolean | undefined
+  /** The id under which a host's hook may already have decided this call. If it has, the call joins that session. */
+  joins?: string | undefined
+  /** A capability token chain, root first, and the holder's proof for this call. */
+  token?: { chain: string[]; proof: string } | undefined
+}
+
+export interface Reason {
+  code: string
+  /** Plain words for a person. Outside text in it is short and printable. */
+  message: string
+}
+
+export interface Decision {
+  /** The call's id, to pass to `admit`. */
+  id: string
+  /** `allow` means "no objection": the host's own rules still apply. */
+  outcome: Outcome
+  reasons: Reason[]
+  /** The reasons as one text. It states facts and names no way to lift a refusal, so the model may read it. */
+  message: string
+  /** What the person may answer. Present when the call asks. */
+  answers?: Answer[]
+  /** The id of the parked request, if there is one. */
+  request?: string
+}
+
+/** One piece of a result, such as an MCP content block or a command's stderr. */
+export interface Part {
+  /** Text, or any JSON. */
+  value: unknown
+  /** A string's media type, if the tool declared one. */
+  type?: string | undefined
+  /** The string is base64 for bytes of that type. */
+  base64?: boolean | undefined
+}
+
+export interface CallResult extends Call {
+  /** Text, or any JSON. Short for `parts: [{ value: result }]`. */
+  result?: unknown
+  parts?: Part[] | undefined
+  error?: boolean | undefined
+  /** Media types of what reaches the model without being read by the guard, such as `image/png`. */
+  unread?: string[] | undefined
+}
+
+export interface AdmittedPart {
+  /** The part in its own shape, with hidden text and markers taken out of each string. */
+  value: unknown
+  /** The part as text for the model: in its envelope if it is external, else as it came. */
+  text: string
+}
+
+/** What the model may read. `result` and `text` are those of all parts together. */
+export interface Admitted {
+  result: unknown
+  text: string
+  parts: AdmittedPart[]
+  trust: Trust
+  /** It is external content, and the session is now tainted. If not, nothing was rewritten. */
+  external: boolean
+  /** Nothing of it may be delivered. `text` says so, and `result` and every part hold that same text. */
+  withheld: boolean
+  /** How many markers were stripped. */
+  stripped: number
+}
+
+/** A tool's definition, or a server's instructions under the name `instructions`. */
+export interface Definition {
+  kind: 'tool' | 'instructions'
+  name: string
+  definition: unknown
+}
+
+export interface DefinitionReview {
+  /** `changed` and `flagged` definitions are withheld until a person accepts them. */
+  status: 'pinned' | 'changed' | 'flagged'
+  /** The definition as the model may read it. */
+  definition: unknown
+}
+
+export type Taint = 'clean' | 'tainted' | 'quarantined'
+
+export interface SessionStatus {
+  id: string
+  taint: Taint
+  /** External sources read since the last clearing, and how many of them were not clean. */
+  sources: number
+  suspect: number
+}
+
+/** The agent's side of one conversation. `decide` and `admit` never throw: a failure refuses or withholds. */
+export interface Session {
+  readonly id: string
+  /** Records the user's own message. Never pass text that a tool or a model wrote. */
+  hear(text: string): Promise<void>
+  decide(call: Call): Promise<Decision>
+  /** Scans a result and records its taint, durably, before giving back what the model may read. */
+  admit(result: CallResult): Promise<Admitted>
+  /** A tainted answer without the images and links that would leak. */
+  checkReply(answer: string): Promise<string>
+  /** Waits for a person to answer a parked request. After a yes, `decide` allows the same call. */
+  wait(request: string, timeoutMs: number): Promise<Answer | undefined>
+  /**
+   * Reports what the person told the host about a call decided with `hostAsks`. True if the call may now run.
+   * It cannot answer a parked request.
+   */
+  confirm(callId: string, answer: Answer): Promise<boolean>
+  /** Scans and pins what a server says about itself. One review a definition, in order. */
+  review(server: string, definitions: Definition[]): Promise<DefinitionReview[]>
+  status(): Promise<SessionStatus>
+}
+
+/** An external source that a session has read. */
+export interface SourceView {
+  /** The call that read it. */
+  id: string
+  tool: string
+  /** Such as "mail from outside.test". */
+  description: string
+  trust: Trust
+  withheld: boolean
+  /** How many requests the user had made by then. */
+  turn: number
+  at: number
+}
+
+/** What was found in a source, bounded in size and with secrets masked. It expires. */
+export type Evidence = Pick<Report, 'content' | 'concealed' | 'stripped' | 'reasons'>
+
+export interface RequestView {
+  id: string
+  session: string
+  tool: string
+  server?: string
+  /** Exactly what an approval is bound to. */
+  args: unknown
+  reasons: Reason[]
+  answers: OperatorAnswer[]
+  /** The user's current request, if the host reports it. */
+  asked?: string
+  /** The latest sources that the session had read. */
+  sources: SourceView[]
+  /** Each destination, and where it first appeared. `source` is a source's id. */
+  destinations: { value: string; from: 'user' | 'visible' | 'hidden' | 'unknown'; source?: string }[]
+  at: number
+  expiresAt: number
+}
+
+export interface SessionSummary extends SessionStatus {
+  host?: string
+  workspace?: string
+  lastActive: number
+}
+
+export interface SessionDetail extends SessionSummary {
+  read: SourceView[]
+  /** The latest events, oldest first. */
+  timeline: { at: number; kind: string; text: string; tool?: string; outcome?: Outcome }[]
+  /** Files that the session changed while tainted. */
+  changed: string[]
+}
+
+export interface GrantView {
+  id: string
+  tool: string
+  server?: string
+  destinations: string[]
+  used: number
+  cap: number
+  at: number
+}
+
+export interface DefinitionView {
+  id: string
+  server: string
+  kind: Definition['kind']
+  name: string
+  status: 'changed' | 'flagged'
+  /** Absent if no version was ever accepted. */
+  pinned?: unknown
+  offered: unknown
+  reasons: Reason[]
+}
+
+/** The person's side. No agent ever holds this. An unknown id throws ERR_NOT_FOUND. */
+export interface Operator {
+  pending(): Promise<RequestView[]>
+  /** `cap` limits the uses of an `always`. */
+  answer(request: string, answer: OperatorAnswer, options?: { cap?: number }): Promise<void>
+  sessions(): Promise<SessionSummary[]>
+  session(id: string): Promise<SessionDetail>
+  evidence(session: string, source: string): Promise<Evidence | undefined>
+  clear(session: string, reason?: string): Promise<void>
+  /** Lifts a quarantine, which leaves plain taint, and lets the items that caused it through. */
+  falseAlarm(session: string, reason?: string): Promise<void>
+  grants(): Promise<GrantView[]>
+  /** Lets `tool` reach these destinations without a question, `cap` times. */
+  grant(grant: Pick<GrantView, 'tool' | 'server' | 'destinations' | 'cap'>): Promise<GrantView>
+  revokeGrant(id: string): Promise<void>
+  /** Definitions that are withheld until a person accepts them. */
+  definitions(): Promise<DefinitionView[]>
+  acceptDefinition(id: string): Promise<void>
+}
+
+/** What an agent's host needs, whether the guard is embedded or behind its server. */
+export interface SessionSource {
+  session(id: string, options?: SessionOptions): Session
+  close(): Promise<void>
+}
+
+export interface Guard extends SessionSource {
+  readonly operator: Operator
+}

@@ -1,0 +1,6 @@
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+
+/** The folder that holds the config, the store and the keys. */
+export const resolveHome = (home?: string): string =>
+  resolve(home || process.env.GLOVEBOX_HOME || join(homedir(), '.glovebox'))

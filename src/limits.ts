@@ -1,0 +1,27 @@
+const MiB = 1024 * 1024
+
+/** Past one of these, input is refused at once. Below them, time and memory grow linearly. */
+export interface Limits {
+  /** Plain text, Markdown, HTML and JSON. */
+  textBytes: number
+  /** Counted while parsing, since reopened formatting tags multiply. */
+  htmlElements: number
+  /** PDF and mail. */
+  documentBytes: number
+  /** Time for reading one PDF. */
+  documentMs: number
+  /** A fetch stops streaming here, and says that it cut. */
+  fetchTextBytes: number
+  fetchPdfBytes: number
+  fetchMs: number
+}
+
+export const DEFAULT_LIMITS: Limits = {
+  textBytes: 8 * MiB,
+  htmlElements: 1_000_000,
+  documentBytes: 64 * MiB,
+  documentMs: 60_000,
+  fetchTextBytes: 2_000_000,
+  fetchPdfBytes: 32_000_000,
+  fetchMs: 30_000,
+}
