@@ -1,0 +1,80 @@
+import { lstatSync, readlinkSync, realpathSync, type Stats } from 'node:fs'
+
+/** Linux gives up after as many links, and on a longer path. */
+const MAX_LINKS = 40
+const MAX_LENGTH = 4096
+
+export interface ResolveOptions {
+  /** False for what acts on a link itself, such as `rm`. */
+  follow?: boolean
+  /** Links that do not exist yet, but will by the time that the path is used: where each lies, and its target. */
+  links?: ReadonlyMap<string, string>
+}
+
+export interface Resolved {
+  path: string
+  /** The other names that it went by on the way. Writing to `AGENTS.md` steers, wherever that link points. */
+  aliases: string[]
+}
+
+/** What is at a path, without following it. Nothing, if it cannot be seen. */
+export function peek(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false })
+  } catch {
+    return undefined
+  }
+}
+
+function attempt(read: (path: string) => string, path: string): string | undefined {
+  try {
+    return read(path)
+  } catch {
+    return undefined
+  }
+}
+
+const PROCESS_LINK = /^\/proc\/[^/]+\/(?:task\/[^/]+\/)?(cwd|root)$/
+
+/** Links under these belong to a process, and ours are not the agent's. */
+const isPerProcess = (path: string) => path.startsWith('/proc/') || /^\/dev\/(?:fd|std)/.test(path)
+
+/** Walks a path as the kernel would, so `..` applies after links. What does not exist is taken as written. */
+export function resolvePath(path: string, cwd: string, { follow = true, links }: ResolveOptions = {}): Resolved {
+  const pending = (path.startsWith('/') ? path : `${cwd}/${path}`).split('/').reverse()
+  const aliases: string[] = []
+  let current = ''
+  /** The longest part of `current` that is known to exist. Below a missing folder there is nothing to look up. */
+  let existing = ''
+  for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
+    if (name === '' || name === '.') continue
+    if (name === '..') {
+      current = current.slice(0, Math.max(0, current.lastIndexOf('/')))
+      if (existing.length > current.length) existing = current
+      continue
+    }
+    const next = `${current}/${name}`
+    if (next.length > MAX_LENGTH) return { path: next, aliases }
+    let target = links?.get(next)
+    if (isPerProcess(next)) {
+      const link = PROCESS_LINK.exec(next)?.[1]
+      if (link) target = link === 'root' ? '/' : cwd
+    } else if (target === undefined && existing === current) {
+      const stats = peek(next)
+      if (stats?.isSymbolicLink()) target = attempt(readlinkSync, next)
+      else if (stats) existing = next
+    }
+    if (target === undefined || aliases.length >= MAX_LINKS || (!follow && pending.length === 0)) {
+      current = next
+      continue
+    }
+    const rest = pending.filter((later) => later !== '' && later !== '.').reverse()
+    aliases.push(rest.includes('..') ? '/' : [next, ...rest].join('/'))
+    pending.push(...target.split('/').reverse())
+    if (target.startsWith('/')) current = existing = ''
+  }
+  return { path: spellAsOnDisk(existing) + current.slice(existing.length) || '/', aliases }
+}
+
+const spellAsOnDisk = (path: string) =>
+  process.platform === 'darwin' && path !== '' ? (attempt(realpathSync.native, path) ?? path) : path

@@ -1,0 +1,121 @@
+import type { FileRef, Places, Zone } from './acts.ts'
+import { fold, isWithin, type Name, PathTable } from './path-match.ts'
+import { type ResolveOptions, resolvePath } from './path-resolve.ts'
+import {
+  DEPENDENCY_FOLDERS,
+  GUARD_FILES,
+  NOT_SECRET,
+  SAVED_RESULTS,
+  SECRET_FILES,
+  STEERING_FILES,
+  USER_INSTRUCTIONS,
+} from './path-tables.ts'
+
+export { DEPENDENCY_FOLDERS, GUARD_FILES, SECRET_FILES, STEERING_FILES }
+
+const guardFiles = new PathTable(GUARD_FILES)
+const steeringFiles = new PathTable(STEERING_FILES)
+const userInstructions = new PathTable(USER_INSTRUCTIONS)
+const dependencies = new PathTable(DEPENDENCY_FOLDERS)
+const savedResults = new PathTable(SAVED_RESULTS)
+const secretFiles = new PathTable(SECRET_FILES)
+const notSecret = new PathTable(NOT_SECRET)
+
+const MAX_REMEMBERED_FOLDERS = 1024
+const realFolders = new Map<string, string>()
+
+/** A configured folder, resolved once: swapping it for a link later must not move its zone. */
+export function realFolder(folder: string): string {
+  const known = realFolders.get(folder)
+  if (known !== undefined) return known
+  if (realFolders.size >= MAX_REMEMBERED_FOLDERS) realFolders.clear()
+  const { path } = resolvePath(folder, '/')
+  realFolders.set(folder, path)
+  return path
+}
+
+const rootOf = (path: string, folders: readonly string[]) => folders.map(realFolder).find((it) => isWithin(path, it))
+
+/** For zones that restrict, any spelling of the folder counts. */
+const liesIn = (folded: string, folders: readonly string[]) =>
+  folders.some((folder) => isWithin(folded, fold(realFolder(folder))) || isWithin(folded, fold(folder)))
+
+function depthOf(folder: string): number {
+  let depth = 0
+  for (let at = folder.indexOf('/'); at >= 0 && folder !== '/'; at = folder.indexOf('/', at + 1)) depth++
+  return depth
+}
+
+function nameOf(folded: string, places: Places, workspace = '/'): Name {
+  const home = fold(realFolder(places.userHome))
+  const name: Name = { names: folded.split('/').filter(Boolean), start: depthOf(workspace), absolute: true }
+  if (isWithin(folded, home)) name.belowHome = depthOf(home)
+  return name
+}
+
+/** Judges a path that is already absolute and resolved. */
+export function judge(path: string, places: Places): FileRef {
+  const folded = fold(path)
+  const workspace = rootOf(path, places.workspace)
+  const name = nameOf(folded, places, workspace)
+  const inExternal = liesIn(folded, places.external)
+  const inDependency = workspace !== undefined && dependencies.has(name)
+
+  const zone = (): Zone => {
+    if (liesIn(folded, places.guard) || guardFiles.has({ ...name, start: 0 })) return 'guard'
+    // A file named `.git` points git at a repository, and so at a config, anywhere else.
+    if (steeringFiles.has(name) || folded.endsWith('/.git')) return 'steering'
+    if (liesIn(folded, places.outbound)) return 'outbound'
+    if (inExternal) return 'external'
+    if (workspace !== undefined) return inDependency ? 'dependency' : 'workspace'
+    return rootOf(path, places.scratch) === undefined ? 'elsewhere' : 'scratch'
+  }
+  const own = workspace === undefined ? userInstructions.has(name) : !inDependency
+  return {
+    path,
+    zone: zone(),
+    external: inExternal || !own || savedResults.has(name),
+    secret: secretFiles.has(name) && !notSecret.has({ ...name, start: name.names.length - 1 }),
+  }
+}
+
+/** Where a path leads, and what lies there. It need not exist. */
+export function locate(path: string, places: Places, options?: ResolveOptions): FileRef {
+  const expanded = path === '~' || path.startsWith('~/') ? places.userHome + path.slice(1) : path
+  const resolved = resolvePath(expanded, places.cwd, options)
+  const file = judge(resolved.path, places)
+  for (const alias of resolved.aliases) {
+    const { zone, secret } = judge(alias, places)
+    if (zone === 'guard' || (zone === 'steering' && file.zone !== 'guard')) file.zone = zone
+    file.secret ||= secret
+  }
+  return file
+}
+
+/** The zone of the protected files that a folder holds by its name alone, as `.claude` and `.github` do. */
+export function zoneHeldBy(folder: string, places: Places): 'guard' | 'steering' | undefined {
+  const name = nameOf(fold(folder), places)
+  // Judged by the last component and the home: `/etc` and `~/.config` hold much else besides.
+  const tail = { ...name, absolute: false }
+  if (guardFiles.has(tail, 'above')) return 'guard'
+  return steeringFiles.has(tail, 'above') ? 'steering' : undefined
+}
+
+const relativeName = (path: string): Name => ({ names: fold(path).split('/'), start: 0, absolute: false })
+
+export const isDependency = (pathInWorkspace: string): boolean => dependencies.has(relativeName(pathInWorkspace))
+
+/**
+ * Whether a path, given relative to the workspace, steers later runs or belongs to the guard. Packages ship such
+ * files too, but those count for nothing: whatever is read from a dependency taints.
+ */
+export function isSteering(pathInWorkspace: string): boolean {
+  const name = relativeName(pathInWorkspace)
+  if (!guardFiles.has(name) && !steeringFiles.has(name)) return false
+  const dependencyAt = name.names.findIndex((_, at) =>
+    dependencies.has({ ...name, names: name.names.slice(0, at + 1) }),
+  )
+  if (dependencyAt < 0) return true
+  const above = { ...name, names: name.names.slice(0, dependencyAt) }
+  return guardFiles.has(above) || steeringFiles.has(above)
+}
