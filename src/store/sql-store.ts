@@ -1,0 +1,107 @@
+import { type Database, placeholders, type Query } from './database.ts'
+import { GroupCommit } from './group-commit.ts'
+import type { Entry, ReceiptDraft, Store } from './store.ts'
+import { fromStored, prefixRange, toStored } from './text.ts'
+
+const SWEEP_EVERY_MS = 60_000
+
+/** A row to insert unless its `id` is taken. */
+interface Write {
+  table: 'entries' | 'records'
+  id: string
+  row: (string | number)[]
+  receipts?: readonly ReceiptDraft[] | undefined
+}
+
+const INSERTS = {
+  entries: (values: string) => `INSERT INTO entries (stream, seq, at, body) VALUES ${values}
+    ON CONFLICT DO NOTHING RETURNING seq || ' ' || stream AS id`,
+  records: (values: string, now: string) => `INSERT INTO records (key, value, expires_at) VALUES ${values}
+    ON CONFLICT (key) DO UPDATE SET value = excluded.value, expires_at = excluded.expires_at
+    WHERE records.expires_at <= ${now} RETURNING key AS id`,
+}
+
+/** Inserts the writes meant for `table` with one statement, and returns those whose id was free. */
+async function insert(query: Query, table: Write['table'], writes: Write[]): Promise<Write[]> {
+  const firsts = new Map<string, Write>()
+  for (const write of writes) if (write.table === table && !firsts.has(write.id)) firsts.set(write.id, write)
+  if (firsts.size === 0) return []
+  // Every server takes its row locks in the same order, so that no two groups deadlock.
+  const rows = [...firsts.values()].sort((a, b) => (a.id < b.id ? -1 : 1)).map(({ row }) => row)
+  const values = table === 'records' ? [...rows.flat(), Date.now()] : rows.flat()
+  const inserted = await query<{ id: string }>(INSERTS[table](placeholders(rows), `$${values.length}`), values)
+  return inserted.flatMap(({ id }) => firsts.get(id) ?? [])
+}
+
+/** The store on either database. */
+export function sqlStore(db: Database): Store {
+  let sweptAt = Number.NEGATIVE_INFINITY
+
+  const commits = new GroupCommit<Write>(async (writes) => {
+    // Reads never see an expired record. This is what takes expired evidence off the disk.
+    if (performance.now() - sweptAt > SWEEP_EVERY_MS) {
+      sweptAt = performance.now()
+      await db.query('DELETE FROM records WHERE expires_at <= $1', [Date.now()])
+    }
+    return db.transaction(
+      async (query) =>
+        new Set([...(await insert(query, 'entries', writes)), ...(await insert(query, 'records', writes))]),
+    )
+  })
+
+  return {
+    async read(stream, after) {
+      const rows = await db.query<Omit<Entry, 'stream'>>(
+        'SELECT seq, at, body FROM entries WHERE stream = $1 AND seq > $2 ORDER BY seq',
+        [toStored(stream), after],
+      )
+      return rows.map(({ seq, at, body }) => ({ stream, seq, at, body: fromStored(body) }))
+    },
+
+    append({ stream, seq, at, body }, receipts) {
+      const name = toStored(stream)
+      return commits.submit({ table: 'entries', id: `${seq} ${name}`, row: [name, seq, at, toStored(body)], receipts })
+    },
+
+    async streams(prefix, limit = Number.MAX_SAFE_INTEGER) {
+      const rows = await db.query<Omit<Entry, 'body'>>(
+        `SELECT tail.stream, tail.seq, tail.at FROM entries head JOIN entries tail
+           ON tail.stream = head.stream AND tail.seq = (SELECT max(seq) FROM entries WHERE stream = head.stream)
+         WHERE head.seq = 1 AND head.stream >= $1 AND head.stream < $2 ORDER BY tail.at DESC, tail.stream LIMIT $3`,
+        [...prefixRange(prefix), limit],
+      )
+      return rows.map(({ stream, seq, at }) => ({ stream: fromStored(stream), seq, at }))
+    },
+
+    put(key, value, expiresAt) {
+      const id = toStored(key)
+      const expiry = Math.min(Math.ceil(expiresAt), Number.MAX_SAFE_INTEGER)
+      return commits.submit({ table: 'records', id, row: [id, toStored(value), expiry] })
+    },
+
+    async get(key) {
+      const [row] = await db.query<{ value: string }>('SELECT value FROM records WHERE key = $1 AND expires_at > $2', [
+        toStored(key),
+        Date.now(),
+      ])
+      return row && fromStored(row.value)
+    },
+
+    async list(prefix) {
+      const rows = await db.query<{ key: string; value: string }>(
+        'SELECT key, value FROM records WHERE key >= $1 AND key < $2 AND expires_at > $3 ORDER BY key',
+        [...prefixRange(prefix), Date.now()],
+      )
+      return rows.map(({ key, value }) => ({ key: fromStored(key), value: fromStored(value) }))
+    },
+
+    async remove(key) {
+      await db.query('DELETE FROM records WHERE key = $1', [toStored(key)])
+    },
+
+    async close() {
+      await commits.settled()
+      await db.close()
+    },
+  }
+}
