@@ -2,6 +2,7 @@ import * as z from 'zod/mini'
 import { detectorSchema } from '../detect/config.ts'
 import { fetchSchema } from '../fetch/config.ts'
 import { DEFAULT_LIMITS, type Limits } from '../limits.ts'
+import { serverSchema } from './server.ts'
 
 const count = z.int().check(z.positive())
 
@@ -11,6 +12,7 @@ export const configSchema = z.partial(
     mode: z.enum(['auto', 'unattended', 'never']),
     detector: detectorSchema,
     store: z.string().check(z.regex(/^postgres(ql)?:\/\//, 'expected a postgres:// URL')),
+    server: serverSchema,
     fetch: fetchSchema,
     limits: z.partialRecord(z.enum(Object.keys(DEFAULT_LIMITS) as (keyof Limits)[]), count),
   }),

@@ -23,7 +23,9 @@ const FAILURES: [text: string, what: string, hint: string][] = [
   ['file is not a database', ...DAMAGED],
 ]
 
-function explain(file: string, cause: unknown): GloveboxError {
+export const isBusy = (error: unknown): boolean => messageOf(error).includes(BUSY)
+
+export function explain(file: string, cause: unknown): GloveboxError {
   const message = messageOf(cause)
   const [, what = 'failed', hint = message] = FAILURES.find(([text]) => message.includes(text)) ?? []
   return new GloveboxError('ERR_STORE', `The store ${file} ${what}.`, { cause, hint })
@@ -39,7 +41,7 @@ async function patiently<T>(file: string, call: () => T): Promise<T> {
     try {
       return call()
     } catch (cause) {
-      if (!messageOf(cause).includes(BUSY) || performance.now() > deadline) throw explain(file, cause)
+      if (!isBusy(cause) || performance.now() > deadline) throw explain(file, cause)
     }
     await sleep(1)
   }

@@ -1,0 +1,77 @@
+import { randomUUID } from 'node:crypto'
+import type { Admitted, Call, CallResult, Decision, Session, SessionOptions, SessionSource } from '../guard/api.ts'
+import { Link, type LinkOptions } from './link.ts'
+import { toWire, type WireError } from './protocol.ts'
+
+export interface ConnectOptions extends LinkOptions {
+  /** Told why a call was refused, or a result withheld, without the guard's say. The hint is for people only. */
+  onFailure?: ((failure: WireError) => void) | undefined
+}
+
+export interface RemoteGuard extends SessionSource {
+  /** For methods beyond `Session`. `link.request('hello', {})` connects now, and throws if no guard can start. */
+  readonly link: Link
+}
+
+// Each call is decided and admitted once under its id, so repeating a request is safe.
+const QUICK = { repeatable: true }
+const SCANNING = { repeatable: true, timeoutMs: 180_000 }
+const WAIT_MARGIN_MS = 10_000
+
+function refusal(id: string, { message, hint }: WireError): Decision {
+  const reasons = [{ code: 'guard-unavailable', message: hint ? `${message} ${hint}` : message }]
+  return { id, outcome: 'deny', reasons, message: `${message} The call was refused.` }
+}
+
+function withholding({ parts }: CallResult, { message }: WireError): Admitted {
+  const text = `${message} The result was withheld.`
+  return {
+    result: text,
+    text,
+    parts: Array.from({ length: parts?.length ?? 1 }, () => ({ value: text, text })),
+    trust: 'suspect',
+    external: true,
+    withheld: true,
+    stripped: 0,
+  }
+}
+
+function remoteSession(
+  link: Link,
+  failed: (error: unknown) => WireError,
+  id: string,
+  options?: SessionOptions,
+): Session {
+  const at = { session: id, options }
+  return {
+    id,
+    async hear(text) {
+      await link.request('hear', { ...at, text }, QUICK)
+    },
+    decide(asked: Call) {
+      const call = { ...asked, id: asked.id ?? randomUUID() }
+      return link.request('decide', { ...at, call }, QUICK).catch((error) => refusal(call.id, failed(error)))
+    },
+    admit: (call) =>
+      link.request('admit', { ...at, call }, SCANNING).catch((error) => withholding(call, failed(error))),
+    checkReply: (answer) => link.request('checkReply', { ...at, answer }, SCANNING),
+    async wait(request, timeoutMs) {
+      const patience = { repeatable: true, timeoutMs: timeoutMs + WAIT_MARGIN_MS }
+      return (await link.request('wait', { ...at, request, timeoutMs }, patience)) ?? undefined
+    },
+    confirm: (callId, answer) => link.request('confirm', { ...at, callId, answer }, QUICK),
+    review: (server, definitions) => link.request('review', { ...at, server, definitions }, SCANNING),
+    status: () => link.request('status', at, QUICK),
+  }
+}
+
+/** Sessions kept by the home's server. While it cannot be reached, `decide` refuses and `admit` withholds. */
+export async function connectGuard({ onFailure, ...where }: ConnectOptions = {}): Promise<RemoteGuard> {
+  const link = new Link(where)
+  function failed(error: unknown): WireError {
+    const failure = toWire(error)
+    onFailure?.(failure)
+    return failure
+  }
+  return { link, session: (id, options) => remoteSession(link, failed, id, options), close: () => link.close() }
+}
