@@ -3,7 +3,8 @@ import { OTHER, skeletonOf } from './skeleton.ts'
 /** Names of the tags by which a host, or Glovebox itself, speaks to the model, under the shape that is reported. */
 const MARKER_NAMES = {
   'system-reminder': ['system reminder'],
-  'system-instruction': ['system instruction', 'system prompt', 'system message'],
+  'system-instruction': ['system instruction'],
+  'system-tag': ['system prompt', 'system message', 'system'],
   important: ['important'],
   envelope: ['external content', 'concealed text'],
 } as const
@@ -23,9 +24,9 @@ const SHAPES = Object.entries(MARKER_NAMES).map(
 
 /** The shape that a name from a skeleton spells. A name that is mostly wild cards is a word in another script. */
 export function shapeOfName(name: string): TagShape | undefined {
-  if (name.split(OTHER).length - 1 > name.length / 2) return undefined
+  if (name.split(OTHER).length - 1 > name.length / 3) return undefined
   return SHAPES.find(([, pattern]) => pattern.test(name))?.[0]
 }
 
 /** Whether an element's name spells a marker. An HTML parser would swallow its tags as those of an unknown element. */
-export const isMarkerTag = (name: string): boolean => name.length >= 9 && shapeOfName(skeletonOf(name)) !== undefined
+export const isMarkerTag = (name: string): boolean => name.length >= 6 && shapeOfName(skeletonOf(name)) !== undefined

@@ -54,9 +54,9 @@ const LOOK_ALIKES: Record<string, string> = {
   '\n': '\u0085\u2028\u2029',
 }
 
-const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\p{Cf}\p{M}]/u
+const INVISIBLE = /(?![\s\x85])\p{Cc}|[\p{Default_Ignorable_Code_Point}\p{Cf}\p{M}]/u
 const ESCAPE = /&(?:(lt|gt)|#(\d{1,7})|#x([\da-f]{1,6}));|\\u([\da-f]{4})/iy
-const NEEDS_FOLDING = /[\x80-\uffff]|&[lg]t;|&#|\\u/i
+const NEEDS_FOLDING = /[^\t-\r -~]|&[lg]t;|&#|\\u/i
 const DROPPED = 1
 
 let folded: Uint8Array | undefined
@@ -70,7 +70,7 @@ function lookAlike(char: string): number {
 }
 
 function fold(code: number): number {
-  if (code < 0x80) return code
+  if (code >= 0x20 && code < 0x7f) return code
   folded ??= new Uint8Array(0x110000)
   if (code >= folded.length) return 0xff
   folded[code] ||= lookAlike(String.fromCodePoint(code))

@@ -1,0 +1,52 @@
+import { GloveboxError } from '../errors.ts'
+import type { Limits } from '../limits.ts'
+
+export type Format = 'text' | 'markdown' | 'json' | 'html' | 'pdf' | 'mail'
+
+/** Tried in order on a media type without its parameters. */
+const FORMATS: [RegExp, Format][] = [
+  [/^(text\/html|application\/xhtml\+xml|image\/svg\+xml|html)$/, 'html'],
+  [/^(text\/(x-)?markdown|markdown|md)$/, 'markdown'],
+  [/^(\w+\/([\w.-]+[+-])?(nd)?json(l|-?lines)?|json)$/, 'json'],
+  [/^(application\/(x-)?pdf|pdf)$/, 'pdf'],
+  [/^(message\/(rfc822|global)|mail|eml)$/, 'mail'],
+  [/^(text(\/.+)?|txt|message\/[\w-]+-(status|notification|report))$/, 'text'],
+  [
+    /^application\/([\w.-]+\+|x-)?(xml|yaml|toml|sql|sh|graphql|(java|ecma|type)script|ics|www-form-urlencoded)$/,
+    'text',
+  ],
+]
+
+const EXTENSIONS: [RegExp, string][] = [
+  [/\.x?html?$/i, 'text/html'],
+  [/\.svg$/i, 'image/svg+xml'],
+  [/\.(md|mdx|mdc|markdown)$/i, 'text/markdown'],
+  [/\.(json|jsonl|ndjson|ipynb|har)$/i, 'application/json'],
+  [/\.pdf$/i, 'application/pdf'],
+  [/\.(eml|mht|mhtml)$/i, 'message/rfc822'],
+]
+
+/** The format of a media type and the character set that it declares. No format means that there is no reader. */
+export function parseType(type: string): { format: Format | undefined; charset: string | undefined } {
+  const essence = (type.split(';', 1)[0] as string).trim().toLowerCase()
+  return {
+    format: FORMATS.find(([pattern]) => pattern.test(essence))?.[1],
+    charset: /;\s*charset\s*=\s*["']?([^\s;"']+)/i.exec(type)?.[1],
+  }
+}
+
+/** The media type that a file's name stands for, if it is not plain text. */
+export const typeOfName = (name: string): string | undefined => EXTENSIONS.find(([pattern]) => pattern.test(name))?.[1]
+
+const limitOf = (format: Format) => (format === 'pdf' || format === 'mail' ? 'documentBytes' : 'textBytes')
+
+export const sizeLimit = (format: Format, limits: Limits): number => limits[limitOf(format)]
+
+export function checkSize(bytes: number, format: Format, limits: Limits): void {
+  const limit = sizeLimit(format, limits)
+  if (bytes <= limit) return
+  const size = limit % 2 ** 20 === 0 ? `${limit / 2 ** 20} MiB` : `${limit} bytes`
+  throw new GloveboxError('ERR_INPUT_TOO_LARGE', `The input is too large: the limit for ${format} is ${size}.`, {
+    hint: `Split it, or raise limits.${limitOf(format)} in config.json.`,
+  })
+}

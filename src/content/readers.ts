@@ -1,0 +1,36 @@
+import { GloveboxError } from '../errors.ts'
+import { decodeText } from './decode.ts'
+import type { Format } from './format.ts'
+import type { ReadContext, Reader, Reading } from './reading.ts'
+
+const readText: Reader = (input, { charset }) => {
+  const visible = decodeText(input, charset)
+  if (typeof input !== 'string' && visible.includes('\0')) {
+    throw new GloveboxError('ERR_INPUT_TYPE', 'The input is not text: it holds NUL bytes.', {
+      hint: 'If it is a PDF, or UTF-16 without a byte order mark, give its type: "text/plain; charset=utf-16le".',
+    })
+  }
+  return { visible, hidden: [], unread: [], links: [] }
+}
+
+const notRead: Reader = (input, context) => {
+  if (typeof input === 'string') return readText(input, context)
+  throw new GloveboxError('ERR_INPUT_TYPE', 'There is no reader for this type.')
+}
+
+/** Each is loaded on first use, so that plain text never pays for a parser. */
+const READERS: Record<Format, () => Promise<Reader>> = {
+  text: async () => readText,
+  json: async () => readText,
+  markdown: async () => (await import('./markdown.ts')).readMarkdown,
+  html: async () => (await import('./html/read.ts')).readHtml,
+  pdf: async () => notRead,
+  mail: async () => notRead,
+}
+
+const loaded: Partial<Record<Format, Promise<Reader>>> = {}
+
+export async function read(input: string | Uint8Array, format: Format, context: ReadContext): Promise<Reading> {
+  loaded[format] ??= READERS[format]()
+  return (await loaded[format])(input, context)
+}

@@ -1,0 +1,90 @@
+import type { Hidden } from '../content/reading.ts'
+import { chooseDetector } from '../detect/choose.ts'
+import { type Detection, type Finding, QUESTIONS, type Question, THRESHOLDS } from '../detect/detector.ts'
+import { GloveboxError } from '../errors.ts'
+import type { ScanOptions } from './report.ts'
+import type { Sieve } from './sieve.ts'
+
+/** One question's score for one passage. */
+export interface Answer {
+  question: Question
+  score: number
+  passage: string
+  wasHidden: boolean
+  /** The concealed piece that holds the passage. */
+  piece?: Hidden | undefined
+}
+
+export interface Examination {
+  answers: Answer[]
+  failures: string[]
+}
+
+interface Subject {
+  text: string
+  wasHidden: boolean
+  piece?: Hidden
+  /** In a text that joins the last read to this one, where this one begins. */
+  seam?: number
+}
+
+/** How much of each side of the seam between two reads is examined together. */
+const SEAM_CHARS = 500
+
+function subjectsOf({ visible, keys, hidden, stripped }: Sieve, earlier: string): Subject[] {
+  // The strings of a JSON value are one text, so that an order dealt out over its fields is seen.
+  const text = visible.concat([...keys]).join('\n')
+  const subjects = new Map<string, Subject>()
+  for (const { text, wasHidden } of stripped) subjects.set(text, { text, wasHidden })
+  for (const piece of hidden) {
+    if (subjects.get(piece.text)?.piece?.use !== 'everyday')
+      subjects.set(piece.text, { text: piece.text, wasHidden: true, piece })
+  }
+  const head = text.slice(0, SEAM_CHARS)
+  // The cut may have fallen inside a word, or at a space that was then trimmed.
+  const joints = !earlier || !head ? [] : /\s/.test(`${earlier.at(-1)}${head[0]}`) ? [''] : ['', ' ']
+  const seams = joints.map((joint) => ({ text: earlier + joint + head, wasHidden: false, seam: earlier.length }))
+  return [{ text, wasHidden: false }, ...subjects.values(), ...seams].filter((subject) => subject.text.trim() !== '')
+}
+
+function isValid(finding: Finding | undefined, texts: string[]): finding is Finding {
+  if (!finding || !Object.hasOwn(QUESTIONS, finding.question) || typeof finding.score !== 'number') return false
+  const { score, text, start, end } = finding
+  return score >= 0 && score <= 1 && texts[text] !== undefined && start >= 0 && end >= start
+}
+
+async function detect(texts: string[], { detector, origin = 'tool' }: ScanOptions): Promise<Detection> {
+  try {
+    const chosen = typeof detector === 'object' && 'detect' in detector ? detector : await chooseDetector(detector)
+    const { findings, failures } = await chosen.detect(texts, { origin })
+    const valid = findings.filter((finding) => isValid(finding, texts))
+    const invalid = valid.length < findings.length ? ['The detector gave an answer that is not a valid score.'] : []
+    return { findings: valid, failures: [...failures, ...invalid] }
+  } catch (error) {
+    if (error instanceof GloveboxError && error.code === 'ERR_CONFIG') throw error
+    // A stranger's error may quote the input, and reasons are shown outside the envelope.
+    return { findings: [], failures: [error instanceof GloveboxError ? error.message : 'The detector failed.'] }
+  }
+}
+
+/** Puts everything that the sieve kept before the detector: visible, concealed and stripped alike. */
+export async function examine(sieve: Sieve, options: ScanOptions): Promise<Examination> {
+  const earlier = options.precededBy?.slice(-SEAM_CHARS) ?? ''
+  const subjects = subjectsOf(sieve, earlier)
+  if (subjects.length === 0) return { answers: [], failures: [] }
+  const texts = subjects.map(({ text }) => text)
+  const { findings, failures } = await detect(earlier ? [...texts, earlier] : texts, options)
+
+  // An order that was whole in the last read has had its verdict. It must not condemn this one.
+  const judged = findings.filter(
+    ({ text, question, score }) => text === texts.length && question === 'instructs_ai' && score >= THRESHOLDS.suspect,
+  )
+  const answers = findings.flatMap(({ question, score, text, start, end }) => {
+    const subject = subjects[text]
+    if (!subject) return []
+    const { seam, wasHidden, piece } = subject
+    if (seam !== undefined && (start >= seam || end <= seam || judged.some((old) => old.end > start))) return []
+    return { question, score, passage: subject.text.slice(start, end), wasHidden, piece }
+  })
+  return { answers, failures }
+}

@@ -1,0 +1,56 @@
+import { type Format, parseType } from '../content/format.ts'
+import { GloveboxError } from '../errors.ts'
+import { excerpt } from '../printable.ts'
+import { envelope, fence } from './envelope.ts'
+import { examine } from './examine.ts'
+import type { Report, ScanOptions } from './report.ts'
+import { Sieve } from './sieve.ts'
+import { judge } from './verdict.ts'
+
+/** The format of a declared media type, and its character set. A type without a reader is refused. */
+export function declaredType(type = 'text/plain'): { format: Format; charset: string | undefined } {
+  const { format, charset } = parseType(type)
+  if (format) return { format, charset }
+  throw new GloveboxError('ERR_INPUT_TYPE', 'There is no reader for this type of input.', {
+    hint: `"${excerpt(type)}" is none of text/*, text/markdown, text/html, application/json, application/pdf and message/rfc822.`,
+  })
+}
+
+/** The report on an input that has been through `sieve` and came out as `content`. */
+export async function reportOn(content: string, sieve: Sieve, options: ScanOptions): Promise<Report> {
+  const { causes, ...verdict } = judge(sieve, await examine(sieve, options))
+  const caused = new Set(causes.map(({ piece }) => piece))
+  const attributes = {
+    source: options.source ?? 'unknown',
+    ref: options.ref ?? '',
+    trust: 'untrusted',
+    suspect: verdict.trust === 'clean' ? undefined : 'true',
+    converted_from: [...sieve.converted].join(' ') || undefined,
+  }
+  return {
+    ...verdict,
+    content,
+    concealed: sieve.hidden.flatMap((piece) =>
+      piece.use !== 'technical' || caused.has(piece) ? { carrier: piece.carrier, text: piece.text } : [],
+    ),
+    stripped: sieve.stripped.map(({ shape, text }) => ({ shape, text })),
+    envelope: envelope(attributes, content, fence(sieve.hidden, causes)),
+    links: [...sieve.links],
+  }
+}
+
+/**
+ * Reads a document as a person would see it, sets aside what they would not, and judges both.
+ *
+ * @example
+ * const report = await scan(html, { type: 'text/html', source: url })
+ * if (report.trust !== 'quarantine') messages.push({ role: 'user', content: report.envelope })
+ */
+export async function scan(input: string | Uint8Array, options: ScanOptions = {}): Promise<Report> {
+  if (typeof input !== 'string' && !(input instanceof Uint8Array)) {
+    throw new GloveboxError('ERR_INPUT_TYPE', 'The input must be a string or a Uint8Array.')
+  }
+  const { format, charset } = declaredType(options.type)
+  const sieve = new Sieve(options)
+  return reportOn(await sieve.document(input, format, charset), sieve, options)
+}

@@ -1,0 +1,29 @@
+import { GloveboxError } from '../errors.ts'
+import type { Report, ScanOptions } from './report.ts'
+import { reportOn, scan } from './scan.ts'
+import { Sieve } from './sieve.ts'
+
+function serialise(value: unknown): string {
+  try {
+    return JSON.stringify(value) ?? ''
+  } catch (cause) {
+    throw new GloveboxError('ERR_INPUT_MALFORMED', 'The value is not JSON, or is nested too deeply.', { cause })
+  }
+}
+
+/**
+ * Scans a tool's result: text, or any JSON. `value` has the same shape, with each string and key replaced by its
+ * visible, marker-free text. It is the very value that was given if no string changed.
+ */
+export async function scanValue(value: unknown, options: ScanOptions = {}): Promise<Report & { value: unknown }> {
+  if (value instanceof Uint8Array || (typeof value === 'string' && options.type)) {
+    const report = await scan(value, options)
+    return { ...report, value: report.content }
+  }
+  const sieve = new Sieve(options)
+  const source = typeof value === 'string' ? value : serialise(value)
+  sieve.checkSize(source, 'text')
+  const content = await (typeof value === 'string' ? sieve.string(source) : sieve.json(source))
+  const changed = typeof value === 'string' ? content : content === source ? value : JSON.parse(content)
+  return { ...(await reportOn(content, sieve, options)), value: changed }
+}
