@@ -1,0 +1,41 @@
+import { createReadStream, statSync } from 'node:fs'
+import type { Readable } from 'node:stream'
+import { checkSize, sizeLimit, typeOfName } from '../../content/format.ts'
+import { GloveboxError } from '../../errors.ts'
+import { DEFAULT_LIMITS } from '../../limits.ts'
+import type { Report, ScanOptions } from '../../scan/report.ts'
+import { declaredType, scan } from '../../scan/scan.ts'
+
+/** Stops as soon as there is more than `limit`, so that an endless input is refused like a large one. */
+async function readUpTo(stream: Readable, limit: number): Promise<Buffer> {
+  const chunks: Buffer[] = []
+  let size = 0
+  for await (const chunk of stream as AsyncIterable<Buffer>) {
+    chunks.push(chunk)
+    size += chunk.length
+    if (size > limit) break
+  }
+  return Buffer.concat(chunks)
+}
+
+export function unreadable(path: string, cause: unknown): GloveboxError {
+  const { code } = cause as NodeJS.ErrnoException
+  const why = { ENOENT: 'does not exist', EACCES: 'may not be read by this user' }[code as string]
+  return new GloveboxError('ERR_NOT_FOUND', `${path} ${why ?? `cannot be read (${code})`}.`, { cause })
+}
+
+/** Scans a file, or standard input if the path is `-`. */
+export async function scanFile(path: string, options: ScanOptions): Promise<Report> {
+  const type = options.type ?? typeOfName(path)
+  const { format } = declaredType(type)
+  const limits = { ...DEFAULT_LIMITS, ...options.limits }
+  let bytes: Buffer
+  try {
+    if (path !== '-') checkSize(statSync(path).size, format, limits)
+    const stream = path === '-' ? process.stdin : createReadStream(path, { highWaterMark: 2 ** 20 })
+    bytes = await readUpTo(stream, sizeLimit(format, limits))
+  } catch (cause) {
+    throw cause instanceof GloveboxError ? cause : unreadable(path, cause)
+  }
+  return scan(bytes, { ...options, type, source: path === '-' ? 'stdin' : path, origin: 'file' })
+}

@@ -1,0 +1,45 @@
+import { exitStatusOf, GloveboxError, messageOf } from '../../errors.ts'
+import { excerpt, printable } from '../../printable.ts'
+import type { ScanOptions, Trust } from '../../scan/report.ts'
+import { scanFile } from './file.ts'
+import { EXIT_STATUS, jsonLine, reasonsOf, summaryOf } from './print.ts'
+
+export interface FolderJob {
+  options: ScanOptions
+  json: boolean
+}
+
+/** What became of one file in a folder. `output` is ready to print, so that a worker sends back one string. */
+export interface Outcome {
+  kind: Trust | 'skipped' | 'failed'
+  status: number
+  output: string
+}
+
+export function failure(file: string, error: unknown, json: boolean): Outcome {
+  const code = error instanceof GloveboxError ? error.code : 'ERR_INTERNAL'
+  const message = messageOf(error)
+  // Images and programs lie about in any folder. They are listed, and do not fail the run.
+  const kind = code === 'ERR_INPUT_TYPE' ? 'skipped' : 'failed'
+  return {
+    kind,
+    status: kind === 'skipped' ? 0 : exitStatusOf(error),
+    output: json
+      ? jsonLine({ file, error: { code, message } })
+      : `${excerpt(file, 200)}: ${kind}: ${printable(message)}\n`,
+  }
+}
+
+export async function outcomeOf(file: string, { options, json }: FolderJob): Promise<Outcome> {
+  try {
+    const report = await scanFile(file, options)
+    const text = report.trust === 'clean' ? '' : `${excerpt(file, 200)}: ${summaryOf(report)}\n${reasonsOf(report)}`
+    return {
+      kind: report.trust,
+      status: EXIT_STATUS[report.trust],
+      output: json ? jsonLine({ file, ...report }) : text,
+    }
+  } catch (error) {
+    return failure(file, error, json)
+  }
+}
