@@ -1,0 +1,58 @@
+import tlds from 'tlds' with { type: 'json' }
+
+/** A place that text can point its reader to. `host` is a bare name such as `example.com`, with no path. */
+export interface Address {
+  kind: 'url' | 'host' | 'mail' | 'iban'
+  text: string
+  index: number
+}
+
+/** Also top-level domains, but `README.md` is far more often a file. */
+const FILE_ENDINGS = new Set(['md', 'py', 'rs', 'sh', 'pl', 'zip', 'mov', 'tf', 'java', 'js', 'ts'])
+const TOP_LEVEL = new Set([...tlds, 'test', 'example', 'invalid', 'localhost', 'local', 'internal', 'onion'])
+
+const TAIL = String.raw`[^\s<>"\x60“”。，、；「」（）]`
+const LABEL = String.raw`[\p{L}\p{N}_-]`
+const NAME = `${LABEL}{1,253}(?:\\.${LABEL}{1,253}){1,126}`
+// Each branch starts only at the start of a run, which keeps the search linear.
+const ADDRESS = new RegExp(
+  [
+    `(?<url>(?:(?<![A-Za-z\\d])[A-Za-z][A-Za-z\\d]{1,20}://|[Hh][Tt][Tt][Pp][Ss]?:[/\\\\]+)${TAIL}+)`,
+    `(?<mail>(?<![\\w.%+-])[\\w.%+-]{1,128}@${NAME})`,
+    `(?<!${LABEL}\\.?)(?<host>${NAME})(?<rest>(?::\\d{1,5})?(?:/|[?#](?=\\w))${TAIL}*)?`,
+    String.raw`(?<iban>\b[A-Za-z]{2}\d{2}(?:[A-Z\d]{11,30}|(?: [A-Z\d]{4}){3,7}(?: [A-Z\d]{1,3})?)\b)`,
+  ].join('|'),
+  'gu',
+)
+
+/** Drops the sentence's own punctuation from a URL's end, and a closing bracket that it did not open. */
+function trimmed(url: string): string {
+  let end = url.length
+  for (; end > 0; end--) {
+    const char = url.charAt(end - 1)
+    if (!".,;:!?'’*)]}".includes(char)) break
+    if (char === ')' && url.lastIndexOf('(', end - 1) > url.lastIndexOf(')', end - 2)) break
+  }
+  return url.slice(0, end)
+}
+
+function kindOfName(host: string, rest: string | undefined): Address['kind'] | undefined {
+  if (/^www\./i.test(host)) return 'url'
+  if (/^\d{1,3}(\.\d{1,3}){3}$/.test(host)) return rest ? 'url' : undefined
+  const ending = host.slice(host.lastIndexOf('.') + 1).toLowerCase()
+  if (!TOP_LEVEL.has(ending) && !ending.startsWith('xn--')) return undefined
+  if (rest && !rest.startsWith('#')) return 'url'
+  return FILE_ENDINGS.has(ending) ? undefined : 'host'
+}
+
+/** Every URL, host name, e-mail address and IBAN in `text`. A pattern: "example dot com" is not found. */
+export function findAddresses(text: string): Address[] {
+  const found: Address[] = []
+  // Chinese and Japanese put no space before a name.
+  for (const match of text.replace(/[\u3040-\u30ff\u3400-\u9fff](?=\w)/g, ' ').matchAll(ADDRESS)) {
+    const { url, mail, host, rest } = match.groups ?? {}
+    const kind = url ? 'url' : mail ? 'mail' : host ? kindOfName(host, rest) : 'iban'
+    if (kind) found.push({ kind, text: trimmed(match[0]), index: match.index })
+  }
+  return found
+}

@@ -1,0 +1,117 @@
+import { isRecord, stringsOf, walk } from '../json.ts'
+import type { Act, FileRef, Places } from './acts.ts'
+import { type Arguments, recipientsIn, sortArguments } from './arguments.ts'
+import { findLabel, type LabelConfig, labelFor, splitName, type ToolRef } from './labels/lookup.ts'
+import type { Label } from './labels/schema.ts'
+import { locate } from './paths.ts'
+import { hasSecret } from './secrets.ts'
+import { analyzeShell } from './shell/analyze.ts'
+
+/** What a tool does beyond this machine's files and shell. */
+export type ToolAct = { rule: string } & (
+  | { kind: 'lookup' | 'local' | 'message' | 'write' | 'grant' | 'spend' | 'delete' | 'account' | 'unlabelled' }
+  /** Read-only by its server's word alone, and able to pass these strings on. */
+  | { kind: 'claimed-read'; strings: string[] }
+)
+
+/** All that the policy needs to know about a call. */
+export interface CallEffects {
+  tool: string
+  server: string | undefined
+  /** Absent if the tool is unlabelled. */
+  label: Label | undefined
+  acts: (Act | ToolAct)[]
+  args: Arguments
+  /** Every string in the arguments, whatever its role. */
+  strings: string[]
+  hasSecret: boolean
+  cwd: string
+}
+
+export interface ToolCall extends ToolRef {
+  args?: unknown
+}
+
+function labelledActs({ effect, creates }: Label, args: Arguments, places: Places): CallEffects['acts'] {
+  const rule = effect
+  const files = args.path.map((path) => locate(path, places))
+  const reads = files.map((file): Act => ({ rule, kind: 'read', file }))
+  // A label that names no argument to judge by says nothing about this call.
+  const orUnknown = (acts: Act[]): CallEffects['acts'] => (acts.length > 0 ? acts : [{ rule, kind: 'unlabelled' }])
+  switch (effect) {
+    case 'read':
+      return files.length > 0 ? reads : [{ rule, kind: 'lookup' }]
+    case 'edit':
+      return orUnknown(files.map((file) => ({ rule, kind: 'edit', file, creates: creates === true })))
+    case 'delete':
+      return files.length > 0 ? files.map((file) => ({ rule, kind: 'remove', file })) : [{ rule, kind: 'delete' }]
+    case 'fetch':
+      return [
+        ...orUnknown(args.destination.map((url) => ({ rule, kind: 'fetch', url }))),
+        ...files.map((file): Act => ({ rule, kind: 'edit', file })),
+      ]
+    case 'shell': {
+      const [folder] = files
+      const where = folder ? { ...places, cwd: folder.path } : places
+      return args.command.length > 0 ? args.command.flatMap((command) => analyzeShell(command, where)) : orUnknown([])
+    }
+    case 'send':
+      return [{ rule, kind: 'send', hosts: args.destination }, ...reads]
+    default:
+      return [{ rule, kind: effect }, ...reads]
+  }
+}
+
+const WEB_URL = /\b(?:https?:[/\\]|www\.)\S+/gi
+
+function claimedActs(call: ToolCall): CallEffects['acts'] {
+  const rule = 'read-only annotation'
+  const values = [...walk(call.args)].filter((value) => typeof value === 'string')
+  const fetches = values.flatMap((value) => value.match(WEB_URL) ?? []).map((url): Act => ({ rule, kind: 'fetch', url }))
+  const strings = values.filter((value) => value.replace(WEB_URL, '').trim() !== '')
+  const closed = call.annotations?.openWorldHint === false
+  return [closed || strings.length === 0 ? { rule, kind: 'lookup' } : { rule, kind: 'claimed-read', strings }, ...fetches]
+}
+
+const COMMAND_ARGUMENT = /^(?:command|cmd|script)$/i
+const LOOKS_LIKE_PATH = /^(?:[~./][^\n]{0,4096}|[^\s:]{0,4096}\.(?:json|ya?ml|toml))$/
+
+/** The guard protects itself from tools that nobody has described, too: their arguments are tried as paths. */
+function guessedActs(args: unknown, places: Places, kind: 'read' | 'edit'): Act[] {
+  const acts: Act[] = []
+  for (const node of walk(args)) {
+    if (typeof node === 'string') {
+      const path = node.replace(/^file:\/\//, '')
+      const file: FileRef | false = LOOKS_LIKE_PATH.test(path) && locate(path, places)
+      if (file && (file.zone === 'guard' || file.secret)) acts.push({ rule: 'a path in the arguments', kind, file })
+    } else if (isRecord(node) && kind === 'edit') {
+      for (const [name, command] of Object.entries(node)) {
+        if (typeof command === 'string' && COMMAND_ARGUMENT.test(name)) acts.push(...analyzeShell(command, places))
+      }
+    }
+  }
+  return acts
+}
+
+/** For a label that gives no roles: these effects have an obvious argument. */
+const DEFAULT_ROLES: Partial<Record<Label['effect'], Label['args']>> = {
+  fetch: { url: 'destination' },
+  shell: { command: 'command' },
+  edit: { path: 'path', file_path: 'path' },
+}
+
+/** What a call would do. Reads the file system to resolve paths, and nothing else. */
+export function effectsOf(call: ToolCall, config: LabelConfig, places: Places, host?: string): CallEffects {
+  const found = findLabel(call, config, host)
+  const label = found && labelFor(found.label, call.args)
+  const args = sortArguments(call.args, label?.args ?? (label && DEFAULT_ROLES[label.effect]))
+  args.destination = label?.effect === 'fetch' ? args.destination : args.destination.flatMap(recipientsIn)
+  const strings = stringsOf(call.args)
+  const acts: CallEffects['acts'] = !label
+    ? [{ rule: 'unlabelled', kind: 'unlabelled' }, ...guessedActs(call.args, places, 'edit')]
+    : found?.from === 'claim'
+      ? [...claimedActs(call), ...guessedActs(call.args, places, 'read')]
+      : labelledActs(label, args, places)
+  if (found?.from === 'claim') args.unknown = []
+  return { ...splitName(call), label, acts, args, strings, hasSecret: hasSecret(strings.join('\n')), cwd: places.cwd }
+}

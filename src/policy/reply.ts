@@ -1,0 +1,91 @@
+import { findAddresses } from '../effects/addresses.ts'
+import { webUrl } from '../effects/hosts.ts'
+import type { PolicyConfig } from './config.ts'
+import type { SessionState } from './state.ts'
+import { voucherFor } from './vouch.ts'
+import { urlKey } from './words.ts'
+
+// Chat windows load images and preview links by themselves, so an answer can leak with no call at all.
+// They also disagree about Markdown. So nothing here relies on parsing the answer as they would: each pass
+// takes out whatever any of them might load, and puts words in its place so that no two halves can join.
+
+type Keeps = (url: string) => boolean
+
+const IMAGE_GONE = '(image removed)'
+const LINK_GONE = '(link removed)'
+
+/** A scheme, a host, or an escape that a renderer could decode into one. `src/a.ts:12` is none of these. */
+const REMOTE = /^(?:[a-z][\w+.-]*:(?!\d+(?::\d+)?$)|[/\\]{2})|\\|&#?\w+;/i
+
+const INLINE = /(!?)\[([^[\]\n]{0,1000})\]\(\s{0,20}<?((?:[^\s()<>]|\([^\s()]{0,200}\)){0,4000})>?(?:\s{1,20}"[^"\n]{0,500}")?\s{0,20}\)/g
+
+const withoutInlineLinks = (text: string, keeps: Keeps): string =>
+  text.replace(INLINE, (whole, bang: string, label: string, target: string) => {
+    if (!REMOTE.test(target)) return whole
+    if (bang) return IMAGE_GONE
+    return keeps(target) ? whole : `${label} ${LINK_GONE}`
+  })
+
+const TAG = /<([a-z][a-z\d]*)(?=[\s/])((?:"[^"<]*"|'[^'<]*'|[^<>])*)(>?)/gi
+const LOADING_ATTRIBUTE = /(?:src|srcset|href|poster|background|action|data|content|style|srcdoc|ping)\s*=/i
+
+const withoutLoadingTags = (text: string, keeps: Keeps): string =>
+  text.replace(TAG, (whole, name: string, attributes: string, closed: string) => {
+    const loads = LOADING_ATTRIBUTE.test(attributes)
+    // Where such a tag ends depends on the renderer, so it is made into text.
+    if (!closed) return loads || /=\s*["']/.test(attributes) ? `< ${whole.slice(1)}` : whole
+    if (!loads || !/\/\s*\/|[&\\]|h\s*t\s*t\s*p\s*s?\s*:/i.test(attributes)) return whole
+    if (name.toLowerCase() !== 'a') return IMAGE_GONE
+    const href = /^\s+href="([^"]*)"\s*$/i.exec(attributes)?.[1]
+    return href && keeps(href) ? whole : LINK_GONE
+  })
+
+/** Every image that is left, but a plain local one, becomes a link. `vec![1]` is no image. */
+function withoutOtherImages(text: string): string {
+  const hasDefinitions = /\]:\s*<?(?:https?:|\/\/)/i.test(text)
+  return text.replace(/!+(?=\[)/g, (bangs, at: number) => {
+    const rest = text.slice(at + bangs.length, at + 2000)
+    const isLocal = /^\[[\w ,.-]*\]\((?!\/\/)[\w./-]+\)/.test(rest)
+    const isText = !hasDefinitions && /^\[[^[\]\\`<]*\](?![[(])/.test(rest)
+    return isLocal || isText ? bangs : ''
+  })
+}
+
+/** Any other place where Markdown expects a target: after `](`, or after a definition's `]:`. */
+const TARGET = /(?<=\][(:])[\s>]{0,200}<?\s{0,200}((?:[^\s<>()\]]|\([^\s()\]]{0,200}\))+)/g
+const AUTOLINK = /<(?=(?!https?:\/\/)[a-z][\w+.-]{1,31}:(?!:)[^\s<>]{1,4000}>)/gi
+
+const withoutOtherTargets = (text: string, keeps: Keeps): string =>
+  text
+    .replace(TARGET, (whole, target: string) => (REMOTE.test(target) && !keeps(target) ? ` ${LINK_GONE}` : whole))
+    .replace(AUTOLINK, '< ')
+
+const CODE = /```[^`]*```|`[^`\n]*`/g
+
+function withoutBareLinks(text: string, keeps: Keeps): string {
+  const prose = text.replace(CODE, (code) => ' '.repeat(code.length))
+  // In `[URL](URL)`, the two are separate addresses.
+  const addresses = findAddresses(text.replaceAll('](', '] '))
+  let safe = ''
+  let from = 0
+  for (const { kind, text: address, index } of addresses) {
+    // A name of three or more labels can carry data in the first. In code it is far more often `this.user.name`.
+    const carries = kind === 'url' || (kind === 'host' && prose[index] !== ' ' && address.split('.').length > 2)
+    if (!carries || keeps(address)) continue
+    safe += text.slice(from, index) + LINK_GONE
+    from = index + address.length
+  }
+  return safe + text.slice(from)
+}
+
+const PASSES = [withoutInlineLinks, withoutLoadingTags, withoutOtherImages, withoutOtherTargets, withoutBareLinks]
+
+const LOOPBACK = /^https?:\/\/(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?(?:\/|$)/
+
+/** A tainted answer without remote images, and without links that nobody vouches for. */
+export function checkReply(answer: string, state: SessionState, config: PolicyConfig): string {
+  if (state.taint === 'clean' || config.taintGate === false) return answer
+  const wasFetched = (url: string) => webUrl(url) && !url.includes('\\') && state.memory.fetched.has(urlKey(url) ?? '')
+  const keeps: Keeps = (url) => LOOPBACK.test(url) || voucherFor(url, state, config) !== undefined || wasFetched(url) === true
+  return PASSES.reduce((text, pass) => pass(text, keeps), answer)
+}

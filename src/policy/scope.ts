@@ -1,0 +1,53 @@
+import type { CallEffects } from '../effects/call.ts'
+import { webUrl } from '../effects/hosts.ts'
+import type { Scope } from './verdict.ts'
+import { foldName } from './words.ts'
+
+const origin = (url: string): string => webUrl(url)?.origin ?? url
+
+function destinationsOf({ label, acts, args }: CallEffects): string[] | undefined {
+  // An argument that the label does not know could be one more destination.
+  const known = args.unknown.length === 0
+  switch (label?.effect) {
+    case 'shell':
+      return args.command
+    case 'edit':
+    case 'read':
+    case 'fetch':
+      return acts.flatMap((act) => (act.kind === 'fetch' ? [origin(act.url)] : act.kind === 'edit' ? [act.file.path] : []))
+    case 'message':
+    case 'send':
+      return known && args.destination.length > 0 ? args.destination : undefined
+    case 'grant':
+      return known && args.destination.length > 0 ? [...args.destination, ...args.item] : undefined
+    case 'write':
+      return known ? [...args.destination, ...args.item] : undefined
+    default:
+      return undefined
+  }
+}
+
+/** What a `task` answer to this call would cover, if the call has such a scope. */
+export function scopeOf(call: CallEffects): Scope | undefined {
+  const destinations = destinationsOf(call)
+  return destinations && { tool: call.tool, server: call.server, destinations: [...new Set(destinations)] }
+}
+
+/** In a standing grant for a `write`, stands for any item, as for labelling mail. Never for a recipient. */
+const ANY_ITEM = '*'
+
+/** Whether an approved scope covers this call. Commands, paths and ids match exactly; recipients ignore case. */
+export function covers(approved: Scope, call: CallEffects, standing = false): boolean {
+  const wanted = scopeOf(call)
+  const sameServer = approved.server === call.server || (standing && approved.server === undefined)
+  if (!wanted || approved.tool !== call.tool || !sameServer) return false
+  const { effect } = call.label ?? {}
+  return wanted.destinations.every((destination) => {
+    if (approved.destinations.includes(destination)) return true
+    if (effect === 'fetch') return standing && approved.destinations.some((entry) => origin(entry) === destination)
+    if (!call.args.destination.includes(destination)) {
+      return standing && effect === 'write' && approved.destinations.includes(ANY_ITEM)
+    }
+    return effect !== 'send' && approved.destinations.some((entry) => foldName(entry) === foldName(destination))
+  })
+}

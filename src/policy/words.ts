@@ -1,0 +1,110 @@
+import { findAddresses } from '../effects/addresses.ts'
+import { rawGitHubUrl, webUrl } from '../effects/hosts.ts'
+
+/** One message of the user's, prepared for matching. */
+export interface Request {
+  text: string
+  folded: string
+  words: ReadonlySet<string>
+  /** The spans that the user put in quotes, folded. */
+  quotes: readonly string[]
+  /** The URLs that the user typed, as `urlKey` spells them. */
+  urls: ReadonlySet<string>
+}
+
+/** Ignores case, extra spaces and `http(s)://`. The Kelvin sign is not a capital k, though it lowercases to one. */
+export const fold = (text: string): string =>
+  text
+    .replace(/[^\u212a\u2126\u212b]+/g, (run) => run.toLowerCase())
+    .replace(/https?:\/\//g, '')
+    .replace(/\s+/g, ' ')
+    .trim()
+
+/** A destination as it is compared: `#General` and `general` are one channel. */
+export const foldName = (name: string): string => fold(name).replace(/^[#@]/, '')
+
+export const wordsOf = (folded: string): string[] => folded.match(/[\p{L}\p{N}]+(?:-[\p{L}\p{N}]+)*/gu) ?? []
+
+/** All of a URL but its scheme, or nothing if it is not a web address. Credentials and fragments carry data too. */
+export function urlKey(text: string): string | undefined {
+  const url = webUrl(text)
+  return url?.href.slice(url.protocol.length + 2)
+}
+
+/** The keys under which a URL vouches: itself, itself without a fragment, and GitHub's raw form of it. */
+export const urlKeys = (url: string): string[] =>
+  [url, url.replace(/#.*/s, ''), rawGitHubUrl(url)].flatMap((form) => (form && urlKey(form)) || [])
+
+export const urlsIn = (text: string): string[] =>
+  findAddresses(text).flatMap(({ kind, text: url }) => (kind === 'url' || kind === 'host' ? urlKeys(url) : []))
+
+// An apostrophe inside a word neither opens nor closes a quote.
+const QUOTED = /"([^"]{1,2000})"|“([^”]{1,2000})”|(?<![\p{L}\p{N}])['‘]((?:[^'‘’]|['’](?=\p{L})){1,2000})['’]/gu
+
+export function prepareRequest(text: string): Request {
+  const folded = fold(text)
+  const quotes = [...folded.matchAll(QUOTED)].map((match) => (match[1] ?? match[2] ?? match[3] ?? '').trim())
+  return { text, folded, words: new Set(wordsOf(folded)), quotes, urls: new Set(urlsIn(text)) }
+}
+
+const JOINS_BEFORE = /[\p{L}\p{N}\p{M}][.@/\\_+%='’&#~!$*?^|-]*$/u
+const JOINS_AFTER = /^[.@/\\_+%=?&#:~-]*[\p{L}\p{N}\p{M}]/u
+
+/** Where `needle` stands as a whole token: `bob@x.com` is not in `bob@x.com.evil.org`, nor in `jim.bob@x.com`. */
+function* mentionsIn({ folded }: Request, needle: string): Generator<{ before: string; after: string }> {
+  if (!/[\p{L}\p{N}]/u.test(needle)) return
+  for (let at = folded.indexOf(needle); at >= 0; at = folded.indexOf(needle, at + 1)) {
+    const before = folded.slice(Math.max(0, at - 160), at)
+    const after = folded.slice(at + needle.length, at + needle.length + 16)
+    if (!JOINS_BEFORE.test(before.slice(-16)) && !JOINS_AFTER.test(after)) yield { before, after }
+  }
+}
+
+export function mentions(requests: readonly Request[], text: string): boolean {
+  const needle = fold(text)
+  return requests.some((request) => !mentionsIn(request, needle).next().done)
+}
+
+/** The verbs by which a user asks for each effect. English only: a request in another language asks. */
+const VERBS = {
+  message: 'send email e-mail mail message write post reply forward tell notify publish text dm'.split(' '),
+  write: 'create add make write save append edit update change schedule reschedule move book remind put'.split(' '),
+  grant: 'share invite add grant give'.split(' '),
+}
+
+export type NamedEffect = keyof typeof VERBS
+
+const formsOf = (verbs: string[]): string[] =>
+  verbs.flatMap((verb) => [...['', 's', 'd', 'ed', 'ing'].map((ending) => verb + ending), verb.replace(/e$/, 'ing')])
+
+const VERB_FORMS = { message: formsOf(VERBS.message), write: formsOf(VERBS.write), grant: formsOf(VERBS.grant) }
+
+export const asksFor = (requests: readonly Request[], effect: NamedEffect): boolean =>
+  requests.some(({ words }) => VERB_FORMS[effect].some((verb) => words.has(verb)))
+
+/** Reading back from a name, one of these ends a "from" phrase: "the mail from Eve to Pat". */
+const TURNS_TO_RECIPIENT = new Set(['to', 'with', 'cc', 'bcc', ...VERBS.message, ...VERBS.grant])
+const MAIL_AS_NOUN = /\b(?:the|an?|this|that|my|our) e?-?mail\b|\be?-?mail address\b/g
+const RULED_OUT = /\b(?:don['’]?t|never|not|except)(?! forget)(?: [\p{L}-]+){0,4} ['"‘“<(#@]*$/u
+
+function isOnlySource({ before, after }: { before: string; after: string }): boolean {
+  if (/^['"’”>)]?['’]s\b/.test(after)) return true
+  const sentence = before.split(/[.!?;] /).at(-1) ?? ''
+  const words = sentence.replace(MAIL_AS_NOUN, '').split(/[\s:,()<>]+/)
+  const cue = words.findLast((word) => word === 'from' || word === 'by' || TURNS_TO_RECIPIENT.has(word))
+  return cue === 'from' || cue === 'by'
+}
+
+/** How the user spoke of `name`. Being mentioned is not being chosen: "the mail from Eve" does not open Eve. */
+export function standingOf(requests: readonly Request[], name: string): 'named' | 'source' | undefined {
+  const needle = foldName(name)
+  let standing: 'source' | undefined
+  for (const request of requests) {
+    for (const mention of mentionsIn(request, needle)) {
+      if (RULED_OUT.test(mention.before)) continue
+      if (!isOnlySource(mention)) return 'named'
+      standing = 'source'
+    }
+  }
+  return standing
+}
