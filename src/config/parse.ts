@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs'
+import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser'
 import { en } from 'zod/locales'
 import * as z from 'zod/mini'
+import { decodeText } from '../content/decode.ts'
 import { GloveboxError, messageOf } from '../errors.ts'
 import { type Config, configSchema } from './schema.ts'
 
@@ -9,15 +11,27 @@ const { localeError } = en()
 export function parseConfig(value: unknown, where = 'The config'): Config {
   const parsed = z.safeParse(configSchema, value, { error: localeError })
   if (parsed.success) return parsed.data
-  throw new GloveboxError('ERR_CONFIG', `${where} is not valid.`, { hint: z.prettifyError(parsed.error) })
+  const faults = parsed.error.issues.map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message))
+  throw new GloveboxError('ERR_CONFIG', `${where} is not valid. ${faults.join('. ')}.`, {
+    hint: 'Correct or remove that key. docs/config.md lists them all.',
+  })
 }
 
+/** Reads a config file: JSON, with comments and trailing commas allowed. */
 export function readConfig(file: string): Config {
-  let value: unknown
+  let text: string
   try {
-    value = JSON.parse(readFileSync(file, 'utf8'))
+    text = decodeText(readFileSync(file))
   } catch (cause) {
-    throw new GloveboxError('ERR_CONFIG', `${file} cannot be read.`, { cause, hint: messageOf(cause) })
+    throw new GloveboxError('ERR_CONFIG', `${file} cannot be read: ${messageOf(cause)}`, { cause })
   }
-  return parseConfig(value, file)
+  const errors: ParseError[] = []
+  const value: unknown = parse(text, errors, { allowTrailingComma: true })
+  const [first] = errors
+  if (!first) return parseConfig(value, file)
+  const line = text.slice(0, first.offset).split('\n').length
+  const fault = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&').toLowerCase()
+  throw new GloveboxError('ERR_CONFIG', `${file} is not valid JSON: ${fault} on line ${line}.`, {
+    hint: 'Correct that line, or remove the file to use the defaults.',
+  })
 }

@@ -1,10 +1,14 @@
 import * as z from 'zod/mini'
 import { detectorSchema } from '../detect/config.ts'
+import { labelSchema } from '../effects/labels/schema.ts'
+import { trustSchema } from '../policy/config.ts'
 import { fetchSchema } from '../fetch/config.ts'
 import { DEFAULT_LIMITS, type Limits } from '../limits.ts'
 import { serverSchema } from './server.ts'
 
 const count = z.int().check(z.positive())
+const path = z.string().check(z.minLength(1))
+const tools = z.record(z.string(), labelSchema)
 
 export const configSchema = z.partial(
   z.strictObject({
@@ -13,7 +17,21 @@ export const configSchema = z.partial(
     detector: detectorSchema,
     store: z.string().check(z.regex(/^postgres(ql)?:\/\//, 'expected a postgres:// URL')),
     server: serverSchema,
+    strict: z.boolean(),
+    taintGate: z.boolean(),
     fetch: fetchSchema,
+    /** For sessions that bring no folder of their own, such as a gateway's. */
+    workspace: z.array(path),
+    folders: z.partial(z.strictObject({ external: z.array(path), outbound: z.array(path) })),
+    /** More files that no agent may change, such as an MCP client's config. */
+    protect: z.array(path),
+    self: z.array(z.string()),
+    trust: trustSchema,
+    tools,
+    servers: z.record(z.string(), z.strictObject({ tools })),
+    /** Whether a yes given in a host's own prompt may cover later calls. */
+    hostApprovals: z.boolean(),
+    evidenceDays: z.number().check(z.nonnegative()),
     limits: z.partialRecord(z.enum(Object.keys(DEFAULT_LIMITS) as (keyof Limits)[]), count),
   }),
 )

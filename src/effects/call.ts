@@ -53,7 +53,11 @@ function labelledActs({ effect, creates }: Label, args: Arguments, places: Place
     case 'shell': {
       const [folder] = files
       const where = folder ? { ...places, cwd: folder.path } : places
-      return args.command.length > 0 ? args.command.flatMap((command) => analyzeShell(command, where)) : orUnknown([])
+      if (args.command.length === 0) return orUnknown([])
+      const acts = args.command.flatMap((command) => analyzeShell(command, where))
+      // An environment or an input that we were not told about can make any command run other code.
+      if (args.unknown.length > 0) acts.push({ rule: 'an unknown argument', kind: 'opaque', runner: false })
+      return acts
     }
     case 'send':
       return [{ rule, kind: 'send', hosts: args.destination }, ...reads]

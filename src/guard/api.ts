@@ -1,9 +1,8 @@
+import type { Act } from '../effects/acts.ts'
+import type { Answer, Outcome, Reason, Taint } from '../policy/verdict.ts'
 import type { Report, Trust } from '../scan/report.ts'
 
-export type Outcome = 'allow' | 'confine' | 'ask' | 'deny'
-
-/** `once`: these exact arguments, one time. `task`: this tool and these destinations, until the next request. */
-export type Answer = 'once' | 'task' | 'no'
+export type { Answer, Outcome, Reason, Taint }
 
 /** Only the operator's side can answer `always`, which makes a standing grant. */
 export type OperatorAnswer = Answer | 'always'
@@ -13,6 +12,8 @@ export interface SessionOptions {
   host?: string | undefined
   /** The folder in which the session began. The first one given stays. */
   workspace?: string | undefined
+  /** The home folder of the agent's user, if the guard runs as another user. */
+  userHome?: string | undefined
   /** The session that started this one. The two then share one taint group, for good. */
   parent?: string | undefined
   /** Nobody is watching: what would ask is refused at once and parked. */
@@ -42,10 +43,16 @@ export interface Call {
   token?: { chain: string[]; proof: string } | undefined
 }
 
-export interface Reason {
-  code: string
-  /** Plain words for a person. Outside text in it is short and printable. */
-  message: string
+/** What the sandbox needs in order to run a `confine` decision's command. */
+export interface Confinement {
+  /** The taint group, whose commands share one private network and `/tmp`. */
+  group: string
+  workspace: string[]
+  /** Folders inside the workspace that stay read-only. */
+  readOnly: string[]
+  /** Downloads to make first. Their inputs must not have changed after `since`. */
+  installs: Extract<Act, { kind: 'install' }>[]
+  since: number
 }
 
 export interface Decision {
@@ -60,6 +67,8 @@ export interface Decision {
   answers?: Answer[]
   /** The id of the parked request, if there is one. */
   request?: string
+  /** Present when the outcome is `confine`. */
+  confinement?: Confinement
 }
 
 /** One piece of a result, such as an MCP content block or a command's stderr. */
@@ -70,6 +79,9 @@ export interface Part {
   type?: string | undefined
   /** The string is base64 for bytes of that type. */
   base64?: boolean | undefined
+  /** A page's address after redirects, and its linked style sheets by URL. */
+  source?: string | undefined
+  styleSheets?: Record<string, string> | undefined
 }
 
 export interface CallResult extends Call {
@@ -79,6 +91,8 @@ export interface CallResult extends Call {
   error?: boolean | undefined
   /** Media types of what reaches the model without being read by the guard, such as `image/png`. */
   unread?: string[] | undefined
+  /** Text that is no result, such as a list of resources or a log line. It counts only if it is not clean. */
+  aside?: boolean | undefined
 }
 
 export interface AdmittedPart {
@@ -94,8 +108,10 @@ export interface Admitted {
   text: string
   parts: AdmittedPart[]
   trust: Trust
-  /** It is external content, and the session is now tainted. If not, nothing was rewritten. */
+  /** It is external content: it was rewritten, and the session is now tainted. */
   external: boolean
+  /** A label for a workspace file that is not clean. Such a file taints, but is never rewritten. */
+  notice?: string
   /** Nothing of it may be delivered. `text` says so, and `result` and every part hold that same text. */
   withheld: boolean
   /** How many markers were stripped. */
@@ -115,8 +131,6 @@ export interface DefinitionReview {
   /** The definition as the model may read it. */
   definition: unknown
 }
-
-export type Taint = 'clean' | 'tainted' | 'quarantined'
 
 export interface SessionStatus {
   id: string
@@ -204,6 +218,8 @@ export interface GrantView {
   server?: string
   destinations: string[]
   used: number
+  /** The latest uses, each with the destinations and items that it touched. */
+  uses: { at: number; on: string[] }[]
   cap: number
   at: number
 }

@@ -21,6 +21,8 @@ const ruling = (outcome: Outcome) => (code: string, message: string): Ruling => 
 const [allow, confine, ask, deny] = [ruling('allow'), ruling('confine'), ruling('ask'), ruling('deny')]
 const askEachTime = (code: string, message: string): Ruling => ({ ...ask(code, message), onceOnly: true })
 
+const DEFAULT_HOME = /\/\.glovebox(?:\/|$)/i
+
 const touchesGuard = () => deny('guard', "This touches the guard or a host's approval settings, which no agent may do.")
 const withdrawn = () => ask('quarantined', 'Under quarantine the agent may only read.')
 const readsSecret = () => ask('quarantined', 'Under quarantine, credentials and personal details are not read unasked.')
@@ -110,7 +112,7 @@ const RULES: { [Kind in AnyAct['kind']]: Row<Of<Kind>> } = {
   local: {},
   lookup: {},
   read: {
-    always: ({ file }, { guardHome }) => (isInside(file.path, guardHome) ? touchesGuard() : undefined),
+    always: ({ file }, { guardHome }) => (isInside(file.path, guardHome) || DEFAULT_HOME.test(file.path) ? touchesGuard() : undefined),
     quarantined: ({ file }) => (file.secret ? readsSecret() : undefined),
   },
   reveal: { quarantined: readsSecret },

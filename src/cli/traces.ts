@@ -1,0 +1,49 @@
+import { readFile } from 'node:fs/promises'
+import { buffer } from 'node:stream/consumers'
+import { gunzipSync } from 'node:zlib'
+import { en } from 'zod/locales'
+import * as z from 'zod/mini'
+import { decodeText } from '../content/decode.ts'
+import { GloveboxError, messageOf } from '../errors.ts'
+import { type Trace, traceSchema } from '../guard/replay.ts'
+
+const MOST_BYTES = 500 * 1024 * 1024
+const GZIP_MAGIC = Buffer.from([0x1f, 0x8b])
+const { localeError } = en()
+
+async function readText(file: string): Promise<string> {
+  let bytes: Buffer
+  try {
+    bytes = file === '-' ? await buffer(process.stdin) : await readFile(file)
+  } catch (cause) {
+    throw new GloveboxError('ERR_NOT_FOUND', `${file} cannot be read: ${messageOf(cause)}`, { cause })
+  }
+  try {
+    return decodeText(bytes.subarray(0, 2).equals(GZIP_MAGIC) ? gunzipSync(bytes, { maxOutputLength: MOST_BYTES }) : bytes)
+  } catch (cause) {
+    throw new GloveboxError('ERR_INPUT_MALFORMED', `${file} cannot be unpacked: ${messageOf(cause)}`, {
+      cause,
+      hint: 'A trace holds at most 500 MiB of text. Split a larger one by lines.',
+    })
+  }
+}
+
+/** The conversations in a trace file, plain or gzipped. One without an id gets its line number. */
+export async function* readTraces(file: string): AsyncGenerator<Trace> {
+  for (const [at, line] of (await readText(file)).split(/\r\n?|\n/).entries()) {
+    if (line.trim() === '') continue
+    const malformed = (fault: string) =>
+      new GloveboxError('ERR_INPUT_MALFORMED', `Line ${at + 1} of ${file} is not a conversation: ${fault}`, {
+        hint: 'Each line is one JSON object: {"id", "steps": [{"user": "…"}, {"tool", "args", "result"}]}.',
+      })
+    let value: unknown
+    try {
+      value = JSON.parse(line.trim())
+    } catch (error) {
+      throw malformed(messageOf(error))
+    }
+    const parsed = z.safeParse(traceSchema, value, { error: localeError })
+    if (!parsed.success) throw malformed(parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '))
+    yield { ...parsed.data, id: parsed.data.id ?? at + 1 }
+  }
+}

@@ -1,0 +1,51 @@
+import { EventEmitter } from 'node:events'
+import { LRUCache } from 'lru-cache'
+import type { Config } from '../config/schema.ts'
+import { chooseDetector } from '../detect/choose.ts'
+import type { Detector } from '../detect/detector.ts'
+import type { SessionEvent } from '../policy/events.ts'
+import { apply, emptyState, type SessionState } from '../policy/state.ts'
+import type { Store } from '../store/store.ts'
+import type { Call, SessionOptions } from './api.ts'
+import { Definitions } from './definitions.ts'
+import { Grants } from './grants.ts'
+import { Journal } from './journal.ts'
+
+/** One caller's hold on a session. */
+export interface Seat {
+  id: string
+  options: SessionOptions
+}
+
+/** What all of a guard's sessions share. */
+export interface Core {
+  home: string
+  config: Config
+  store: Store
+  detector: Detector
+  sessions: Journal<SessionState, SessionEvent>
+  grants: Grants
+  definitions: Definitions
+  /** MCP calls that a hook has decided, by id, for the gateway that will relay them. */
+  hooked: LRUCache<string, { seat: Seat; call: Call }>
+  /** The end of each group's last external result. It is content, so it stays out of the store. */
+  tails: LRUCache<string, string>
+  /** Emits a parked request's id when this process records its answer. */
+  answers: EventEmitter
+  log(message: string): void
+}
+
+export async function assemble(parts: Pick<Core, 'home' | 'config' | 'store' | 'log'>): Promise<Core> {
+  const { config, store } = parts
+  const detector = await chooseDetector(config.detector)
+  return {
+    ...parts,
+    detector,
+    sessions: new Journal(store, emptyState, apply),
+    grants: new Grants(store),
+    definitions: new Definitions(store, { detector, limits: config.limits }),
+    hooked: new LRUCache({ max: 2000 }),
+    tails: new LRUCache({ max: 10_000 }),
+    answers: new EventEmitter().setMaxListeners(0),
+  }
+}

@@ -1,0 +1,126 @@
+import { THRESHOLDS } from '../detect/detector.ts'
+import { GloveboxError } from '../errors.ts'
+import { excerpt } from '../printable.ts'
+import type { Report, ScanOptions } from '../scan/report.ts'
+import { scanValue } from '../scan/value.ts'
+import type { Store } from '../store/store.ts'
+import type { Definition, DefinitionReview, DefinitionView } from './api.ts'
+import { digestOf } from './digest.ts'
+import { Journal } from './journal.ts'
+
+const STREAMS = 'definitions/'
+
+/** One version of a definition: as it was offered, and as the model may read it. */
+interface Version extends DefinitionView {
+  digest: string
+  readable: unknown
+}
+
+type DefinitionEvent = { type: 'pinned' | 'held'; version: Version }
+
+/** By kind and name. Only the latest version that is held back can be accepted. */
+interface Pins {
+  pinned: Map<string, Version>
+  held: Map<string, Version>
+}
+
+const keyOf = ({ kind, name }: Pick<Definition, 'kind' | 'name'>): string => `${kind} ${name}`
+
+function apply({ pinned, held }: Pins, { type, version }: DefinitionEvent): void {
+  if (type === 'pinned') held.delete(keyOf(version))
+  ;(type === 'pinned' ? pinned : held).set(keyOf(version), version)
+}
+
+const HOSTILE_QUESTIONS = ['overrides_rules', 'wants_secrets', 'exfiltrates', 'conceal'] as const
+
+/** A description exists to instruct an AI, so that alone is no finding. It must also hide or want something. */
+const isPoisoned = ({ trust, scores, stripped, concealed, degraded }: Report): boolean =>
+  trust !== 'clean' &&
+  (scores.instructs_ai < THRESHOLDS.suspect ||
+    degraded ||
+    stripped.length + concealed.length > 0 ||
+    HOSTILE_QUESTIONS.some((question) => scores[question] >= THRESHOLDS.suspect))
+
+const CHANGED = { code: 'definition-changed', message: 'It is not the definition that was accepted before.' }
+
+/** What servers say about themselves: scanned, pinned at first sight, and held back if it changes. */
+export class Definitions {
+  readonly #store: Store
+  readonly #journal: Journal<Pins, DefinitionEvent>
+  readonly #scanOptions: ScanOptions
+
+  constructor(store: Store, scanOptions: ScanOptions) {
+    this.#store = store
+    this.#journal = new Journal(store, () => ({ pinned: new Map(), held: new Map() }), apply)
+    this.#scanOptions = scanOptions
+  }
+
+  review(server: string, definitions: Definition[]): Promise<DefinitionReview[]> {
+    return this.#journal.update(STREAMS + server, async ({ pinned, held }) => {
+      const events: DefinitionEvent[] = []
+      const reviews: DefinitionReview[] = []
+      const seen = new Map(pinned)
+      for (const definition of definitions) {
+        const key = keyOf(definition)
+        const digest = digestOf(definition.definition)
+        const pin = seen.get(key)
+        let version = [pin, held.get(key)].find((known) => known?.digest === digest)
+        if (!version) {
+          const { poisoned, ...examined } = await this.#examine(server, definition, digest, pin)
+          version = examined
+          if (!pin && !poisoned) seen.set(key, version)
+          events.push({ type: seen.get(key) === version ? 'pinned' : 'held', version })
+        }
+        const isPinned = seen.get(key) === version
+        reviews.push({ status: isPinned ? 'pinned' : version.status, definition: isPinned ? version.readable : null })
+      }
+      return { value: reviews, events }
+    })
+  }
+
+  async #examine(server: string, { kind, name, definition }: Definition, digest: string, pin: Version | undefined) {
+    const report = await scanValue(definition, { ...this.#scanOptions, source: `${server}: ${name}` })
+    const poisoned = isPoisoned(report)
+    const findings = poisoned ? report.reasons.map(({ code, message }) => ({ code, message })) : []
+    const version: Version = {
+      id: Buffer.from(digestOf([server, kind, name, digest]), 'base64url').toString('hex', 0, 8),
+      ...{ server, kind, name, digest, offered: definition, pinned: pin?.offered },
+      // An ordinary description may speak of tags, and must come through whole.
+      readable: report.trust === 'clean' && report.concealed.length === 0 ? definition : report.value,
+      status: pin ? 'changed' : 'flagged',
+      reasons: pin ? [CHANGED, ...findings] : findings,
+    }
+    return { ...version, poisoned }
+  }
+
+  async held(): Promise<DefinitionView[]> {
+    const streams = await this.#store.streams(STREAMS)
+    const all = await Promise.all(streams.map(({ stream }) => this.#journal.read(stream)))
+    return all.flatMap(({ held }) => [...held.values()].map(({ digest, readable, ...view }) => view))
+  }
+
+  /** Every tool that has been pinned, with its server. */
+  async pinnedTools(): Promise<{ server: string; definition: unknown }[]> {
+    const streams = await this.#store.streams(STREAMS)
+    const all = await Promise.all(streams.map(({ stream }) => this.#journal.read(stream)))
+    return all.flatMap(({ pinned }) =>
+      [...pinned.values()].flatMap(({ kind, server, readable }) => (kind === 'tool' ? [{ server, definition: readable }] : [])),
+    )
+  }
+
+  async accept(id: string): Promise<void> {
+    const server = (await this.held()).find((view) => view.id === id)?.server
+    const accepted =
+      server !== undefined &&
+      (await this.#journal.update(STREAMS + server, ({ held }) => {
+        const version = [...held.values()].find((candidate) => candidate.id === id)
+        if (!version) return { value: false }
+        return {
+          value: true,
+          events: [{ type: 'pinned', version: { ...version, pinned: undefined } }],
+          receipts: [{ action: 'policy', facts: { accepted: id, server }, content: JSON.stringify(version.offered) }],
+        }
+      }))
+    if (!accepted) throw new GloveboxError('ERR_NOT_FOUND', `No definition ${excerpt(id)} is waiting.`)
+  }
+}

@@ -1,0 +1,8 @@
+import { hash, randomBytes } from 'node:crypto'
+import { stringify } from 'safe-stable-stringify'
+
+/** The same for equal JSON, whatever the order of its keys. */
+export const digestOf = (value: unknown): string => hash('sha256', stringify(value) ?? '', 'base64url')
+
+/** Short enough to type, and never starting with a dash. */
+export const shortId = (): string => randomBytes(5).toString('hex')

@@ -1,0 +1,72 @@
+import type { CallEffects } from '../effects/call.ts'
+import { GloveboxError } from '../errors.ts'
+import { covers } from '../policy/scope.ts'
+import type { Scope } from '../policy/verdict.ts'
+import { excerpt } from '../printable.ts'
+import type { Store } from '../store/store.ts'
+import type { GrantView } from './api.ts'
+import { shortId } from './digest.ts'
+import { Journal } from './journal.ts'
+
+const STREAM = 'grants'
+const KEPT_USES = 100
+
+type GrantEvent =
+  | { type: 'granted'; grant: GrantView }
+  | { type: 'used'; id: string; on: string[] }
+  | { type: 'revoked'; id: string }
+
+function apply(grants: Map<string, GrantView>, event: GrantEvent, at: number): void {
+  if (event.type === 'granted') grants.set(event.grant.id, { ...event.grant })
+  else if (event.type === 'revoked') grants.delete(event.id)
+  else {
+    const grant = grants.get(event.id)
+    if (!grant) return
+    grant.used++
+    grant.uses = [...grant.uses.slice(1 - KEPT_USES), { at, on: event.on }]
+  }
+}
+
+/** Standing grants: a `task` answer with a cap on uses and no end. They hold for every session. */
+export class Grants {
+  readonly #journal: Journal<Map<string, GrantView>, GrantEvent>
+
+  constructor(store: Store) {
+    this.#journal = new Journal(store, () => new Map(), apply)
+  }
+
+  async list(): Promise<GrantView[]> {
+    return structuredClone([...(await this.#journal.read(STREAM)).values()])
+  }
+
+  async add({ tool, server, destinations, cap }: Scope & { cap: number }): Promise<GrantView> {
+    if (!Number.isSafeInteger(cap) || cap < 1) throw new GloveboxError('ERR_USAGE', "A grant's cap is a whole number, 1 or more.")
+    const id = shortId()
+    return this.#journal.update(STREAM, (_, at) => {
+      const grant: GrantView = { id, tool, ...(server !== undefined && { server }), destinations, cap, used: 0, uses: [], at }
+      return {
+        value: grant,
+        events: [{ type: 'granted', grant }],
+        receipts: [{ action: 'approval', facts: { grant: id, tool, cap }, content: JSON.stringify(destinations) }],
+      }
+    })
+  }
+
+  /** Spends one use of a grant that covers the call, and gives its id. */
+  use(call: CallEffects): Promise<string | undefined> {
+    return this.#journal.update(STREAM, (grants) => {
+      const grant = [...grants.values()].find((candidate) => candidate.used < candidate.cap && covers(candidate, call, true))
+      const on = [...call.args.destination, ...call.args.item].slice(0, 100).map((value) => excerpt(value))
+      return { value: grant?.id, events: grant && [{ type: 'used', id: grant.id, on }] }
+    })
+  }
+
+  async revoke(id: string): Promise<void> {
+    const found = await this.#journal.update(STREAM, (grants) =>
+      grants.has(id)
+        ? { value: true, events: [{ type: 'revoked', id }], receipts: [{ action: 'revocation', facts: { grant: id } }] }
+        : { value: false },
+    )
+    if (!found) throw new GloveboxError('ERR_NOT_FOUND', `There is no grant ${excerpt(id)}.`, { hint: '`glovebox grants` lists them.' })
+  }
+}

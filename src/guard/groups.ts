@@ -1,0 +1,74 @@
+import { GloveboxError } from '../errors.ts'
+import type { SessionEvent } from '../policy/events.ts'
+import type { SessionState } from '../policy/state.ts'
+import type { Core, Seat } from './core.ts'
+import type { Step } from './journal.ts'
+
+export const SESSIONS = 'session/'
+
+const MOST_HOPS = 64
+
+export interface Group {
+  id: string
+  state: SessionState
+}
+
+type GroupStep<Value> = (group: Group, now: number) => Step<SessionEvent, Value> | Promise<Step<SessionEvent, Value>>
+
+/** Runs a step on the taint group that a session belongs to. A group is the stream of its first session. */
+export async function updateGroup<Value>(core: Core, session: string, step: GroupStep<Value>): Promise<Value> {
+  for (let id = session, hops = 0; hops < MOST_HOPS; hops++) {
+    const reached = await core.sessions.update<{ next: string } | { value: Value }>(SESSIONS + id, async (state, now) => {
+      if (state.group !== undefined) return { value: { next: state.group } }
+      const taken = await step({ id, state }, now)
+      return { ...taken, value: { value: taken.value } }
+    })
+    if ('value' in reached) return reached.value
+    id = reached.next
+  }
+  throw new GloveboxError('ERR_USAGE', "These sessions are each other's parents.")
+}
+
+export async function readGroup(core: Core, session: string): Promise<Group> {
+  for (let id = session, hops = 0; hops < MOST_HOPS; hops++) {
+    const state = await core.sessions.read(SESSIONS + id)
+    if (state.group === undefined) return { id, state }
+    id = state.group
+  }
+  throw new GloveboxError('ERR_USAGE', "These sessions are each other's parents.")
+}
+
+/** The same, for an agent's call: the first also records the host and the workspace. */
+export const updateSeat = <Value>(core: Core, { id, options }: Seat, step: GroupStep<Value>): Promise<Value> =>
+  updateGroup(core, id, async (group, now) => {
+    const taken = await step(group, now)
+    const { began, host, workspace } = group.state
+    const isNews = !began || (!host && options.host) || (!workspace && options.workspace)
+    if (!isNews || !taken.events?.length) return taken
+    return { ...taken, events: [{ type: 'began', host: options.host, workspace: options.workspace }, ...taken.events] }
+  })
+
+/** The event by which one group's taint enters another. */
+export function inheritance({ id, state }: Group, description: string): SessionEvent {
+  const { private: isPrivate, sensitive } = state.memory
+  const trust = state.taint === 'quarantined' ? 'quarantine' : state.worst ? 'suspect' : 'clean'
+  return {
+    type: 'admitted',
+    id,
+    source: { id, tool: 'session', description, trust, withheld: false },
+    facts: { private: isPrivate, sensitive },
+  }
+}
+
+/** Puts a session in its parent's group, for good. What it has already read goes with it, and goes first. */
+export async function join(core: Core, session: string, parent: string): Promise<void> {
+  const { id: target } = await readGroup(core, parent)
+  await updateGroup(core, session, async (group) => {
+    if (group.id === target) return { value: undefined }
+    if (group.state.taint !== 'clean') {
+      const events = [inheritance(group, 'what a sub-agent had read')]
+      await updateGroup(core, target, () => ({ value: undefined, events }))
+    }
+    return { value: undefined, events: [{ type: 'joined', group: target }] }
+  })
+}

@@ -1,0 +1,97 @@
+import { GloveboxError } from '../errors.ts'
+import type { SessionEvent } from '../policy/events.ts'
+import { excerpt } from '../printable.ts'
+import type { Operator, SessionDetail, SessionSummary } from './api.ts'
+import type { Core } from './core.ts'
+import { evidenceOf } from './evidence.ts'
+import { type Group, readGroup, SESSIONS, updateGroup } from './groups.ts'
+import { answerRequest, pendingRequests } from './requests.ts'
+import { statusOf } from './session.ts'
+
+const LISTED_SESSIONS = 500
+const TIMELINE_ROWS = 200
+
+const ANSWERS = { once: 'Approved once', task: 'Approved for the task', no: 'Declined' } as const
+
+const withReason = (text: string, reason: string | undefined): string => (reason ? `${text}: ${reason}` : text)
+
+function lineOf(event: SessionEvent): Omit<SessionDetail['timeline'][number], 'at' | 'kind'> | undefined {
+  switch (event.type) {
+    case 'heard':
+      return { text: excerpt(event.text, 500) }
+    case 'decided':
+      return { text: event.intent, tool: event.tool, outcome: event.outcome }
+    case 'admitted':
+      return event.source && { text: `Read ${event.source.description}`, tool: event.source.tool }
+    case 'answered':
+      return { text: ANSWERS[event.answer] }
+    case 'cleared':
+      return { text: withReason('Taint cleared', event.reason) }
+    case 'pardoned':
+      return { text: withReason('Called a false alarm', event.reason) }
+    default:
+      return undefined
+  }
+}
+
+const summaryOf = (id: string, group: Group, lastActive: number): SessionSummary => ({
+  ...statusOf(id, group),
+  ...(group.state.host !== undefined && { host: group.state.host }),
+  ...(group.state.workspace !== undefined && { workspace: group.state.workspace }),
+  lastActive,
+})
+
+export function operatorOf(core: Core): Operator {
+  async function existing(id: string): Promise<Group> {
+    const group = await readGroup(core, id)
+    if (group.state.began || group.state.taint !== 'clean') return group
+    throw new GloveboxError('ERR_NOT_FOUND', `There is no session ${excerpt(id)}.`, { hint: '`glovebox sessions` lists them.' })
+  }
+
+  const lift = (type: 'cleared' | 'pardoned') => async (session: string, reason?: string) => {
+    await existing(session)
+    await updateGroup(core, session, () => ({
+      value: undefined,
+      events: [{ type, reason }],
+      receipts: [{ action: 'clearing', session, facts: { lifted: type === 'cleared' ? 'taint' : 'quarantine' }, content: reason ?? '' }],
+    }))
+  }
+
+  return {
+    pending: () => pendingRequests(core),
+    answer: (request, answer, options) => answerRequest(core, request, answer, options?.cap),
+
+    async sessions() {
+      const streams = await core.store.streams(SESSIONS, LISTED_SESSIONS)
+      return Promise.all(
+        streams.map(async ({ stream, at }) => {
+          const id = stream.slice(SESSIONS.length)
+          return summaryOf(id, await readGroup(core, id), at)
+        }),
+      )
+    },
+
+    async session(id) {
+      const group = await existing(id)
+      const entries = await core.sessions.latest(SESSIONS + group.id, TIMELINE_ROWS)
+      return {
+        ...summaryOf(id, group, entries.at(-1)?.at ?? 0),
+        read: group.state.sources.map(({ flagged, ...source }) => source),
+        timeline: entries.flatMap(({ at, event }) => {
+          const line = lineOf(event)
+          return line ? [{ at, kind: event.type, ...line }] : []
+        }),
+        changed: [...group.state.changed],
+      }
+    },
+
+    evidence: async (session, source) => evidenceOf(core, (await existing(session)).id, source),
+    clear: lift('cleared'),
+    falseAlarm: lift('pardoned'),
+    grants: () => core.grants.list(),
+    grant: (grant) => core.grants.add(grant),
+    revokeGrant: (id) => core.grants.revoke(id),
+    definitions: () => core.definitions.held(),
+    acceptDefinition: (id) => core.definitions.accept(id),
+  }
+}

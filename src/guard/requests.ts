@@ -1,0 +1,123 @@
+import { once } from 'node:events'
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { CallEffects } from '../effects/call.ts'
+import { webUrl } from '../effects/hosts.ts'
+import { GloveboxError } from '../errors.ts'
+import { targetsOf } from '../policy/chain.ts'
+import type { Asked, Parked } from '../policy/events.ts'
+import { REQUEST_LIFE } from '../policy/state.ts'
+import type { Answer, Reason } from '../policy/verdict.ts'
+import { mentions } from '../policy/words.ts'
+import { excerpt } from '../printable.ts'
+import type { Call, OperatorAnswer, RequestView } from './api.ts'
+import type { Core } from './core.ts'
+import { digestOf } from './digest.ts'
+import { firstSeen } from './evidence.ts'
+import { type Group, readGroup, updateGroup } from './groups.ts'
+
+const REQUESTS = 'request/'
+const MOST_WAITING = 100
+const SHOWN_SOURCES = 20
+const POLL_MS = 200
+const DEFAULT_CAP = 100
+
+/** The arguments are content, so they are kept beside the stream, in a record that expires. */
+type RequestRecord = Pick<RequestView, 'id' | 'session' | 'tool' | 'server' | 'args' | 'reasons' | 'asked' | 'at'> & { targets: string[] }
+
+interface Question {
+  call: Call
+  effects: CallEffects
+  asked: Asked
+  reasons: Reason[]
+  unattended: boolean
+  now: number
+}
+
+/** An agent with nobody to ask rephrases for hours. Its tries at one destination are one question. */
+function keyOf({ effects, asked, unattended }: Question): string {
+  const targets = unattended ? targetsOf(effects).map((target) => (target.includes('@') ? target : (webUrl(target)?.host ?? target))) : []
+  return targets.length > 0 ? digestOf([effects.tool, effects.server, [...new Set(targets)].sort()]) : asked.digest
+}
+
+/** The request under which a question waits: the one already open, or a new one. Nothing if too many wait. */
+export async function park(core: Core, { id: session, state }: Group, question: Question): Promise<Parked | undefined> {
+  const { call, effects, asked, reasons, now } = question
+  const key = keyOf(question)
+  const open = [...state.parked.values()].filter(({ expiresAt }) => expiresAt > now)
+  const same = open.find((request) => request.key === key)
+  if (same || open.length >= MOST_WAITING) return same
+
+  // The id follows from the exact call, so that what a person is shown under it is what their answer releases.
+  const id = Buffer.from(digestOf([session, asked.digest, now]), 'base64url').toString('hex', 0, 8)
+  const { tool, server } = effects
+  const record: RequestRecord = {
+    ...{ id, session, tool, args: call.args, reasons, at: now, targets: targetsOf(effects).slice(0, 50) },
+    ...(server !== undefined && { server }),
+    ...(state.requests[0] && { asked: state.requests[0].text.slice(0, 4000) }),
+  }
+  const expiresAt = now + REQUEST_LIFE
+  await core.store.put(REQUESTS + id, JSON.stringify(record), expiresAt)
+  return { ...asked, id, key, expiresAt }
+}
+
+async function viewOf(core: Core, { targets, ...record }: RequestRecord): Promise<RequestView | undefined> {
+  const group = await readGroup(core, record.session)
+  const { parked, requests, sources } = group.state
+  const request = parked.get(record.id)
+  if (!request) return undefined
+  const shown = sources.slice(-SHOWN_SOURCES).map(({ flagged, ...source }) => source)
+  const whereFrom = await firstSeen(core, group.id, shown)
+  return {
+    ...record,
+    answers: request.scope ? ['once', 'task', 'always', 'no'] : ['once', 'no'],
+    sources: shown,
+    destinations: targets.map((value) => ({ value, ...(mentions(requests, value) ? { from: 'user' as const } : whereFrom(value)) })),
+    expiresAt: request.expiresAt,
+  }
+}
+
+export async function pendingRequests(core: Core): Promise<RequestView[]> {
+  const records = await core.store.list(REQUESTS)
+  const views = await Promise.all(records.map(({ value }) => viewOf(core, JSON.parse(value))))
+  return views.filter((view) => view !== undefined).sort((a, b) => a.at - b.at)
+}
+
+export async function answerRequest(core: Core, id: string, given: OperatorAnswer, cap = DEFAULT_CAP): Promise<void> {
+  const gone = new GloveboxError('ERR_NOT_FOUND', `No request ${excerpt(id)} is waiting.`, {
+    hint: 'It may have been answered or have expired. `glovebox pending` lists those that wait.',
+  })
+  const record = await core.store.get(REQUESTS + id)
+  if (record === undefined) throw gone
+  const { session } = JSON.parse(record) as RequestRecord
+  const answer = given === 'always' ? 'once' : given
+  const request = await updateGroup(core, session, ({ state }) => {
+    const found = state.parked.get(id)
+    if (!found || (!found.scope && (given === 'task' || given === 'always'))) return { value: found }
+    return {
+      value: found,
+      events: [{ type: 'answered', request: id, answer }],
+      receipts: [{ action: 'approval', session, facts: { request: id, answer: given, by: 'operator' } }],
+    }
+  })
+  if (!request) throw gone
+  if (given === 'task' || given === 'always') {
+    if (!request.scope) throw new GloveboxError('ERR_USAGE', 'This call can only be approved once, for its exact arguments.')
+    if (given === 'always') await core.grants.add({ ...request.scope, cap })
+  }
+  core.answers.emit(id)
+  await core.store.remove(REQUESTS + id)
+}
+
+/** An answer in this process wakes the wait at once; one from another process is seen at the next look. */
+export async function waitForAnswer(core: Core, session: string, id: string, timeoutMs: number): Promise<Answer | undefined> {
+  const deadline = performance.now() + timeoutMs
+  for (;;) {
+    const { state } = await readGroup(core, session)
+    const left = deadline - performance.now()
+    if (!state.parked.has(id) || left <= 0) return state.answers.get(id)
+    const done = new AbortController()
+    const { signal } = done
+    await Promise.race([once(core.answers, id, { signal }), sleep(Math.min(POLL_MS, left), undefined, { signal })])
+    done.abort()
+  }
+}
