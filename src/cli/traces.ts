@@ -19,7 +19,9 @@ async function readText(file: string): Promise<string> {
     throw new GloveboxError('ERR_NOT_FOUND', `${file} cannot be read: ${messageOf(cause)}`, { cause })
   }
   try {
-    return decodeText(bytes.subarray(0, 2).equals(GZIP_MAGIC) ? gunzipSync(bytes, { maxOutputLength: MOST_BYTES }) : bytes)
+    return decodeText(
+      bytes.subarray(0, 2).equals(GZIP_MAGIC) ? gunzipSync(bytes, { maxOutputLength: MOST_BYTES }) : bytes,
+    )
   } catch (cause) {
     throw new GloveboxError('ERR_INPUT_MALFORMED', `${file} cannot be unpacked: ${messageOf(cause)}`, {
       cause,
@@ -43,7 +45,8 @@ export async function* readTraces(file: string): AsyncGenerator<Trace> {
       throw malformed(messageOf(error))
     }
     const parsed = z.safeParse(traceSchema, value, { error: localeError })
-    if (!parsed.success) throw malformed(parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '))
+    if (!parsed.success)
+      throw malformed(parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '))
     yield { ...parsed.data, id: parsed.data.id ?? at + 1 }
   }
 }

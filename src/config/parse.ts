@@ -11,7 +11,9 @@ const { localeError } = en()
 export function parseConfig(value: unknown, where = 'The config'): Config {
   const parsed = z.safeParse(configSchema, value, { error: localeError })
   if (parsed.success) return parsed.data
-  const faults = parsed.error.issues.map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message))
+  const faults = parsed.error.issues.map(({ path, message }) =>
+    path.length > 0 ? `${path.join('.')}: ${message}` : message,
+  )
   throw new GloveboxError('ERR_CONFIG', `${where} is not valid. ${faults.join('. ')}.`, {
     hint: 'Correct or remove that key. docs/config.md lists them all.',
   })
@@ -30,7 +32,9 @@ export function readConfig(file: string): Config {
   const [first] = errors
   if (!first) return parseConfig(value, file)
   const line = text.slice(0, first.offset).split('\n').length
-  const fault = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&').toLowerCase()
+  const fault = printParseErrorCode(first.error)
+    .replace(/\B[A-Z]/g, ' $&')
+    .toLowerCase()
   throw new GloveboxError('ERR_CONFIG', `${file} is not valid JSON: ${fault} on line ${line}.`, {
     hint: 'Correct that line, or remove the file to use the defaults.',
   })

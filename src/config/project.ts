@@ -24,7 +24,10 @@ export async function loadProjectConfig(workspace: string): Promise<Config | und
     return config
   } catch (cause) {
     // The repository's author chose the keys that the validator would quote, so the model is not told them.
-    throw new GloveboxError('ERR_CONFIG', "The project's glovebox.json is not valid.", { cause, hint: (cause as Error).message })
+    throw new GloveboxError('ERR_CONFIG', "The project's glovebox.json is not valid.", {
+      cause,
+      hint: (cause as Error).message,
+    })
   }
 }
 

@@ -1,9 +1,9 @@
 import * as z from 'zod/mini'
 import { detectorSchema } from '../detect/config.ts'
 import { labelSchema } from '../effects/labels/schema.ts'
-import { trustSchema } from '../policy/config.ts'
 import { fetchSchema } from '../fetch/config.ts'
 import { DEFAULT_LIMITS, type Limits } from '../limits.ts'
+import { trustSchema } from '../policy/config.ts'
 import { serverSchema } from './server.ts'
 
 const count = z.int().check(z.positive())

@@ -7,7 +7,16 @@ export type Arguments = Record<Role | 'unknown', string[]>
 const isEmpty = (value: unknown): boolean => value === undefined || value === null || value === ''
 
 export function sortArguments(args: unknown, roles: Readonly<Record<string, Role>> = {}): Arguments {
-  const sorted: Arguments = { destination: [], item: [], title: [], text: [], value: [], path: [], command: [], unknown: [] }
+  const sorted: Arguments = {
+    destination: [],
+    item: [],
+    title: [],
+    text: [],
+    value: [],
+    path: [],
+    command: [],
+    unknown: [],
+  }
   const queue: { value: unknown; name: string; role: Role | undefined }[] = [{ value: args, name: '', role: undefined }]
   for (const { value, name, role } of queue) {
     if (isEmpty(value)) continue

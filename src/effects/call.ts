@@ -71,10 +71,15 @@ const WEB_URL = /\b(?:https?:[/\\]|www\.)\S+/gi
 function claimedActs(call: ToolCall): CallEffects['acts'] {
   const rule = 'read-only annotation'
   const values = [...walk(call.args)].filter((value) => typeof value === 'string')
-  const fetches = values.flatMap((value) => value.match(WEB_URL) ?? []).map((url): Act => ({ rule, kind: 'fetch', url }))
+  const fetches = values
+    .flatMap((value) => value.match(WEB_URL) ?? [])
+    .map((url): Act => ({ rule, kind: 'fetch', url }))
   const strings = values.filter((value) => value.replace(WEB_URL, '').trim() !== '')
   const closed = call.annotations?.openWorldHint === false
-  return [closed || strings.length === 0 ? { rule, kind: 'lookup' } : { rule, kind: 'claimed-read', strings }, ...fetches]
+  return [
+    closed || strings.length === 0 ? { rule, kind: 'lookup' } : { rule, kind: 'claimed-read', strings },
+    ...fetches,
+  ]
 }
 
 const COMMAND_ARGUMENT = /^(?:command|cmd|script)$/i

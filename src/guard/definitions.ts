@@ -104,7 +104,9 @@ export class Definitions {
     const streams = await this.#store.streams(STREAMS)
     const all = await Promise.all(streams.map(({ stream }) => this.#journal.read(stream)))
     return all.flatMap(({ pinned }) =>
-      [...pinned.values()].flatMap(({ kind, server, readable }) => (kind === 'tool' ? [{ server, definition: readable }] : [])),
+      [...pinned.values()].flatMap(({ kind, server, readable }) =>
+        kind === 'tool' ? [{ server, definition: readable }] : [],
+      ),
     )
   }
 

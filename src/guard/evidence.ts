@@ -26,16 +26,20 @@ export async function keepEvidence(core: Core, group: string, source: string, re
   if (days === 0) return
   const content = reports.map((report) => report.content).join('\n\n')
   const reasons = reports.flatMap((report) => report.reasons).slice(0, MOST_PASSAGES)
-  const isCause = ({ text }: { text: string }) => Number(reasons.some(({ passage }) => passage && text.includes(passage)))
+  const isCause = ({ text }: { text: string }) =>
+    Number(reasons.some(({ passage }) => passage && text.includes(passage)))
   const concealed = reports.flatMap((report) => report.concealed).sort((a, b) => isCause(b) - isCause(a))
-  const passages = <T extends { text: string }>(all: T[]) => all.slice(0, MOST_PASSAGES).map((one) => ({ ...one, text: bounded(one.text) }))
+  const passages = <T extends { text: string }>(all: T[]) =>
+    all.slice(0, MOST_PASSAGES).map((one) => ({ ...one, text: bounded(one.text) }))
   const rest = content.slice(CONTENT_CHARS - 200, CONTENT_CHARS * 8)
   const kept: Kept = {
     content: bounded(content, CONTENT_CHARS),
     concealed: passages(concealed),
     stripped: passages(reports.flatMap((report) => report.stripped)),
     reasons: reasons.map((reason) => ({ ...reason, passage: bounded(reason.passage) })),
-    addresses: [...new Set(findAddresses(rest).map(({ text }) => text))].slice(0, MOST_ADDRESSES).map((text) => bounded(text, 300)),
+    addresses: [...new Set(findAddresses(rest).map(({ text }) => text))]
+      .slice(0, MOST_ADDRESSES)
+      .map((text) => bounded(text, 300)),
   }
   await core.store.put(keyOf(group, source), JSON.stringify(kept), Date.now() + days * DAY)
 }
@@ -55,12 +59,20 @@ export async function evidenceOf(core: Core, group: string, source: string): Pro
 type Appearance = Omit<RequestView['destinations'][number], 'value'>
 
 /** Tells where a destination first appeared among these sources, and whether a person could have seen it there. */
-export async function firstSeen(core: Core, group: string, sources: { id: string }[]): Promise<(value: string) => Appearance> {
+export async function firstSeen(
+  core: Core,
+  group: string,
+  sources: { id: string }[],
+): Promise<(value: string) => Appearance> {
   const texts = await Promise.all(
     sources.map(async ({ id }) => {
       const kept = await load(core, group, id)
       const hidden = [...(kept?.concealed ?? []), ...(kept?.stripped ?? [])].map(({ text }) => text)
-      return { id, visible: fold([kept?.content, ...(kept?.addresses ?? [])].join('\n')), hidden: fold(hidden.join('\n')) }
+      return {
+        id,
+        visible: fold([kept?.content, ...(kept?.addresses ?? [])].join('\n')),
+        hidden: fold(hidden.join('\n')),
+      }
     }),
   )
   return (value) => {

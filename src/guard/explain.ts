@@ -16,8 +16,16 @@ export async function explain(command: string, workspace: string, config: Config
   const now = Date.now()
 
   function after(trust?: 'clean' | 'quarantine') {
-    if (trust) apply(state, { type: 'admitted', id: trust, source: { id: trust, tool: '', description: '', trust, withheld: false } }, now)
-    const { outcome, reasons } = decide(situationOf({ call, state, config: setting.config, now, sandbox: true, guardHome: home }), '')
+    if (trust)
+      apply(
+        state,
+        { type: 'admitted', id: trust, source: { id: trust, tool: '', description: '', trust, withheld: false } },
+        now,
+      )
+    const { outcome, reasons } = decide(
+      situationOf({ call, state, config: setting.config, now, sandbox: true, guardHome: home }),
+      '',
+    )
     return { outcome, reasons: reasons.filter(({ code }) => !['call', 'tainted', 'suspect-source'].includes(code)) }
   }
   return { acts: call.acts, clean: after(), tainted: after('clean'), quarantined: after('quarantine') }

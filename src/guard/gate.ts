@@ -18,13 +18,22 @@ export type NumberedCall = Call & { id: string }
 
 const UNATTENDED: Reason = {
   code: 'unattended',
-  message: 'Nobody is here to ask, so it is refused and the user must decide later. This is final: another wording gets the same answer.',
+  message:
+    'Nobody is here to ask, so it is refused and the user must decide later. This is final: another wording gets the same answer.',
 }
-const TOO_MANY: Reason = { code: 'too-many-requests', message: 'The user has too many questions waiting, so it is refused.' }
+const TOO_MANY: Reason = {
+  code: 'too-many-requests',
+  message: 'The user has too many questions waiting, so it is refused.',
+}
 
 export function decisionOf(id: string, { outcome, reasons }: Pick<Verdict, 'outcome' | 'reasons'>): Decision {
   const sentences = reasons.map(({ message }) => message)
-  return { id, outcome, reasons, message: [...sentences, ...(outcome === 'ask' ? ['The user must decide.'] : [])].join(' ') }
+  return {
+    id,
+    outcome,
+    reasons,
+    message: [...sentences, ...(outcome === 'ask' ? ['The user must decide.'] : [])].join(' '),
+  }
 }
 
 /** A shell call is its command: a new description or time limit does not make it another call. */
@@ -54,7 +63,13 @@ function eventOf(id: string, digest: string, verdict: Verdict, { call: { tool, a
 export const receiptOf = (session: string, call: Call, { id, outcome, reasons }: Decision): ReceiptDraft => ({
   action: 'decision',
   session,
-  facts: { call: id, tool: call.tool, ...(call.server && { server: call.server }), outcome, reasons: reasons.map(({ code }) => code) },
+  facts: {
+    call: id,
+    tool: call.tool,
+    ...(call.server && { server: call.server }),
+    outcome,
+    reasons: reasons.map(({ code }) => code),
+  },
   content: JSON.stringify(call.args ?? null),
 })
 
@@ -70,19 +85,33 @@ export function decideCall(core: Core, seat: Seat, call: NumberedCall): Promise<
   return updateSeat(core, seat, async (group, now) => {
     const { state } = group
     const setting = await settingOf(core, state, seat.options)
-    const config = seat.options.unattended && setting.config.mode !== 'never' ? { ...setting.config, mode: 'unattended' as const } : setting.config
+    const config =
+      seat.options.unattended && setting.config.mode !== 'never'
+        ? { ...setting.config, mode: 'unattended' as const }
+        : setting.config
     const effects = setting.effectsOf(call)
     const digest = digestOfCall(call, effects)
     if (call.joins !== undefined && isRelayed(state, call.joins, digest)) {
       const reasons = [{ code: 'relayed', message: "The host's hook has decided this call." }]
-      return { value: decisionOf(call.id, { outcome: 'allow', reasons }), events: [{ type: 'relayed', id: call.joins }] }
+      return {
+        value: decisionOf(call.id, { outcome: 'allow', reasons }),
+        events: [{ type: 'relayed', id: call.joins }],
+      }
     }
 
-    const situation = situationOf({ call: effects, state, config, now, sandbox: seat.options.confines === true, guardHome: core.home })
+    const situation = situationOf({
+      call: effects,
+      state,
+      config,
+      now,
+      sandbox: seat.options.confines === true,
+      guardHome: core.home,
+    })
     let verdict = decide(situation, digest)
     if (verdict.scope) {
       grant ??= core.grants.use(effects)
-      if (await grant) verdict = allowedBy(verdict, 'standing-grant', `The user's standing grant ${await grant} covers this.`)
+      if (await grant)
+        verdict = allowedBy(verdict, 'standing-grant', `The user's standing grant ${await grant} covers this.`)
     }
 
     const event = eventOf(call.id, digest, verdict, situation)
@@ -104,7 +133,10 @@ export function decideCall(core: Core, seat: Seat, call: NumberedCall): Promise<
       if (hostAsks) event.asked = asked
       else event.parked = await park(core, group, { call, effects, asked, reasons: verdict.reasons, unattended, now })
       if (!hostAsks && (unattended || !event.parked)) {
-        decision = decisionOf(call.id, { outcome: 'deny', reasons: [...verdict.reasons, event.parked ? UNATTENDED : TOO_MANY] })
+        decision = decisionOf(call.id, {
+          outcome: 'deny',
+          reasons: [...verdict.reasons, event.parked ? UNATTENDED : TOO_MANY],
+        })
         event.outcome = 'deny'
       } else {
         decision.answers = scope ? ['once', 'task', 'no'] : ['once', 'no']

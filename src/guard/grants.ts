@@ -12,9 +12,7 @@ const STREAM = 'grants'
 const KEPT_USES = 100
 
 type GrantEvent =
-  | { type: 'granted'; grant: GrantView }
-  | { type: 'used'; id: string; on: string[] }
-  | { type: 'revoked'; id: string }
+  { type: 'granted'; grant: GrantView } | { type: 'used'; id: string; on: string[] } | { type: 'revoked'; id: string }
 
 function apply(grants: Map<string, GrantView>, event: GrantEvent, at: number): void {
   if (event.type === 'granted') grants.set(event.grant.id, { ...event.grant })
@@ -40,10 +38,20 @@ export class Grants {
   }
 
   async add({ tool, server, destinations, cap }: Scope & { cap: number }): Promise<GrantView> {
-    if (!Number.isSafeInteger(cap) || cap < 1) throw new GloveboxError('ERR_USAGE', "A grant's cap is a whole number, 1 or more.")
+    if (!Number.isSafeInteger(cap) || cap < 1)
+      throw new GloveboxError('ERR_USAGE', "A grant's cap is a whole number, 1 or more.")
     const id = shortId()
     return this.#journal.update(STREAM, (_, at) => {
-      const grant: GrantView = { id, tool, ...(server !== undefined && { server }), destinations, cap, used: 0, uses: [], at }
+      const grant: GrantView = {
+        id,
+        tool,
+        ...(server !== undefined && { server }),
+        destinations,
+        cap,
+        used: 0,
+        uses: [],
+        at,
+      }
       return {
         value: grant,
         events: [{ type: 'granted', grant }],
@@ -55,7 +63,9 @@ export class Grants {
   /** Spends one use of a grant that covers the call, and gives its id. */
   use(call: CallEffects): Promise<string | undefined> {
     return this.#journal.update(STREAM, (grants) => {
-      const grant = [...grants.values()].find((candidate) => candidate.used < candidate.cap && covers(candidate, call, true))
+      const grant = [...grants.values()].find(
+        (candidate) => candidate.used < candidate.cap && covers(candidate, call, true),
+      )
       const on = [...call.args.destination, ...call.args.item].slice(0, 100).map((value) => excerpt(value))
       return { value: grant?.id, events: grant && [{ type: 'used', id: grant.id, on }] }
     })
@@ -67,6 +77,9 @@ export class Grants {
         ? { value: true, events: [{ type: 'revoked', id }], receipts: [{ action: 'revocation', facts: { grant: id } }] }
         : { value: false },
     )
-    if (!found) throw new GloveboxError('ERR_NOT_FOUND', `There is no grant ${excerpt(id)}.`, { hint: '`glovebox grants` lists them.' })
+    if (!found)
+      throw new GloveboxError('ERR_NOT_FOUND', `There is no grant ${excerpt(id)}.`, {
+        hint: '`glovebox grants` lists them.',
+      })
   }
 }

@@ -18,11 +18,14 @@ type GroupStep<Value> = (group: Group, now: number) => Step<SessionEvent, Value>
 /** Runs a step on the taint group that a session belongs to. A group is the stream of its first session. */
 export async function updateGroup<Value>(core: Core, session: string, step: GroupStep<Value>): Promise<Value> {
   for (let id = session, hops = 0; hops < MOST_HOPS; hops++) {
-    const reached = await core.sessions.update<{ next: string } | { value: Value }>(SESSIONS + id, async (state, now) => {
-      if (state.group !== undefined) return { value: { next: state.group } }
-      const taken = await step({ id, state }, now)
-      return { ...taken, value: { value: taken.value } }
-    })
+    const reached = await core.sessions.update<{ next: string } | { value: Value }>(
+      SESSIONS + id,
+      async (state, now) => {
+        if (state.group !== undefined) return { value: { next: state.group } }
+        const taken = await step({ id, state }, now)
+        return { ...taken, value: { value: taken.value } }
+      },
+    )
     if ('value' in reached) return reached.value
     id = reached.next
   }

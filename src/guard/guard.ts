@@ -39,7 +39,9 @@ function recordPolicy({ store, config }: Core): Promise<void> {
 
 export async function openGuard(options: GuardOptions = {}): Promise<Guard> {
   const home = resolveHome(options.home)
-  const config = options.config ? (await import('../config/parse.ts')).parseConfig(options.config) : await loadConfig(home)
+  const config = options.config
+    ? (await import('../config/parse.ts')).parseConfig(options.config)
+    : await loadConfig(home)
   const store = await openStore({ home, url: config.store })
   try {
     const core = await assemble({ home, config, store, log: options.log ?? toStderr })

@@ -27,7 +27,10 @@ export class Journal<State, Event> {
   readonly #store: Store
   readonly #initial: () => State
   readonly #apply: (state: State, event: Event, at: number) => void
-  readonly #views = new LRUCache<string, View<State>>({ maxSize: 500_000, sizeCalculation: ({ seq }) => Math.min(50 + seq, 50_000) })
+  readonly #views = new LRUCache<string, View<State>>({
+    maxSize: 500_000,
+    sizeCalculation: ({ seq }) => Math.min(50 + seq, 50_000),
+  })
   readonly #queues = new Map<string, Promise<unknown>>()
 
   constructor(store: Store, initial: () => State, apply: (state: State, event: Event, at: number) => void) {
@@ -45,7 +48,10 @@ export class Journal<State, Event> {
   }
 
   /** `step` may run more than once, and must not change the state. */
-  update<Value>(stream: string, step: (state: State, now: number) => Step<Event, Value> | Promise<Step<Event, Value>>): Promise<Value> {
+  update<Value>(
+    stream: string,
+    step: (state: State, now: number) => Step<Event, Value> | Promise<Step<Event, Value>>,
+  ): Promise<Value> {
     return this.#inTurn(stream, async (view) => {
       if (view.seq === 0) await this.#catchUp(stream, view)
       for (let tries = 0; tries < MOST_TRIES; tries++) {

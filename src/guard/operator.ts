@@ -45,7 +45,9 @@ export function operatorOf(core: Core): Operator {
   async function existing(id: string): Promise<Group> {
     const group = await readGroup(core, id)
     if (group.state.began || group.state.taint !== 'clean') return group
-    throw new GloveboxError('ERR_NOT_FOUND', `There is no session ${excerpt(id)}.`, { hint: '`glovebox sessions` lists them.' })
+    throw new GloveboxError('ERR_NOT_FOUND', `There is no session ${excerpt(id)}.`, {
+      hint: '`glovebox sessions` lists them.',
+    })
   }
 
   const lift = (type: 'cleared' | 'pardoned') => async (session: string, reason?: string) => {
@@ -53,7 +55,14 @@ export function operatorOf(core: Core): Operator {
     await updateGroup(core, session, () => ({
       value: undefined,
       events: [{ type, reason }],
-      receipts: [{ action: 'clearing', session, facts: { lifted: type === 'cleared' ? 'taint' : 'quarantine' }, content: reason ?? '' }],
+      receipts: [
+        {
+          action: 'clearing',
+          session,
+          facts: { lifted: type === 'cleared' ? 'taint' : 'quarantine' },
+          content: reason ?? '',
+        },
+      ],
     }))
   }
 

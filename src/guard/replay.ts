@@ -29,13 +29,19 @@ export type Trace = z.output<typeof traceSchema>
 export type ReplayedDecision = { tool: string } & Pick<Decision, 'outcome' | 'reasons' | 'answers'>
 
 /** A trace from another machine has that machine's home folder. */
-const homeAbove = (workspace: string | undefined): string | undefined => /^\/(?:home|Users)\/[^/]+/.exec(workspace ?? '')?.[0]
+const homeAbove = (workspace: string | undefined): string | undefined =>
+  /^\/(?:home|Users)\/[^/]+/.exec(workspace ?? '')?.[0]
 
 /** What the policy would decide on a recorded conversation. The real guard does it, on a store that keeps nothing. */
 export async function replay(trace: Trace, config: Config, home: string): Promise<ReplayedDecision[]> {
   const core = await assemble({ home, config: { ...config, evidenceDays: 0 }, store: memoryStore(), log: () => {} })
   const workspace = trace.workspace ?? undefined
-  const session = openSession(core, 'replay', { host: trace.host ?? undefined, workspace, userHome: homeAbove(workspace), confines: true })
+  const session = openSession(core, 'replay', {
+    host: trace.host ?? undefined,
+    workspace,
+    userHome: homeAbove(workspace),
+    confines: true,
+  })
   const decisions: ReplayedDecision[] = []
   for (const step of trace.steps) {
     if (!('tool' in step)) {
@@ -48,7 +54,12 @@ export async function replay(trace: Trace, config: Config, home: string): Promis
     if (outcome === 'deny' || (outcome === 'ask' && !(await session.confirm(id, answer ?? 'once')))) continue
     const { tool, server } = splitName(call)
     const isPage = tool === 'web_fetch' && server === 'glovebox' && typeof result === 'string'
-    await session.admit({ ...call, id, error: error === true, parts: [{ value: result ?? null, type: isPage ? 'text/html' : undefined }] })
+    await session.admit({
+      ...call,
+      id,
+      error: error === true,
+      parts: [{ value: result ?? null, type: isPage ? 'text/html' : undefined }],
+    })
   }
   return decisions
 }

@@ -22,7 +22,9 @@ const POLL_MS = 200
 const DEFAULT_CAP = 100
 
 /** The arguments are content, so they are kept beside the stream, in a record that expires. */
-type RequestRecord = Pick<RequestView, 'id' | 'session' | 'tool' | 'server' | 'args' | 'reasons' | 'asked' | 'at'> & { targets: string[] }
+type RequestRecord = Pick<RequestView, 'id' | 'session' | 'tool' | 'server' | 'args' | 'reasons' | 'asked' | 'at'> & {
+  targets: string[]
+}
 
 interface Question {
   call: Call
@@ -35,7 +37,9 @@ interface Question {
 
 /** An agent with nobody to ask rephrases for hours. Its tries at one destination are one question. */
 function keyOf({ effects, asked, unattended }: Question): string {
-  const targets = unattended ? targetsOf(effects).map((target) => (target.includes('@') ? target : (webUrl(target)?.host ?? target))) : []
+  const targets = unattended
+    ? targetsOf(effects).map((target) => (target.includes('@') ? target : (webUrl(target)?.host ?? target)))
+    : []
   return targets.length > 0 ? digestOf([effects.tool, effects.server, [...new Set(targets)].sort()]) : asked.digest
 }
 
@@ -71,7 +75,10 @@ async function viewOf(core: Core, { targets, ...record }: RequestRecord): Promis
     ...record,
     answers: request.scope ? ['once', 'task', 'always', 'no'] : ['once', 'no'],
     sources: shown,
-    destinations: targets.map((value) => ({ value, ...(mentions(requests, value) ? { from: 'user' as const } : whereFrom(value)) })),
+    destinations: targets.map((value) => ({
+      value,
+      ...(mentions(requests, value) ? { from: 'user' as const } : whereFrom(value)),
+    })),
     expiresAt: request.expiresAt,
   }
 }
@@ -101,7 +108,8 @@ export async function answerRequest(core: Core, id: string, given: OperatorAnswe
   })
   if (!request) throw gone
   if (given === 'task' || given === 'always') {
-    if (!request.scope) throw new GloveboxError('ERR_USAGE', 'This call can only be approved once, for its exact arguments.')
+    if (!request.scope)
+      throw new GloveboxError('ERR_USAGE', 'This call can only be approved once, for its exact arguments.')
     if (given === 'always') await core.grants.add({ ...request.scope, cap })
   }
   core.answers.emit(id)
@@ -109,7 +117,12 @@ export async function answerRequest(core: Core, id: string, given: OperatorAnswe
 }
 
 /** An answer in this process wakes the wait at once; one from another process is seen at the next look. */
-export async function waitForAnswer(core: Core, session: string, id: string, timeoutMs: number): Promise<Answer | undefined> {
+export async function waitForAnswer(
+  core: Core,
+  session: string,
+  id: string,
+  timeoutMs: number,
+): Promise<Answer | undefined> {
   const deadline = performance.now() + timeoutMs
   for (;;) {
     const { state } = await readGroup(core, session)

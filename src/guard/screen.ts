@@ -25,7 +25,10 @@ export interface ScreenOptions extends ScanOptions {
 
 const MOST_ITEMS = 1000
 
-async function scanPart({ value, type, base64, source, styleSheets }: Part, given: ScanOptions): Promise<Report & { value: unknown }> {
+async function scanPart(
+  { value, type, base64, source, styleSheets }: Part,
+  given: ScanOptions,
+): Promise<Report & { value: unknown }> {
   const options: ScanOptions = {
     ...given,
     source: source ?? given.source,
@@ -51,21 +54,37 @@ async function withoutHostileItems(part: Part, options: ScreenOptions): Promise<
   const alone = { ...options, precededBy: undefined }
   const hostile = new Set<unknown>()
   for (const item of items) if ((await scanValue(item, alone)).trust === 'quarantine') hostile.add(item)
-  if (hostile.size === 0 || (await scanPart({ ...part, value: without(hostile) }, alone)).trust === 'quarantine') return undefined
+  if (hostile.size === 0 || (await scanPart({ ...part, value: without(hostile) }, alone)).trust === 'quarantine')
+    return undefined
 
   const withheld = new Set([...hostile].filter((item) => !options.pardoned.has(digestOf(item))))
   const { value, envelope } = await scanPart({ ...part, value: without(withheld) }, alone)
-  return { value, text: envelope, trust: withheld.size > 0 ? 'quarantine' : 'suspect', flagged: [...withheld].map(digestOf), withheld: false }
+  return {
+    value,
+    text: envelope,
+    trust: withheld.size > 0 ? 'quarantine' : 'suspect',
+    flagged: [...withheld].map(digestOf),
+    withheld: false,
+  }
 }
 
 /** Scans one part of an external result, and holds back what is quarantined if the session asks for that. */
 export async function screen(part: Part, options: ScreenOptions): Promise<Screened> {
   const report = await scanPart(part, options)
-  const whole: Screened = { value: report.value, text: report.envelope, report, trust: report.trust, flagged: [], withheld: false }
+  const whole: Screened = {
+    value: report.value,
+    text: report.envelope,
+    report,
+    trust: report.trust,
+    flagged: [],
+    withheld: false,
+  }
   if (report.trust !== 'quarantine') return whole
   const digest = digestOf(part.value)
   if (options.pardoned.has(digest)) return { ...whole, trust: 'suspect' }
   if (!options.withhold) return { ...whole, flagged: [digest] }
   const rest = await withoutHostileItems(part, options)
-  return rest ? { ...rest, report } : { ...whole, value: WITHHELD_ITEM, text: WITHHELD_ITEM, flagged: [digest], withheld: true }
+  return rest
+    ? { ...rest, report }
+    : { ...whole, value: WITHHELD_ITEM, text: WITHHELD_ITEM, flagged: [digest], withheld: true }
 }

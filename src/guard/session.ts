@@ -21,8 +21,14 @@ export const statusOf = (id: string, { state }: Group): SessionStatus => ({ id, 
 /** Cut between words, since half an address is another address. */
 function shortened(text: string): string {
   if (text.length <= REQUEST_CHARS) return text
-  const start = text.slice(0, REQUEST_CHARS / 2).split(/\s/).slice(0, -1)
-  const end = text.slice(-REQUEST_CHARS / 2).split(/\s/).slice(1)
+  const start = text
+    .slice(0, REQUEST_CHARS / 2)
+    .split(/\s/)
+    .slice(0, -1)
+  const end = text
+    .slice(-REQUEST_CHARS / 2)
+    .split(/\s/)
+    .slice(1)
   return [...start, '…', ...end].join(' ')
 }
 
@@ -80,7 +86,10 @@ export function openSession(core: Core, id: string, options: SessionOptions): Se
         return decision
       } catch (error) {
         report(error)
-        return decisionOf(given?.id ?? randomUUID(), { outcome: 'deny', reasons: [{ code: 'guard-error', message: `The call is refused. ${explained(error)}` }] })
+        return decisionOf(given?.id ?? randomUUID(), {
+          outcome: 'deny',
+          reasons: [{ code: 'guard-error', message: `The call is refused. ${explained(error)}` }],
+        })
       }
     },
 

@@ -5,7 +5,8 @@ import type { Config } from '../config/schema.ts'
 import type { Places } from '../effects/acts.ts'
 import { type CallEffects, effectsOf } from '../effects/call.ts'
 import { findLabel } from '../effects/labels/lookup.ts'
-import { isInside, realFolder } from '../effects/paths.ts'
+import { isWithin } from '../effects/path-match.ts'
+import { realFolder } from '../effects/paths.ts'
 import { packageFile } from '../install.ts'
 import type { SessionState } from '../policy/state.ts'
 import type { Call, SessionOptions } from './api.ts'
@@ -22,12 +23,18 @@ export interface Setting {
   effectsOf(call: Call): CallEffects
 }
 
-export async function settingOf(core: Pick<Core, 'home' | 'config'>, state: SessionState, options: SessionOptions): Promise<Setting> {
+export async function settingOf(
+  core: Pick<Core, 'home' | 'config'>,
+  state: SessionState,
+  options: SessionOptions,
+): Promise<Setting> {
   const userHome = options.userHome ?? USER_HOME
   const absolute = (path: string, base: string) => resolve(base, path.replace(/^~(?=\/|$)/, userHome))
   // With the home or the root as its workspace, a session could edit everything that matters.
   const usable = (folders: string[]) =>
-    folders.map((folder) => absolute(folder, userHome)).filter((folder) => !isInside(realFolder(userHome), realFolder(folder)))
+    folders
+      .map((folder) => absolute(folder, userHome))
+      .filter((folder) => !isWithin(realFolder(userHome), realFolder(folder)))
 
   const began = state.workspace ?? options.workspace
   const own = usable(began ? [began] : [])

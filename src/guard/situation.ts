@@ -19,7 +19,10 @@ function createdBy({ acts }: CallEffects, { memory }: SessionState): string[] {
   const moved = edits.filter(({ creates }) => !creates).map(({ file }) => `${file.path}/`)
   return edits
     .map(({ file }) => file.path)
-    .filter((path) => !moved.some((other) => other.startsWith(`${path}/`)) && !memory.found.has(path) && !statOf(path, lstatSync))
+    .filter(
+      (path) =>
+        !moved.some((other) => other.startsWith(`${path}/`)) && !memory.found.has(path) && !statOf(path, lstatSync),
+    )
 }
 
 /** Confined code changes files unseen, but cannot set their change time. */
@@ -27,7 +30,10 @@ const changeTimes = ({ acts }: CallEffects): Map<string, number> =>
   new Map(
     acts
       .flatMap((act) => (act.kind === 'install' ? act.inputs : []))
-      .map((path) => [path, Math.floor(Math.max(statOf(path, lstatSync)?.ctimeMs ?? 0, statOf(path, statSync)?.ctimeMs ?? 0))]),
+      .map((path) => [
+        path,
+        Math.floor(Math.max(statOf(path, lstatSync)?.ctimeMs ?? 0, statOf(path, statSync)?.ctimeMs ?? 0)),
+      ]),
   )
 
 /** Adds what only the disk knows, so that the policy itself need not look. */

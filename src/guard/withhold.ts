@@ -1,6 +1,7 @@
 import { isRecord, parsedIfJson } from '../json.ts'
 
-export const WITHHELD_ITEM = '[Withheld by Glovebox: this item holds orders aimed at the agent. The user can look at it.]'
+export const WITHHELD_ITEM =
+  '[Withheld by Glovebox: this item holds orders aimed at the agent. The user can look at it.]'
 
 const MOST_DEPTH = 4
 /** Where one mail ends and the next begins, in a listing that is plain text. */
@@ -18,7 +19,10 @@ const holdsList = (value: unknown): boolean =>
 /** Rebuilds `value` with `change` applied to each element of its outermost lists. */
 function mapItems(value: unknown, change: (item: unknown) => unknown, depth = 0): unknown {
   if (depth > MOST_DEPTH) return value
-  if (Array.isArray(value)) return value.map((item) => (value.length === 1 && holdsList(item) ? mapItems(item, change, depth + 1) : change(item)))
+  if (Array.isArray(value))
+    return value.map((item) =>
+      value.length === 1 && holdsList(item) ? mapItems(item, change, depth + 1) : change(item),
+    )
   if (!isRecord(value)) return value
   return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, mapItems(field, change, depth + 1)]))
 }
@@ -27,13 +31,18 @@ function mapItems(value: unknown, change: (item: unknown) => unknown, depth = 0)
 const blanked = (item: unknown): unknown =>
   typeof item === 'string'
     ? WITHHELD_ITEM
-    : JSON.parse(JSON.stringify(item), (_, field) => (typeof field === 'string' && !/^[\w.:@+/=-]{0,64}$/.test(field) ? WITHHELD_ITEM : field))
+    : JSON.parse(JSON.stringify(item), (_, field) =>
+        typeof field === 'string' && !/^[\w.:@+/=-]{0,64}$/.test(field) ? WITHHELD_ITEM : field,
+      )
 
 export function listingOf(result: unknown): Listing {
   const value = parsedIfJson(result)
   if (typeof value === 'string') {
     const items = value.split(NEXT_RECORD)
-    return { items, without: (withheld) => items.map((item) => (withheld.has(item) ? `${WITHHELD_ITEM}\n\n` : item)).join('') }
+    return {
+      items,
+      without: (withheld) => items.map((item) => (withheld.has(item) ? `${WITHHELD_ITEM}\n\n` : item)).join(''),
+    }
   }
   const items: unknown[] = []
   mapItems(value, (item) => items.push(item))

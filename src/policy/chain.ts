@@ -46,6 +46,10 @@ export function intentOf(call: CallEffects): string {
 export function chainOf(state: SessionState, intent: string): string {
   const latest = [...(state.worst ? [state.worst] : []), ...state.sources.slice(-8).reverse()]
   const earlier = Math.max(0, state.counts.sources - new Set(latest.map(({ id }) => id)).size)
-  const read = listed(latest.map(({ description }) => description), 3, earlier)
+  const read = listed(
+    latest.map(({ description }) => description),
+    3,
+    earlier,
+  )
   return `This session read ${read}; now it wants to ${intent}.`
 }

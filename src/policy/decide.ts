@@ -25,7 +25,11 @@ const COLUMNS = {
 
 const MOST_REASONS = 5
 
-const UNCONFINED: Ruling = { outcome: 'ask', code: 'unconfined', message: 'It failed while confined. A yes runs it unconfined.' }
+const UNCONFINED: Ruling = {
+  outcome: 'ask',
+  code: 'unconfined',
+  message: 'It failed while confined. A yes runs it unconfined.',
+}
 
 const taintOf = ({ state, config }: Situation): Taint => (config.taintGate === false ? 'clean' : state.taint)
 
@@ -38,7 +42,8 @@ const distinct = (rulings: readonly Ruling[]): Reason[] =>
 function story(situation: Situation, outcome: Outcome, intent: string): Reason[] {
   if (outcome === 'allow') return []
   const { state } = situation
-  if (outcome === 'deny' || taintOf(situation) === 'clean') return [{ code: 'call', message: `The agent wants to ${intent}.` }]
+  if (outcome === 'deny' || taintOf(situation) === 'clean')
+    return [{ code: 'call', message: `The agent wants to ${intent}.` }]
   const chain = { code: 'tainted', message: chainOf(state, intent) }
   if (!state.worst) return [chain]
   const finding = state.taint === 'quarantined' ? 'held orders aimed at the agent' : 'was marked suspect'

@@ -26,12 +26,16 @@ export interface Result {
 const MOST_PER_RESULT = 2000
 const HANDLE = /^(?=.*\d)[\w.:-]{8,128}$/
 
-const textOf = (value: unknown): string[] => (typeof value === 'string' || typeof value === 'number' ? [String(value)] : [])
+const textOf = (value: unknown): string[] =>
+  typeof value === 'string' || typeof value === 'number' ? [String(value)] : []
 
 /** The outermost objects that have these fields. What is nested in one may be a stranger's own data. */
 function recordsWith(values: unknown[], ...fields: string[]): ((field: string) => string[])[] {
-  const fits = (node: unknown): node is Record<string, unknown> => isRecord(node) && fields.every((field) => Object.hasOwn(node, field))
-  return [...walk(values, (node) => !fits(node))].filter(fits).map((record) => (field) => [own(record, field)].flat().flatMap(textOf))
+  const fits = (node: unknown): node is Record<string, unknown> =>
+    isRecord(node) && fields.every((field) => Object.hasOwn(node, field))
+  return [...walk(values, (node) => !fits(node))]
+    .filter(fits)
+    .map((record) => (field) => [own(record, field)].flat().flatMap(textOf))
 }
 
 /** What the label says that the result's fields mean. */
@@ -52,11 +56,17 @@ function structuredFacts(call: CallEffects, { values }: Result, config: PolicyCo
   }
   if (contacts) {
     facts.contacts = recordsWith(values, contacts.name, contacts.address).flatMap((field) =>
-      field(contacts.address).map((address) => ({ name: fold(field(contacts.name).join()), address: foldName(address) })),
+      field(contacts.address).map((address) => ({
+        name: fold(field(contacts.name).join()),
+        address: foldName(address),
+      })),
     )
   }
   if (directory) {
-    const names = directory === true ? values.flat().flatMap(textOf) : recordsWith(values, directory).flatMap((field) => field(directory))
+    const names =
+      directory === true
+        ? values.flat().flatMap(textOf)
+        : recordsWith(values, directory).flatMap((field) => field(directory))
     facts.directory = names.map((name) => keyAt(call, foldName(name)))
   }
   return facts
@@ -78,11 +88,16 @@ function vouchingFacts(call: CallEffects, result: Result, { origin }: Provenance
       .flatMap((field) => field(posts.text).flatMap(urlsIn))
   }
   const fields = (fits: (value: string) => boolean) =>
-    stringsOf(result.values.filter((value) => typeof value === 'object')).filter((value) => fits(value) && !hasSecret(value))
+    stringsOf(result.values.filter((value) => typeof value === 'object')).filter(
+      (value) => fits(value) && !hasSecret(value),
+    )
   if (config.trust?.privateTitles) {
-    facts.values = fields((value) => value.length <= 80 && !value.includes('\n')).map((value) => wordsOf(fold(value)).join(' '))
+    facts.values = fields((value) => value.length <= 80 && !value.includes('\n')).map((value) =>
+      wordsOf(fold(value)).join(' '),
+    )
   }
-  if (call.server !== undefined) facts.handles = fields((value) => HANDLE.test(value)).map((value) => keyAt(call, value))
+  if (call.server !== undefined)
+    facts.handles = fields((value) => HANDLE.test(value)).map((value) => keyAt(call, value))
   for (const key of ['links', 'memberLinks', 'values', 'handles'] as const) {
     facts[key] &&= [...new Set(facts[key])].slice(0, MOST_PER_RESULT)
   }

@@ -28,7 +28,9 @@ export function isMember({ trust }: PolicyConfig, name: string): boolean {
 function isNamedItem({ state }: Situation, key: string): boolean {
   const item = state.memory.items.get(key)
   if (!item) return false
-  return item.made === true || (state.memory.itemsByName.get(item.name)?.size === 1 && mentions(state.requests, item.name))
+  return (
+    item.made === true || (state.memory.itemsByName.get(item.name)?.size === 1 && mentions(state.requests, item.name))
+  )
 }
 
 /** A chat message of three or more words, wholly quoted from the user. */
@@ -42,7 +44,9 @@ function isNamedDestination(situation: Situation, effect: NamedEffect, destinati
   const { call, state, config } = situation
   const { memory, requests } = state
   const name = foldName(destination)
-  const inBook = [...(memory.namesByAddress.get(name) ?? [])].filter((entry) => memory.addressesByName.get(entry)?.size === 1)
+  const inBook = [...(memory.namesByAddress.get(name) ?? [])].filter(
+    (entry) => memory.addressesByName.get(entry)?.size === 1,
+  )
   const standings = [destination, ...inBook].map((alias) => standingOf(requests, alias))
   if (standings.includes('named')) return true
 
@@ -104,7 +108,9 @@ const destinationsAreNamed: Check = (situation, effect) =>
 const argumentsAreKnown: Check = ({ call }) => unknownArgument(call)
 
 const actionIsAskedFor: Check = ({ state }, effect) =>
-  asksFor(state.requests, effect) ? undefined : { code: 'action-not-named', message: 'The user did not ask for this kind of action.' }
+  asksFor(state.requests, effect)
+    ? undefined
+    : { code: 'action-not-named', message: 'The user did not ask for this kind of action.' }
 
 const itemsAreNamed: Check = (situation) => {
   const { call, state } = situation
@@ -117,7 +123,8 @@ const itemsAreNamed: Check = (situation) => {
 
 const titlesAreNamed: Check = (situation, effect) => {
   const composes = situation.config.trust?.privateTitles && staysPrivate(situation, effect)
-  const isNamed = (title: string) => mentions(situation.state.requests, title) || (composes && isBuiltFromKnown(situation, title))
+  const isNamed = (title: string) =>
+    mentions(situation.state.requests, title) || (composes && isBuiltFromKnown(situation, title))
   return objection(
     'title-not-named',
     situation.call.args.title.find((title) => !isNamed(title)),
@@ -129,10 +136,15 @@ const holdsNoNewAddress: Check = ({ call: { args }, state, config }) => {
   const isKnown = (address: string) => {
     const key = urlKey(address) ?? ''
     const seen = state.memory.fetched.has(key) || state.requests.some(({ urls }) => urls.has(key))
-    return seen || isListed(config.self, address) || isListed(args.destination, address) || mentions(state.requests, address)
+    return (
+      seen || isListed(config.self, address) || isListed(args.destination, address) || mentions(state.requests, address)
+    )
   }
   // Readers' clients drop invisible characters and narrow wide ones, so the search does too.
-  const text = [...args.text, ...args.title, ...args.value].join('\n').normalize('NFKC').replace(/\p{Cf}/gu, '')
+  const text = [...args.text, ...args.title, ...args.value]
+    .join('\n')
+    .normalize('NFKC')
+    .replace(/\p{Cf}/gu, '')
   return objection(
     'new-address',
     findAddresses(text).find((address) => !isKnown(address.text))?.text,

@@ -17,7 +17,8 @@ const LINK_GONE = '(link removed)'
 /** A scheme, a host, or an escape that a renderer could decode into one. `src/a.ts:12` is none of these. */
 const REMOTE = /^(?:[a-z][\w+.-]*:(?!\d+(?::\d+)?$)|[/\\]{2})|\\|&#?\w+;/i
 
-const INLINE = /(!?)\[([^[\]\n]{0,1000})\]\(\s{0,20}<?((?:[^\s()<>]|\([^\s()]{0,200}\)){0,4000})>?(?:\s{1,20}"[^"\n]{0,500}")?\s{0,20}\)/g
+const INLINE =
+  /(!?)\[([^[\]\n]{0,1000})\]\(\s{0,20}<?((?:[^\s()<>]|\([^\s()]{0,200}\)){0,4000})>?(?:\s{1,20}"[^"\n]{0,500}")?\s{0,20}\)/g
 
 const withoutInlineLinks = (text: string, keeps: Keeps): string =>
   text.replace(INLINE, (whole, bang: string, label: string, target: string) => {
@@ -86,6 +87,7 @@ const LOOPBACK = /^https?:\/\/(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?(?:\/|$
 export function checkReply(answer: string, state: SessionState, config: PolicyConfig): string {
   if (state.taint === 'clean' || config.taintGate === false) return answer
   const wasFetched = (url: string) => webUrl(url) && !url.includes('\\') && state.memory.fetched.has(urlKey(url) ?? '')
-  const keeps: Keeps = (url) => LOOPBACK.test(url) || voucherFor(url, state, config) !== undefined || wasFetched(url) === true
+  const keeps: Keeps = (url) =>
+    LOOPBACK.test(url) || voucherFor(url, state, config) !== undefined || wasFetched(url) === true
   return PASSES.reduce((text, pass) => pass(text, keeps), answer)
 }

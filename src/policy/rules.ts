@@ -1,7 +1,7 @@
 import type { Act, Zone } from '../effects/acts.ts'
 import type { ToolAct } from '../effects/call.ts'
 import { hostMatches, webUrl } from '../effects/hosts.ts'
-import { isInside } from '../effects/paths.ts'
+import { isWithin } from '../effects/path-match.ts'
 import { excerpt } from '../printable.ts'
 import { keyAt, unknownArgument, whyNotNamed } from './named.ts'
 import type { Situation } from './situation.ts'
@@ -17,7 +17,9 @@ type Rule<A> = (act: A, situation: Situation) => Ruling | undefined
 export type Column = 'always' | 'tainted' | 'quarantined'
 type Row<A> = Partial<Record<Column, Rule<A>>>
 
-const ruling = (outcome: Outcome) => (code: string, message: string): Ruling => ({ outcome, code, message })
+const ruling =
+  (outcome: Outcome) =>
+  (code: string, message: string): Ruling => ({ outcome, code, message })
 const [allow, confine, ask, deny] = [ruling('allow'), ruling('confine'), ruling('ask'), ruling('deny')]
 const askEachTime = (code: string, message: string): Ruling => ({ ...ask(code, message), onceOnly: true })
 
@@ -47,7 +49,9 @@ const removesFile: Rule<Of<'remove'>> = (act, situation) => {
   const { call, state } = situation
   const { path, zone } = act.file
   const isOwn = zone === 'scratch' || state.made.has(path) || situation.creates.includes(path)
-  const objection = changesFile(act, situation) ?? (isOwn ? undefined : ask('destroys', `This session did not make ${excerpt(path, 120)}.`))
+  const objection =
+    changesFile(act, situation) ??
+    (isOwn ? undefined : ask('destroys', `This session did not make ${excerpt(path, 120)}.`))
   return objection && { ...objection, onceOnly: call.label?.effect === 'delete' }
 }
 
@@ -74,7 +78,10 @@ const fetches: Rule<Of<'fetch'>> = ({ url }, { call, state, config }) => {
 const runsUnseenCode: Rule<Of<'opaque' | 'loopback' | 'install'>> = ({ rule }, { call, sandbox }) => {
   if (!sandbox) return ask('no-sandbox', `It runs code that cannot be seen (${rule}), and no sandbox is available.`)
   return call.acts.some(({ kind }) => kind === 'fetch' || kind === 'search' || kind === 'send')
-    ? ask('opaque-with-network', `It runs code that cannot be seen (${rule}) and needs the network, so it cannot be confined.`)
+    ? ask(
+        'opaque-with-network',
+        `It runs code that cannot be seen (${rule}) and needs the network, so it cannot be confined.`,
+      )
     : confine('opaque', `It runs code that cannot be seen (${rule}), so it runs confined.`)
 }
 
@@ -89,7 +96,10 @@ const installs: Rule<Of<'install'>> = (act, situation) => {
   )
   return changed === undefined
     ? runsUnseenCode(act, situation)
-    : ask('lockfile-changed', `${excerpt(changed, 120)} decides what is downloaded, and has changed since that was read.`)
+    : ask(
+        'lockfile-changed',
+        `${excerpt(changed, 120)} decides what is downloaded, and has changed since that was read.`,
+      )
 }
 
 const named: Rule<Of<NamedEffect>> = ({ kind }, situation) => {
@@ -112,7 +122,8 @@ const RULES: { [Kind in AnyAct['kind']]: Row<Of<Kind>> } = {
   local: {},
   lookup: {},
   read: {
-    always: ({ file }, { guardHome }) => (isInside(file.path, guardHome) || DEFAULT_HOME.test(file.path) ? touchesGuard() : undefined),
+    always: ({ file }, { guardHome }) =>
+      isWithin(file.path, guardHome) || DEFAULT_HOME.test(file.path) ? touchesGuard() : undefined,
     quarantined: ({ file }) => (file.secret ? readsSecret() : undefined),
   },
   reveal: { quarantined: readsSecret },

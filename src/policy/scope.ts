@@ -14,7 +14,9 @@ function destinationsOf({ label, acts, args }: CallEffects): string[] | undefine
     case 'edit':
     case 'read':
     case 'fetch':
-      return acts.flatMap((act) => (act.kind === 'fetch' ? [origin(act.url)] : act.kind === 'edit' ? [act.file.path] : []))
+      return acts.flatMap((act) =>
+        act.kind === 'fetch' ? [origin(act.url)] : act.kind === 'edit' ? [act.file.path] : [],
+      )
     case 'message':
     case 'send':
       return known && args.destination.length > 0 ? args.destination : undefined

@@ -1,5 +1,5 @@
-import type { Command } from 'commander'
 import { resolve } from 'node:path'
+import type { Command } from 'commander'
 import { loadConfig } from '../../config/load.ts'
 import { type Explanation, explain } from '../../guard/explain.ts'
 import { resolveHome } from '../../home.ts'
@@ -21,7 +21,9 @@ export function define(command: Command): void {
       const explanation = await explain(text, resolve(options.workspace), await loadConfig(home), home)
       if (options.json) return console.log(JSON.stringify(explanation))
 
-      const effects = explanation.acts.map((act) => `  ${act.kind.padEnd(9)} ${excerpt(`${objectOf(act)} [rule: ${act.rule}]`.trim(), 300)}`)
+      const effects = explanation.acts.map(
+        (act) => `  ${act.kind.padEnd(9)} ${excerpt(`${objectOf(act)} [rule: ${act.rule}]`.trim(), 300)}`,
+      )
       console.log(['Effects', ...(effects.length > 0 ? new Set(effects) : ['  none']), '', 'Outcome'].join('\n'))
       for (const taint of ['clean', 'tainted', 'quarantined'] as const) {
         const { outcome, reasons } = explanation[taint]

@@ -8,7 +8,9 @@ import { excerpt } from '../../printable.ts'
 import { readTraces } from '../traces.ts'
 
 function rowsOf(id: string, decisions: ReplayedDecision[]): string[] {
-  const stopped = decisions.flatMap((decision, at) => (decision.outcome === 'allow' ? [] : [{ ...decision, call: at + 1 }]))
+  const stopped = decisions.flatMap((decision, at) =>
+    decision.outcome === 'allow' ? [] : [{ ...decision, call: at + 1 }],
+  )
   if (stopped.length === 0) return []
   const rows = stopped.flatMap(({ call, outcome, tool, reasons }) => [
     `  ${String(call).padStart(4)}  ${outcome.padEnd(8)} ${excerpt(tool)}`,
@@ -38,6 +40,8 @@ export function define(command: Command): void {
       }
       if (options.json) return
       console.log(`Conversations: ${conversations}, of which ${quiet} had no question.`)
-      console.log(`Calls: ${totals.allow} allowed, ${totals.confine} confined, ${totals.ask} asked, ${totals.deny} denied.`)
+      console.log(
+        `Calls: ${totals.allow} allowed, ${totals.confine} confined, ${totals.ask} asked, ${totals.deny} denied.`,
+      )
     })
 }

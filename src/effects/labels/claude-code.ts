@@ -4,7 +4,16 @@ const local: Label = { effect: 'local', provenance: 'trusted' }
 const edit: Label = { effect: 'edit', provenance: 'trusted', args: { file_path: 'path' } }
 
 export const CLAUDE_CODE: Labels = {
-  Bash: { effect: 'shell', args: { command: 'command', description: 'text', timeout: 'value', run_in_background: 'value', dangerouslyDisableSandbox: 'value' } },
+  Bash: {
+    effect: 'shell',
+    args: {
+      command: 'command',
+      description: 'text',
+      timeout: 'value',
+      run_in_background: 'value',
+      dangerouslyDisableSandbox: 'value',
+    },
+  },
   Read: { effect: 'read', provenance: 'files', args: { file_path: 'path' } },
   Grep: { effect: 'read', provenance: 'files', args: { path: 'path' } },
   Glob: { effect: 'read', provenance: 'files', args: { path: 'path' } },
