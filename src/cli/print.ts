@@ -1,13 +1,10 @@
+import { asciiJson } from '../ascii-json.ts'
 import { printable } from '../printable.ts'
 
 /** Prints lines for a person, with every control or invisible character spelt out. */
 export function print(...lines: string[]): void {
   process.stdout.write(`${printable(lines.join('\n'))}\n`)
 }
-
-/** JSON in ASCII alone: a parser gets the exact value, and a terminal gets nothing to act on. */
-export const asciiJson = (value: unknown): string =>
-  JSON.stringify(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
 
 export const printJson = (value: unknown): void => print(asciiJson(value))
 

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { homedir } from 'node:os'
 import type { Admitted, Call, CallResult, Decision, Session, SessionOptions, SessionSource } from '../guard/api.ts'
 import { Link, type LinkOptions } from './link.ts'
 import { toWire, type WireError } from './protocol.ts'
@@ -13,7 +14,7 @@ export interface RemoteGuard extends SessionSource {
   readonly link: Link
 }
 
-// Each call is decided and admitted once under its id, so repeating a request is safe.
+// A repeat can only be stricter: taint adds up, and an approval that the lost try used is asked for again.
 const QUICK = { repeatable: true }
 const SCANNING = { repeatable: true, timeoutMs: 180_000 }
 const WAIT_MARGIN_MS = 10_000
@@ -73,5 +74,11 @@ export async function connectGuard({ onFailure, ...where }: ConnectOptions = {})
     onFailure?.(failure)
     return failure
   }
-  return { link, session: (id, options) => remoteSession(link, failed, id, options), close: () => link.close() }
+  // A service runs as another user, whose `~` is not the agent's.
+  const defaults = link.isToService ? { userHome: homedir() } : {}
+  return {
+    link,
+    session: (id, options) => remoteSession(link, failed, id, { ...defaults, ...options }),
+    close: () => link.close(),
+  }
 }

@@ -38,6 +38,10 @@ export class Link {
     this.#socket = socket || process.env.GLOVEBOX_SOCKET || undefined
   }
 
+  get isToService(): boolean {
+    return this.#socket !== undefined
+  }
+
   async request<Name extends MethodName>(
     method: Name,
     params: ParamsOf<Name>,
@@ -73,7 +77,7 @@ export class Link {
     const path = this.#socket ?? agentSocketOf(this.#home)
     const socket = await dial(path).catch(async (error: unknown) => {
       // A server of our own in its place would have none of that server's policy or taint.
-      if (this.#socket) throw error
+      if (this.isToService) throw error
       await (await import('./launch.ts')).launchServer(this.#home)
       return dial(path)
     })

@@ -25,7 +25,7 @@ export function parseJson(text: string): unknown {
 }
 
 /** Ids and names end up in the store's keys, which PostgreSQL bounds. */
-export const name = z.string().check(z.minLength(1), z.maxLength(512))
+export const name = z.string().check(z.minLength(1), z.maxLength(400))
 export const answer = z.enum(['once', 'task', 'no'])
 
 const flag = z.optional(z.boolean())
@@ -34,6 +34,7 @@ const json = z.optional(z.unknown())
 export const sessionOptions = z.strictObject({
   host: z.optional(name),
   workspace: z.optional(z.string()),
+  userHome: z.optional(z.string()),
   parent: z.optional(name),
   unattended: flag,
   withhold: flag,
@@ -55,13 +56,20 @@ export const call = z.strictObject({
 /** JSON drops a key whose value is `undefined`. */
 const anyValue = z._default(z.unknown(), null)
 
-const part = z.strictObject({ value: anyValue, type: z.optional(z.string()), base64: flag } satisfies Fields<Part>)
+const part = z.strictObject({
+  value: anyValue,
+  type: z.optional(z.string()),
+  base64: flag,
+  source: z.optional(z.string()),
+  styleSheets: z.optional(z.record(z.string(), z.string())),
+} satisfies Fields<Part>)
 
 export const callResult = z.strictObject({
   ...call.shape,
   result: json,
   parts: z.optional(z.array(part)),
   error: flag,
+  aside: flag,
   unread: z.optional(z.array(z.string())),
 } satisfies Fields<CallResult>)
 

@@ -1,0 +1,17 @@
+import type { Operator } from '../guard/api.ts'
+import { openGuard } from '../guard/guard.ts'
+import { resolveHome } from '../home.ts'
+
+/** Works on the store directly, so no server is needed. One that runs sees the change at its next call. */
+export async function withOperator(work: (operator: Operator) => Promise<void>): Promise<void> {
+  const guard = await openGuard({ home: resolveHome() })
+  try {
+    await work(guard.operator)
+  } finally {
+    await guard.close()
+  }
+}
+
+/** A tool's name, with its server's if it has one. */
+export const toolName = ({ tool, server }: { tool: string; server?: string | undefined }): string =>
+  server === undefined ? tool : `${tool} (${server})`

@@ -1,0 +1,98 @@
+import type { Context, Hono, MiddlewareHandler } from 'hono'
+import { bodyLimit } from 'hono/body-limit'
+import { secureHeaders } from 'hono/secure-headers'
+import * as z from 'zod/mini'
+import { GloveboxError } from '../errors.ts'
+import type { Operator } from '../guard/api.ts'
+import { packageVersion } from '../install.ts'
+import { jsonApp, requireKey } from './http.ts'
+import type { LiveGuard } from './live-guard.ts'
+import { name, parseJson, validate } from './schemas.ts'
+
+interface Asked {
+  id: string
+  source: string
+  body<T>(schema: z.ZodMiniType<T>): T
+}
+
+type Route = [method: 'GET' | 'POST' | 'DELETE', path: string, run: (operator: Operator, asked: Asked) => unknown]
+
+const cap = z.int().check(z.positive())
+const answer = z.strictObject({ answer: z.enum(['once', 'task', 'always', 'no']), cap: z.optional(cap) })
+const why = z.strictObject({ reason: z.optional(z.string()) })
+const grant = z.strictObject({ tool: name, server: z.optional(name), destinations: z.array(z.string()), cap })
+
+/** One route for each method of `Operator`, under `/api`. */
+export const OPERATOR_ROUTES: Record<keyof Operator, Route> = {
+  pending: ['GET', '/approvals', (operator) => operator.pending()],
+  answer: [
+    'POST',
+    '/approvals/:id',
+    (operator, { id, body }) => {
+      const { answer: given, ...options } = body(answer)
+      return operator.answer(id, given, options)
+    },
+  ],
+  sessions: ['GET', '/sessions', (operator) => operator.sessions()],
+  session: ['GET', '/sessions/:id', (operator, { id }) => operator.session(id)],
+  evidence: ['GET', '/sessions/:id/evidence/:source', (operator, { id, source }) => operator.evidence(id, source)],
+  clear: ['POST', '/sessions/:id/clear', (operator, { id, body }) => operator.clear(id, body(why).reason)],
+  falseAlarm: [
+    'POST',
+    '/sessions/:id/false-alarm',
+    (operator, { id, body }) => operator.falseAlarm(id, body(why).reason),
+  ],
+  grants: ['GET', '/grants', (operator) => operator.grants()],
+  grant: ['POST', '/grants', (operator, { body }) => operator.grant(body(grant))],
+  revokeGrant: ['DELETE', '/grants/:id', (operator, { id }) => operator.revokeGrant(id)],
+  definitions: ['GET', '/definitions', (operator) => operator.definitions()],
+  acceptDefinition: ['POST', '/definitions/:id/accept', (operator, { id }) => operator.acceptDefinition(id)],
+}
+
+const MAX_BODY_BYTES = 1024 * 1024
+
+// Any port will do, so that an SSH tunnel works.
+const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/
+
+/** A web page can reach loopback: under its own name by DNS rebinding, or from its own origin. */
+const sameSiteOnly: MiddlewareHandler = async (c, next) => {
+  const { host = '', origin = `http://${host}` } = c.req.header()
+  if (LOOPBACK_HOST.test(host) && origin === `http://${host}`) return next()
+  return c.json({ error: { code: 'ERR_UNAUTHORIZED', message: 'The Host or Origin is not this server.' } }, 403)
+}
+
+const noStore: MiddlewareHandler = (c, next) => {
+  c.header('Cache-Control', 'no-store')
+  return next()
+}
+
+function tooLarge(): never {
+  throw new GloveboxError('ERR_INPUT_TOO_LARGE', 'The request is over the limit of 1 MiB.')
+}
+
+async function askedIn(c: Context): Promise<Asked> {
+  const { id = '', source = '' } = c.req.param()
+  const text = c.req.method === 'POST' ? await c.req.text() : ''
+  return { id, source, body: (schema) => validate(schema, parseJson(text || '{}')) }
+}
+
+/**
+ * The person's side. It takes `token` as a bearer token and never as a cookie: a browser sends a cookie to every
+ * port of a host, so any development server that an agent started on loopback would receive it.
+ */
+export function operatorApi(live: LiveGuard, token: string, stop: () => void): Hono {
+  const app = jsonApp().use(sameSiteOnly, secureHeaders({ strictTransportSecurity: false }), noStore)
+  app.use('/api/*', requireKey([token], 'Sign in first.'), bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge }))
+  for (const [method, path, run] of Object.values(OPERATOR_ROUTES)) {
+    app.on(method, `/api${path}`, async (c) => {
+      const asked = await askedIn(c)
+      return c.json((await live.use(({ guard }) => run(guard.operator, asked))) ?? null)
+    })
+  }
+  app.get('/api/server', (c) => c.json({ version: packageVersion(), pid: process.pid }))
+  app.post('/api/stop', (c) => {
+    setImmediate(stop)
+    return c.json(null)
+  })
+  return app
+}

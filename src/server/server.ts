@@ -1,0 +1,130 @@
+import { randomBytes } from 'node:crypto'
+import { existsSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { packageVersion } from '../install.ts'
+import { makePrivateHome } from '../store/private-home.ts'
+import { listenOnSocket } from './agent-socket.ts'
+import { Capacity, type CapacityLimits } from './capacity.ts'
+import { Dispatcher } from './dispatcher.ts'
+import { listenOnPort } from './http.ts'
+import { announce, claimHome, type Instance, stopServer, withdraw } from './instance.ts'
+import type { Listener } from './listener.ts'
+import { LiveGuard } from './live-guard.ts'
+import type { Log } from './log.ts'
+import { operatorApi } from './operator-api.ts'
+import type { Request } from './protocol.ts'
+import { agentSocketOf } from './socket-path.ts'
+
+export interface ServerOptions {
+  home: string
+  log: Log
+  /** A client started it. It then leaves when idle, and makes way for a newer version or for `glovebox serve`. */
+  onDemand?: boolean
+  /** The operator's port. Default: the config's, else any free one. */
+  port?: number | undefined
+  /** A second agent socket, outside the home, for the users in this process's group. */
+  socket?: string | undefined
+  capacity?: CapacityLimits
+}
+
+export interface Server {
+  instance: Instance
+  /** Finishes the calls under way, then lets go of the home. */
+  stop(why: string): Promise<void>
+  stopped: Promise<void>
+}
+
+const DEFAULT_IDLE_SECONDS = 600
+const WATCH_MS = 500
+/** How long a stopping server waits for calls under way. A container gets ten seconds in all. */
+const DRAIN_MS = 8000
+
+/** Whether release `a` follows release `b`. Pre-release tags are not told apart. */
+function isNewer(a: string, b: string): boolean {
+  const release = (version: string) => version.split('-', 1).join()
+  return a !== b && release(a).localeCompare(release(b), 'en', { numeric: true }) > 0
+}
+
+/** Starts the home's one server, or gives the one that is already running. */
+export async function startServer(options: ServerOptions): Promise<Server | { running: Instance }> {
+  makePrivateHome(options.home)
+  for (;;) {
+    const claim = await claimHome(options.home)
+    if ('release' in claim) return run(options, claim.release)
+    if (options.onDemand || !claim.running.onDemand) return claim
+    await stopServer(options.home, claim.running)
+  }
+}
+
+async function run(options: ServerOptions, release: () => void): Promise<Server> {
+  const { home, log, onDemand = false } = options
+  const version = packageVersion()
+  const live = new LiveGuard(home, async () => (await import('./load-guard.ts')).loadGuard(home, log))
+  const dispatcher = new Dispatcher(live, log)
+  const capacity = new Capacity(options.capacity)
+  const listeners: Listener[] = []
+  let watch: NodeJS.Timeout | undefined
+
+  let askToStop: (why: string) => void
+  const stopped = new Promise<string>((resolve) => {
+    askToStop = resolve
+  }).then(async (why) => {
+    clearInterval(watch)
+    const drained = dispatcher.drain()
+    for (const listener of listeners) listener.stop()
+    withdraw(home)
+    await Promise.race([drained, sleep(DRAIN_MS, undefined, { ref: false })])
+    await Promise.all(listeners.map((listener) => listener.close()))
+    await live.close()
+    release()
+    log('stopped', { why })
+  })
+  function stop(why: string): Promise<void> {
+    askToStop(why)
+    return stopped
+  }
+
+  async function handle(request: Request): Promise<unknown> {
+    if (onDemand && request.version && isNewer(request.version, version)) {
+      void stop('a newer version connected')
+      void dispatcher.drain()
+    }
+    return dispatcher.call(request.method, request.params)
+  }
+
+  function leaveWhenUnneeded(idleMs: number): NodeJS.Timeout {
+    let busyAt = performance.now()
+    return setInterval(() => {
+      if (listeners.filter((listener) => listener.busy()).length > 0) busyAt = performance.now()
+      if (onDemand && performance.now() - busyAt > idleMs) void stop('idle')
+      // No new client could find it, and it would keep a new server from starting.
+      if (process.platform !== 'win32' && !existsSync(agentSocketOf(home))) void stop('its socket was removed')
+    }, WATCH_MS)
+  }
+
+  try {
+    const settings = await live.use(({ config }) => config.server)
+    const token = randomBytes(32).toString('base64url')
+    const operatorSide = operatorApi(live, token, () => void stop('asked to'))
+    const operator = await listenOnPort(operatorSide, '127.0.0.1', options.port ?? settings?.port ?? 0)
+    listeners.push(operator)
+    for (const path of [agentSocketOf(home), options.socket]) {
+      if (path) listeners.push(await listenOnSocket(path, capacity, handle))
+    }
+    const instance = { pid: process.pid, version, onDemand, port: operator.port, token }
+    announce(home, instance)
+    watch = leaveWhenUnneeded((settings?.idleSeconds ?? DEFAULT_IDLE_SECONDS) * 1000)
+    log('started', { version, pid: process.pid, port: operator.port })
+    return { instance, stop, stopped }
+  } catch (error) {
+    await stop('it could not start')
+    throw error
+  }
+}
+
+/** Serves until the server stops or a signal asks it to, then ends the process. */
+export async function serveUntilStopped(server: Server): Promise<never> {
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => void server.stop(signal))
+  await server.stopped
+  process.exit()
+}
