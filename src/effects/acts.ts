@@ -43,8 +43,8 @@ export type Act = {
   | { kind: 'read'; file: FileRef }
   /** Prints credentials that are not in a file: `env`, `gh auth token`. */
   | { kind: 'reveal' }
-  /** Creates or changes a file. */
-  | { kind: 'edit'; file: FileRef }
+  /** Creates or changes a file. With `creates`, a file that was absent is made afresh, not moved or linked there. */
+  | { kind: 'edit'; file: FileRef; creates?: boolean }
   /** Removes a file, or a folder with all that is in it. */
   | { kind: 'remove'; file: FileRef }
   /** Asks the user's own provider or forge, and changes nothing there. */

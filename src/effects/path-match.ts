@@ -13,7 +13,7 @@ export function fold(path: string): string {
     .toLowerCase()
 }
 
-export const isWithin = (path: string, folder: string): boolean =>
+export const isInside = (path: string, folder: string): boolean =>
   path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/' || folder === '/')
 
 /** Whether `text` fits a pattern, given as the pieces between its stars. It never backtracks. */

@@ -1,5 +1,5 @@
 import type { FileRef, Places, Zone } from './acts.ts'
-import { fold, isWithin, type Name, PathTable } from './path-match.ts'
+import { fold, isInside, type Name, PathTable } from './path-match.ts'
 import { type ResolveOptions, resolvePath } from './path-resolve.ts'
 import {
   DEPENDENCY_FOLDERS,
@@ -11,7 +11,7 @@ import {
   USER_INSTRUCTIONS,
 } from './path-tables.ts'
 
-export { DEPENDENCY_FOLDERS, GUARD_FILES, SECRET_FILES, STEERING_FILES }
+export { DEPENDENCY_FOLDERS, GUARD_FILES, isInside, SECRET_FILES, STEERING_FILES }
 
 const guardFiles = new PathTable(GUARD_FILES)
 const steeringFiles = new PathTable(STEERING_FILES)
@@ -34,11 +34,11 @@ export function realFolder(folder: string): string {
   return path
 }
 
-const rootOf = (path: string, folders: readonly string[]) => folders.map(realFolder).find((it) => isWithin(path, it))
+const rootOf = (path: string, folders: readonly string[]) => folders.map(realFolder).find((it) => isInside(path, it))
 
 /** For zones that restrict, any spelling of the folder counts. */
 const liesIn = (folded: string, folders: readonly string[]) =>
-  folders.some((folder) => isWithin(folded, fold(realFolder(folder))) || isWithin(folded, fold(folder)))
+  folders.some((folder) => isInside(folded, fold(realFolder(folder))) || isInside(folded, fold(folder)))
 
 function depthOf(folder: string): number {
   let depth = 0
@@ -49,7 +49,7 @@ function depthOf(folder: string): number {
 function nameOf(folded: string, places: Places, workspace = '/'): Name {
   const home = fold(realFolder(places.userHome))
   const name: Name = { names: folded.split('/').filter(Boolean), start: depthOf(workspace), absolute: true }
-  if (isWithin(folded, home)) name.belowHome = depthOf(home)
+  if (isInside(folded, home)) name.belowHome = depthOf(home)
   return name
 }
 

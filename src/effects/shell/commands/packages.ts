@@ -1,0 +1,192 @@
+import type { Call, Family, Handler } from '../call.ts'
+import { hostsIn } from '../hosts.ts'
+import { parseOptions } from '../options.ts'
+import { type Action, perform, type Row, verbs } from '../verbs.ts'
+import { adds, type Installer, installs } from './installs.ts'
+
+/** Runs a tool from the project's packages, as `npx` does. Without the network it cannot fetch one that is missing. */
+function launch(call: Call, args: readonly string[]): void {
+  const options = parseOptions('* + -pcw= --package= --call= --from= --with= --python= --workspace= --filter=', args)
+  const sources = [...options.operands.slice(0, 1), ...options.given.map(({ value }) => value)]
+  if (hostsIn(sources).length > 0 || sources.some((it) => /^(?:github|gitlab|gist):/.test(it)))
+    call.send(hostsIn(sources))
+  call.unproven()
+  for (const code of options.values('-c', '--call')) call.script(code)
+  call.exec(options.operands)
+}
+
+const launchesAfter =
+  (...names: string[]): Action =>
+  (call) =>
+    launch(call, call.args.slice(call.args.findIndex((arg) => names.includes(arg)) + 1))
+
+const launches: Row = [launchesAfter('exec', 'x', 'dlx'), 'exec|x|dlx']
+
+const removes: Action = (call, names, options) => {
+  if (names.some((name) => /^glovebox(?:@|$)/.test(name))) call.act('guard', "changing the guard's program")
+  perform(call, options.has('-g', '--global') ? 'destroy' : 'runner')
+}
+
+/** Asks the registry about a package. With any other address in it, the question goes there instead. */
+const asksRegistry: Action = (call, rest, options) => {
+  const plain = rest.every((word) => /^(?:@[\w.-]+\/)?[\w.@^~-]+$/.test(word))
+  perform(call, plain && !options.unlisted ? 'search' : 'send')
+}
+
+const npmInstall: Installer = {
+  inputs: 'package.json package-lock.json npm-shrinkwrap.json .npmrc',
+  options: `--no-audit --no-fund --silent --quiet --ignore-scripts --legacy-peer-deps --prefer-offline --no-progress
+    --production --omit= --include= --loglevel=`,
+  download: 'npm ci --ignore-scripts',
+  build: 'npm rebuild',
+}
+
+const javascript = (install: Action, more: readonly Row[], otherwise: Row[0]): Handler =>
+  verbs({
+    options: `-g --json --long --all --depth= -wCF= --workspace= --prefix= --filter= --cwd= --dir= --omit= --include= --loglevel=
+      --registry! --userconfig!`,
+    rows: [
+      ...more,
+      [install, 'install|i|in|isntall'],
+      [adds, 'add|update|up|upgrade|create|install-test|it, init *, audit fix, global add'],
+      [removes, 'uninstall|remove|rm|un|r|unlink, global remove'],
+      [['send', 'destroy'], 'unpublish|deprecate'],
+      ['send', 'publish|login|adduser|owner|access|dist-tag|token|star|team|hook, npm publish, pack *, cache add'],
+      [asksRegistry, 'view|info|show|v|search|whoami|ping'],
+      ['steer', 'config|c set|delete|edit, set'],
+      launches,
+    ],
+    otherwise,
+  })
+
+/** `yarn jest` runs a script or, failing that, a tool. */
+const scriptOrTool: Action = (call, rest) => {
+  call.runner()
+  if (/^(?:glovebox|rimraf|prisma|vercel|wrangler|firebase)$/.test(rest[0] ?? '')) call.exec(rest)
+}
+
+const pip = verbs({
+  options: '-rceit= --requirement= --constraint= --editable= --target= --index-url= --extra-index-url= --python=',
+  rows: [
+    // pip may live in the workspace, where confined code can change it, so it is never trusted with the network.
+    [
+      (call, rest, options) => adds(call, ['.', ...rest.filter((it) => it !== 'install')], options),
+      '... install|download|wheel',
+    ],
+    ['send', 'index|search'],
+    ['steer', 'config set|unset|edit'],
+  ],
+  otherwise: 'runner',
+})
+
+const python = verbs({
+  options: '--python= --project= --directory= --group= --extra= -pn= --name=',
+  rows: [
+    [(call) => call.exec(['pip', ...call.args.slice(1)]), 'pip'],
+    [launchesAfter('run'), 'run, tool run'],
+    [adds, 'add|inject, install *, tool|python install, self update|add'],
+    ['send', 'publish|upload'],
+    ['destroy', 'env remove, remove --all'],
+  ],
+  otherwise: 'runner',
+})
+
+const systemPackages = verbs({
+  rows: [
+    ['destroy', 'remove|purge|autoremove|erase|uninstall|del|rm, -R|-r|-P|-e|--purge|--remove'],
+    [['send', 'steer'], 'install|reinstall|add|upgrade|dist-upgrade|full-upgrade|tap, -S|-U|-i|--install'],
+    ['send', 'update|download|source|fetch'],
+    ['steer', 'services start|restart'],
+    ['runner', 'list|show|search|policy|info|deps|leaves, -l|-L|-s|-q|-Q|--prefix'],
+  ],
+  otherwise: 'opaque',
+})
+
+export const packages: Family = {
+  npm: javascript(
+    installs(npmInstall),
+    [
+      [installs({ ...npmInstall, locked: true }), 'ci|clean-install'],
+      ['none', 'ls|list|ll|root|prefix|explain|why|query, pkg get, run|run-script $'],
+      [asksRegistry, 'outdated|audit $'],
+    ],
+    'runner',
+  ),
+  pnpm: javascript(
+    installs({
+      inputs: 'package.json pnpm-lock.yaml pnpm-workspace.yaml .npmrc .pnpmfile.cjs',
+      options: '--frozen-lockfile --ignore-scripts --prefer-offline --silent --prod',
+      download: 'pnpm install --frozen-lockfile --ignore-scripts --ignore-pnpmfile',
+      build: 'pnpm rebuild',
+    }),
+    [],
+    scriptOrTool,
+  ),
+  // Yarn runs a copy of itself that the project supplies, so it is never trusted with the network.
+  yarn: javascript(adds, [['runner', 'install $']], scriptOrTool),
+  bun: javascript(
+    installs({
+      inputs: 'package.json bun.lock bunfig.toml .npmrc',
+      options: '--frozen-lockfile --ignore-scripts --silent --production',
+      download: 'bun install --frozen-lockfile --ignore-scripts',
+      build: 'bun install --frozen-lockfile',
+    }),
+    [[(call) => call.exec(['node', ...call.args.filter((arg) => arg !== 'run')]), '-e|--eval, *.*, run *.*']],
+    scriptOrTool,
+  ),
+  'npx pnpx bunx uvx corepack': (call) => launch(call, call.args),
+  'pip pip3': pip,
+  'uv poetry pipenv pdm hatch rye pipx pixi conda mamba micromamba twine': python,
+  cargo: verbs({
+    options: '-p= --package= --manifest-path= --features= --target=',
+    rows: [
+      [
+        installs({
+          inputs: 'Cargo.toml Cargo.lock .cargo/config.toml .cargo/config rust-toolchain.toml rust-toolchain',
+          options: '--quiet',
+          download: 'cargo fetch --locked',
+          build: '',
+        }),
+        'fetch',
+      ],
+      [adds, 'add|install|update'],
+      ['send', 'publish|login|owner|yank|search'],
+    ],
+    otherwise: 'runner',
+  }),
+  go: verbs({
+    rows: [
+      [
+        installs({ inputs: 'go.mod go.sum go.work go.work.sum', download: 'go mod download', build: '' }),
+        'mod download',
+      ],
+      [adds, 'get, install|run *@*'],
+      ['steer', 'env -w|-u'],
+    ],
+    otherwise: 'runner',
+  }),
+  composer: verbs({
+    rows: [
+      [
+        installs({
+          inputs: 'composer.json composer.lock auth.json',
+          options: '--no-dev --no-interaction --no-progress --prefer-dist --quiet',
+          download: 'composer install --no-scripts --no-plugins',
+          build: 'composer install',
+        }),
+        'install',
+      ],
+      [adds, 'require|update|create-project|global'],
+    ],
+    otherwise: 'runner',
+  }),
+  'bundle bundler gem': verbs({
+    rows: [launches, [adds, 'add|update|fetch, install *'], ['send', 'push|yank|owner|signin']],
+    otherwise: 'runner',
+  }),
+  'apt apt-get apt-cache aptitude dpkg dnf yum rpm zypper pacman apk brew port snap flatpak': systemPackages,
+  'rustup nvm fnm pyenv rbenv asdf mise volta': verbs({
+    rows: [['send', '... install|update|add']],
+    otherwise: 'runner',
+  }),
+}
