@@ -91,3 +91,5 @@ export class PathTable {
     return false
   }
 }
+
+export { isInside as isWithin }
