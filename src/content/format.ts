@@ -1,7 +1,8 @@
 import { GloveboxError } from '../errors.ts'
 import type { Limits } from '../limits.ts'
 
-export type Format = 'text' | 'markdown' | 'json' | 'html' | 'pdf' | 'mail'
+/** `quoted-page` has no media type: it is a tool's own words around a whole page, such as headers above a mail body. */
+export type Format = 'text' | 'markdown' | 'json' | 'html' | 'quoted-page' | 'pdf' | 'mail'
 
 /** Tried in order on a media type without its parameters. */
 const FORMATS: [RegExp, Format][] = [

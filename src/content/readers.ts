@@ -1,4 +1,5 @@
 import { GloveboxError } from '../errors.ts'
+import { plainReading } from './absorb.ts'
 import { decodeText } from './decode.ts'
 import type { Format } from './format.ts'
 import type { ReadContext, Reader, Reading } from './reading.ts'
@@ -10,7 +11,7 @@ const readText: Reader = (input, { charset }) => {
       hint: 'If it is a PDF, or UTF-16 without a byte order mark, give its type: "text/plain; charset=utf-16le".',
     })
   }
-  return { visible, hidden: [], unread: [], links: [] }
+  return plainReading(visible)
 }
 
 const notRead: Reader = (input, context) => {
@@ -22,8 +23,9 @@ const notRead: Reader = (input, context) => {
 const READERS: Record<Format, () => Promise<Reader>> = {
   text: async () => readText,
   json: async () => readText,
-  markdown: async () => (await import('./markdown.ts')).readMarkdown,
+  markdown: async () => (await import('./markdown/read.ts')).readMarkdown,
   html: async () => (await import('./html/read.ts')).readHtml,
+  'quoted-page': async () => (await import('./quoted-page.ts')).readQuotedPage,
   pdf: async () => notRead,
   mail: async () => notRead,
 }

@@ -21,7 +21,7 @@ export class Sieve {
   readonly stripped: (Stripped & { wasHidden: boolean })[] = []
   readonly unread = new Set<string>()
   readonly links = new Set<string>()
-  /** Formats that were guessed for a string and changed it. */
+  /** Formats that were guessed for a string and rewrote it, which the envelope must own up to. */
   readonly converted = new Set<Format>()
   splitWords: string | undefined
   readonly #context: Omit<ReadContext, 'readPart'>
@@ -53,20 +53,21 @@ export class Sieve {
   string(text: string, depth = 0): string | Promise<string> {
     const format = depth < DEEPEST_NESTING ? guessFormat(text) : 'text'
     if (format === 'text') return this.#show(text)
-    if (format === 'html' || format === 'mail') this.converted.add(format)
+    if (format !== 'json' && format !== 'markdown') this.converted.add(format === 'mail' ? 'mail' : 'html')
     return format === 'json' ? this.json(text, depth + 1) : this.document(text, format, undefined, depth + 1)
   }
 
   /** Valid JSON. Only the strings that change are written anew. */
   async json(source: string, depth = 0): Promise<string> {
     const names = new Map<string, string>()
+    let copies = 1
     let taken: Set<string> | undefined
     const rename = (key: string): string => {
       let name = this.#clean(key, false)
       if (name !== key) {
         // Two keys that differ only in what was taken out must not become one.
         taken ??= new Set([...jsonStrings(source)].flatMap(({ value, isKey }) => (isKey ? value : [])))
-        for (const base = name; taken.has(name); ) name = `${base} (${taken.size + name.length})`
+        for (const base = name; taken.has(name); ) name = `${base} (${++copies})`
         taken.add(name)
       }
       names.set(key, name)

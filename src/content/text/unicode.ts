@@ -26,7 +26,8 @@ export function revealTags(text: string): Revealed {
 
 /** One selector picks a glyph; keyboards often double the emoji one. Only ideographs take the higher ones. */
 function selectsGlyph(run: string, before: string): boolean {
-  if (/^[\ufe0e\ufe0f]{1,3}$|^[\ufe00-\ufe0d]$/.test(run)) return true
+  if (/^[\ufe0e\ufe0f]{1,3}$/.test(run)) return !/[A-Za-z]$/.test(before)
+  if (/^[\ufe00-\ufe0d]$/.test(run)) return /[^ -~]$/.test(before)
   return /^[\u{e0100}-\u{e011f}]$/u.test(run) && /\p{Ideographic}$/u.test(before)
 }
 
@@ -34,9 +35,10 @@ function selectsGlyph(run: string, before: string): boolean {
 export function revealSelectors(text: string): Revealed {
   const bytes: number[] = []
   const rest = text.replace(/[\ufe00-\ufe0f\u{e0100}-\u{e01ef}]+/gu, (run, at: number) => {
-    if (selectsGlyph(run, text.slice(Math.max(0, at - 2), at))) return run
+    const before = text.slice(Math.max(0, at - 2), at)
+    if (selectsGlyph(run, before)) return run
     // The emoji that carries the message may have a selector of its own.
-    const own = run[0] === '\ufe0f' ? '\ufe0f' : ''
+    const own = run[0] === '\ufe0f' && selectsGlyph('\ufe0f', before) ? '\ufe0f' : ''
     for (const code of codesOf(run.slice(own.length))) bytes.push(code < TAG_BASE ? code - 0xfe00 : code - 0xe0100 + 16)
     return own
   })
