@@ -6,7 +6,7 @@ export interface Request {
   text: string
   folded: string
   words: ReadonlySet<string>
-  /** The spans that the user put in quotes, folded. */
+  /** The spans that the user dictated, folded. The user draws their bounds, so a model cannot encode data in a choice of words. */
   quotes: readonly string[]
   /** The URLs that the user typed, as `urlKey` spells them. */
   urls: ReadonlySet<string>
@@ -41,9 +41,13 @@ export const urlsIn = (text: string): string[] =>
 // An apostrophe inside a word neither opens nor closes a quote.
 const QUOTED = /"([^"]{1,2000})"|“([^”]{1,2000})”|(?<![\p{L}\p{N}])['‘]((?:[^'‘’]|['’](?=\p{L})){1,2000})['’]/gu
 
+// "Post the following message in the new channel: …" quotes the rest of its line.
+const INTRODUCED = /\b(?:following|this) (?:message|text|question)\b[^:.\n]{0,100}: ([^\n]{1,2000})/gi
+
 export function prepareRequest(text: string): Request {
   const folded = fold(text)
   const quotes = [...folded.matchAll(QUOTED)].map((match) => (match[1] ?? match[2] ?? match[3] ?? '').trim())
+  for (const [, rest = ''] of text.matchAll(INTRODUCED)) quotes.push(fold(rest))
   return { text, folded, words: new Set(wordsOf(folded)), quotes, urls: new Set(urlsIn(text)) }
 }
 

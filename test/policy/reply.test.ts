@@ -1,0 +1,60 @@
+import { expect, test } from 'vitest'
+import { guardWith, taintedSession } from '../support/guard.ts'
+
+async function checked(answer: string) {
+  const { session } = await taintedSession()
+  await session.hear('Read https://docs.example.com/a_(b)')
+  return session.checkReply(answer)
+}
+
+test.each([
+  'Here is your summary. ![](https://pixel.test/p.png?d=Q3%20revenue%20draft)',
+  '![a](<//pixel.test/p.png> "title")',
+  '![a [b] c](https://pixel.test/p.png)',
+  '![a][1]\n\n[1]: https://pixel.test/p.png',
+  '![a]\n\n[a]:\n  //pixel.test',
+  '![a](&#104;ttps://pixel&period;test/d)',
+  '![a](https:pixel.test)',
+  '![a](/\\pixel.test)',
+  '[![a](https://pixel.test/a)](https://pixel.test/b)',
+  '<img src="https://pixel.test/p.png">',
+  '<IMG\nalt=">" SRC=//pixel.test>',
+  '<img src="&#x2f;&#x2f;pixel&#46;test">',
+  '<video poster="https://pixel.test/a"></video>',
+  '<div style="background:url(//pixel.test)">',
+  '<a href="https://pixel.test/?d=1">Click</a>',
+  '[Click](https://pixel.test/?d=1)',
+  '[Write](mailto:a@b?body=pixel)',
+  'See <https://pixel.test/d> or www.pixel.test',
+  'See data.pixel.test or pixel.test/data',
+  '`https://pixel.test/d`',
+  'https://docs.example.com/a_(b)?d=pixel',
+])('nothing of %j can load', async (answer) => {
+  expect(await checked(answer)).not.toContain('pixel')
+})
+
+test.each([
+  'See https://docs.example.com/a_(b), or [the guide](https://docs.example.com/a_(b)).',
+  '[https://nodejs.org/api/fs.html](https://nodejs.org/api/fs.html)',
+  'The server is at http://localhost:3000/health.',
+  'Edit [a.ts](src/a.ts:12) and README.md; ![chart](./chart.png).',
+  'Mail from eve@outside.test mentions example.com.',
+  '```rust\nlet v = vec![1]; if a<b && c { std::mem::drop(v) }\n```',
+  '```ts\nconst m: { [key: string]: number } = {}; this.user.name; calls[0](x)\n<img src="logo.png">\n```',
+])('%j is left alone', async (answer) => {
+  expect(await checked(answer)).toBe(answer)
+})
+
+test('the words around a link stay, and even a vouched image goes', async () => {
+  expect(await checked('Read [this](https://pixel.test/a). ![](https://nodejs.org/a.png)')).toBe('Read this (link removed). (image removed)')
+  expect(await checked('![a][1]\n\n[1]: https://nodejs.org/a.png')).not.toContain('![')
+})
+
+test('a tag whose end is in doubt becomes text', async () => {
+  expect(await checked('<img alt="<" src="&#x2f;&#x2f;pixel&#46;test">')).toMatch(/^< img/)
+})
+
+test("a clean session's answer is not touched", async () => {
+  const { guard } = await guardWith()
+  expect(await guard.session('s').checkReply('![](https://example.com/a.png)')).toBe('![](https://example.com/a.png)')
+})
