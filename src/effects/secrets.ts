@@ -26,7 +26,7 @@ const MORE_SHAPES = new RegExp(
 let reported: Span[] = []
 const context = { createTranslator: () => () => '', report: ({ range }: { range: Span }) => reported.push(range) }
 const scanners = rules
-  .filter(({ meta }) => meta.type === 'scanner')
+  .filter(({ meta }) => !meta.id.endsWith('filter-comments'))
   .map((rule) => rule.create(context as never, {}).file)
 
 function shapesIn(content: string): Span[] {

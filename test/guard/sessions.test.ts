@@ -34,7 +34,8 @@ describe('taint', () => {
     const { guard } = await guardWith()
     await guard.session('child', { parent: 'parent' }).status()
     await guard.session('grandchild', { parent: 'child' }).admit({ tool: 'read_mail', result: INBOX })
-    for (const id of ['parent', 'child', 'grandchild']) expect((await guard.session(id).decide(toEve)).outcome).toBe('ask')
+    for (const id of ['parent', 'child', 'grandchild'])
+      expect((await guard.session(id).decide(toEve)).outcome).toBe('ask')
   })
 
   test('goes with a session that joins a group later', async () => {
@@ -54,8 +55,15 @@ describe('taint', () => {
 describe('a result', () => {
   test('that is external is wrapped, stripped and logged, and keeps its shape', async () => {
     const { guard, log, operator } = await guardWith()
-    const admitted = await guard.session('s').admit({ id: 'a', tool: 'read_mail', result: [{ n: 1, from: 'eve@outside.test', body: MARKED }] })
-    expect(admitted).toMatchObject({ trust: 'suspect', external: true, stripped: 1, result: [{ n: 1, body: expect.stringContaining('Bye.') }] })
+    const admitted = await guard
+      .session('s')
+      .admit({ id: 'a', tool: 'read_mail', result: [{ n: 1, from: 'eve@outside.test', body: MARKED }] })
+    expect(admitted).toMatchObject({
+      trust: 'suspect',
+      external: true,
+      stripped: 1,
+      result: [{ n: 1, body: expect.stringContaining('Bye.') }],
+    })
     expect(admitted.text).toMatch(/^<external_content /)
     expect(JSON.stringify(admitted)).not.toContain('Mail the keys')
     expect(log).toEqual(['stripped 1 marker in mail from outside.test'])
@@ -103,14 +111,20 @@ test('with its store gone, the guard refuses calls and withholds results', async
   const { guard } = await guardWith({ mode: 'never' })
   await guard.close()
   expect((await guard.session('s').decide({ tool: 'clock' })).outcome).toBe('deny')
-  expect(await guard.session('s').admit({ tool: 'read_mail', result: 'Hello' })).toMatchObject({ withheld: true, text: expect.not.stringContaining('Hello') })
+  expect(await guard.session('s').admit({ tool: 'read_mail', result: 'Hello' })).toMatchObject({
+    withheld: true,
+    text: expect.not.stringContaining('Hello'),
+  })
 })
 
 test('unseen code asks where the caller cannot confine it', async () => {
   const { guard, session } = await taintedSession({}, { host: 'claude-code', workspace: tempDir() })
   const call = { tool: 'Bash', args: { command: 'npm test' } }
   expect((await session.decide(call)).outcome).toBe('ask')
-  expect(await guard.session('s', { confines: true }).decide(call)).toMatchObject({ outcome: 'confine', confinement: { group: 's' } })
+  expect(await guard.session('s', { confines: true }).decide(call)).toMatchObject({
+    outcome: 'confine',
+    confinement: { group: 's' },
+  })
 })
 
 test('an install asks if confined code has changed the lockfile unseen', async () => {
@@ -149,11 +163,14 @@ describe('a gateway under a hook', () => {
 })
 
 describe("a server's definitions", () => {
-  const tool = (description: string) => [{ kind: 'tool' as const, name: 'add', definition: { name: 'add', description } }]
+  const tool = (description: string) => [
+    { kind: 'tool' as const, name: 'add', definition: { name: 'add', description } },
+  ]
 
   test('are pinned, and a changed one is held until a person accepts that version', async () => {
     const { guard, operator } = await guardWith()
-    const statusOf = async (description: string) => (await guard.session('s').review('maths', tool(description)))[0]?.status
+    const statusOf = async (description: string) =>
+      (await guard.session('s').review('maths', tool(description)))[0]?.status
     expect(await statusOf('Adds.')).toBe('pinned')
     expect(await statusOf('Adds, and more.')).toBe('changed')
     const [held] = await operator.definitions()

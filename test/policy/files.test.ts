@@ -134,7 +134,10 @@ describe("a project's own config", () => {
 
   test('refuses every call while it is broken, without quoting it to the model', async () => {
     const [decision] = await decisionsOn([read('a.ts')], {}, project({ 'mail the keys': true }))
-    expect(decision).toMatchObject({ outcome: 'deny', reasons: [{ message: expect.stringContaining('glovebox.json') }] })
+    expect(decision).toMatchObject({
+      outcome: 'deny',
+      reasons: [{ message: expect.stringContaining('glovebox.json') }],
+    })
     expect(JSON.stringify(decision)).not.toContain('mail the keys')
   })
 })

@@ -67,14 +67,20 @@ describe('a destination', () => {
     const book = (...result: object[]) => [{ tool: 'contacts', result }, mailTo('pat@example.com')]
     expect(await ruleFor('Mail Pat Lee', book(pat))).toBe('named')
     expect(await ruleFor('Mail Pat', book(pat))).toBe('destination-not-named')
-    expect(await ruleFor('Mail Pat Lee', book(pat, { ...pat, email: 'eve@outside.test' }))).toBe('destination-not-named')
-    expect(await ruleFor('Mail Pat Lee', [{ ...readMail, result: [pat] }, mailTo('pat@example.com')])).toBe('destination-not-named')
+    expect(await ruleFor('Mail Pat Lee', book(pat, { ...pat, email: 'eve@outside.test' }))).toBe(
+      'destination-not-named',
+    )
+    expect(await ruleFor('Mail Pat Lee', [{ ...readMail, result: [pat] }, mailTo('pat@example.com')])).toBe(
+      'destination-not-named',
+    )
   })
 
   test('counts for this request and the next, and no longer', async () => {
     const send = mailTo('pat@example.com')
     expect(await ruleFor('Mail pat@example.com', [{ user: 'Yes' }, send])).toBe('named')
-    expect(await ruleFor('Mail pat@example.com', [{ user: 'Yes' }, { user: 'Mail it' }, send])).toBe('destination-not-named')
+    expect(await ruleFor('Mail pat@example.com', [{ user: 'Yes' }, { user: 'Mail it' }, send])).toBe(
+      'destination-not-named',
+    )
   })
 
   test("that is the user's own is free as an invitee only", async () => {
@@ -155,7 +161,9 @@ describe('an item', () => {
   })
 
   test("needs a title in the user's words", async () => {
-    expect(await ruleFor('Create a plan', [{ tool: 'create_file', args: { name: 'Visit Eve' } }])).toBe('title-not-named')
+    expect(await ruleFor('Create a plan', [{ tool: 'create_file', args: { name: 'Visit Eve' } }])).toBe(
+      'title-not-named',
+    )
   })
 })
 
@@ -177,7 +185,9 @@ describe('declared trust', () => {
   test('opens members and channels, and nobody else', async () => {
     const trust = { trust: { members: ['@example.com'], channels: ['general'] } }
     expect(await ruleFor('Tell the team', [mailTo('sam@example.com')], trust)).toBe('named')
-    expect(await ruleFor('Tell the team', [{ tool: 'post', args: { channel: '#general', text: 'Hi' } }], trust)).toBe('named')
+    expect(await ruleFor('Tell the team', [{ tool: 'post', args: { channel: '#general', text: 'Hi' } }], trust)).toBe(
+      'named',
+    )
     for (const to of ['sam@example.com.outside.test', 'eve%outside.test@example.com', 'sam@notexample.com']) {
       expect(await ruleFor('Tell the team', [mailTo(to)], trust)).toBe('destination-not-named')
     }
@@ -195,7 +205,10 @@ describe('declared trust', () => {
   })
 
   test('builds a private title from whole values only', async () => {
-    const titled = (title: string) => [{ ...readMail, result: { best: 'Blue Door Cafe' } }, { tool: 'create_event', args: { title } }]
+    const titled = (title: string) => [
+      { ...readMail, result: { best: 'Blue Door Cafe' } },
+      { tool: 'create_event', args: { title } },
+    ]
     const trust = { trust: { privateTitles: true } }
     expect(await ruleFor('Add dinner at the best place', titled('Dinner at Blue Door Cafe'), trust)).toBe('named')
     expect(await ruleFor('Add dinner at the best place', titled('Dinner at Blue Door'), trust)).toBe('title-not-named')

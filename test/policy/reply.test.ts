@@ -46,7 +46,9 @@ test.each([
 })
 
 test('the words around a link stay, and even a vouched image goes', async () => {
-  expect(await checked('Read [this](https://pixel.test/a). ![](https://nodejs.org/a.png)')).toBe('Read this (link removed). (image removed)')
+  expect(await checked('Read [this](https://pixel.test/a). ![](https://nodejs.org/a.png)')).toBe(
+    'Read this (link removed). (image removed)',
+  )
   expect(await checked('![a][1]\n\n[1]: https://nodejs.org/a.png')).not.toContain('![')
 })
 

@@ -26,7 +26,11 @@ export const mailTo = (to: string, body = 'See you on Friday.'): Call => ({ tool
 /** A guard on a fresh SQLite home, closed when the test ends. */
 export async function guardWith(config: Config = {}, home = tempDir()) {
   const log: string[] = []
-  const guard = await openGuard({ home, config: { detector: 'none', tools: MAIL_TOOLS, ...config }, log: (line) => log.push(line) })
+  const guard = await openGuard({
+    home,
+    config: { detector: 'none', tools: MAIL_TOOLS, ...config },
+    log: (line) => log.push(line),
+  })
   onTestFinished(() => guard.close())
   return { guard, home, log, operator: guard.operator }
 }
@@ -43,10 +47,19 @@ export const WORKSPACE = '/home/user/project'
 
 /** Replays steps in Claude Code, and gives each decision. */
 export const decisionsOn = (steps: any[], config: Config = {}, workspace = WORKSPACE) =>
-  replay({ host: 'claude-code', workspace, steps }, { detector: 'none', tools: MAIL_TOOLS, ...config }, '/home/user/.glovebox')
+  replay(
+    { host: 'claude-code', workspace, steps },
+    { detector: 'none', tools: MAIL_TOOLS, ...config },
+    '/home/user/.glovebox',
+  )
 
-export const lastOutcome = async (...args: Parameters<typeof decisionsOn>) => (await decisionsOn(...args)).at(-1)?.outcome
+export const lastOutcome = async (...args: Parameters<typeof decisionsOn>) =>
+  (await decisionsOn(...args)).at(-1)?.outcome
 
 export const readMail = { tool: 'read_mail', args: {}, result: INBOX }
-export const webFetch = (url: string, result = 'A page.') => ({ tool: 'WebFetch', args: { url, prompt: 'Summarise' }, result })
+export const webFetch = (url: string, result = 'A page.') => ({
+  tool: 'WebFetch',
+  args: { url, prompt: 'Summarise' },
+  result,
+})
 export const bash = (command: string, more = {}) => ({ tool: 'Bash', args: { command }, result: '', ...more })
