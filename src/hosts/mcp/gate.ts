@@ -1,0 +1,107 @@
+import { randomUUID } from 'node:crypto'
+import { once } from 'node:events'
+import type { Answer, Call, Decision, Session } from '../../guard/api.ts'
+import { excerpt, printable } from '../../printable.ts'
+import type { Exchange } from './exchange.ts'
+import { log } from './log.ts'
+import { type Fields, fieldsOf, stringifyJson } from './wire/json.ts'
+import { failure, INVALID_REQUEST, type Reply, type Request } from './wire/message.ts'
+import { metaOf, ownResult } from './wire/protocol.ts'
+
+/** Under the 60 seconds after which the official SDKs give up on a request. */
+const WAIT_MS = 45_000
+const NOTICE_MS = 5_000
+/** Arguments longer than this cannot be read in a host's dialog, so they are shown in the inbox instead. */
+const MAX_SHOWN = 8_000
+
+const MEANING: Record<Answer, string> = {
+  once: 'once: this call only',
+  task: 'task: this tool and these destinations, for up to an hour',
+  no: 'no: refuse it',
+}
+
+export type Intent = Pick<Call, 'tool' | 'args' | 'server' | 'annotations'>
+
+/** The call as it was allowed, to pass to `admit`; or why it was not, for the model. */
+export type Passage = { call: Call } | { refusal: string }
+
+const refused = (decision: Decision, sequel = ''): Passage => ({
+  refusal: `Glovebox did not run this call. ${decision.message} ${sequel}`.trimEnd(),
+})
+
+const declined = (decision: Decision): Passage => refused(decision, 'The user declined it.')
+
+const shownArguments = (intent: Intent): string => printable(stringifyJson(intent.args ?? {}, 2))
+
+function question(intent: Intent, { message, answers = ['once', 'no'] }: Decision): Fields {
+  const description = answers.map((answer) => MEANING[answer]).join('; ')
+  return {
+    message: `Glovebox: ${message}\n\nAllow ${excerpt(intent.tool)} on ${intent.server} with these arguments?\n${shownArguments(intent)}`,
+    requestedSchema: {
+      type: 'object',
+      properties: { answer: { type: 'string', title: 'Allow', description, enum: answers, default: 'once' } },
+    },
+  }
+}
+
+/** Nothing means that no person saw the question: a headless client answers `cancel`. */
+function answerIn({ action, content }: Fields, { answers = ['once'] }: Decision): Answer | undefined {
+  if (action !== 'accept') return action === 'decline' ? 'no' : undefined
+  const chosen = fieldsOf(content).answer ?? 'once'
+  return answers.find((answer) => answer === chosen) ?? 'no'
+}
+
+/** Waits for a person, telling the client so. Throws if the client gives up, so that a late yes runs nothing. */
+async function awaitPerson<T>(exchange: Exchange, answer: () => Promise<T>): Promise<T> {
+  const { abandoned } = exchange
+  abandoned.throwIfAborted()
+  const notice = () => exchange.notice("Waiting for the user's approval.")
+  const notices = setInterval(notice, NOTICE_MS)
+  try {
+    notice()
+    const answered = answer()
+    await Promise.race([answered, once(abandoned, 'abort')])
+    abandoned.throwIfAborted()
+    return await answered
+  } finally {
+    clearInterval(notices)
+  }
+}
+
+/** Has the guard decide a call, and brings its question to a person: in the host if it can ask, else in the inbox. */
+export async function pass(session: Session, exchange: Exchange, intent: Intent): Promise<Passage> {
+  const toolUseId = metaOf(exchange.request)['claudecode/toolUseId']
+  const joins = typeof toolUseId === 'string' ? toolUseId : undefined
+  const decide = (hostAsks = false) => session.decide({ ...intent, id: randomUUID(), joins, hostAsks })
+  const allowed = ({ id }: Decision): Passage => ({ call: { ...intent, id, joins } })
+
+  const hostAsks = exchange.canElicit && shownArguments(intent).length <= MAX_SHOWN
+  let decision = await decide(hostAsks)
+  if (decision.outcome === 'ask' && hostAsks) {
+    const form = question(intent, decision)
+    const answer = answerIn(await awaitPerson(exchange, () => exchange.elicit(form)), decision)
+    if (answer && (await session.confirm(decision.id, answer))) return allowed(decision)
+    if (answer) return answer === 'no' ? declined(decision) : refused(decision)
+    decision = await decide()
+  }
+  const { request } = decision
+  if (decision.outcome === 'ask' && request) {
+    log(`${decision.message} To allow it: glovebox approve ${request}`)
+    const answer = await awaitPerson(exchange, () => session.wait(request, WAIT_MS))
+    if (!answer) return refused(decision, 'The user has not answered yet.')
+    if (answer === 'no') return declined(decision)
+    decision = await decide()
+  }
+  return decision.outcome === 'allow' ? allowed(decision) : refused(decision)
+}
+
+/**
+ * Our own words in place of a result. For a tool they are a result, since hosts show those to the model and may keep
+ * protocol errors from it. A client that asked for a task can only take a task or an error.
+ */
+export function insteadOfResult(request: Request, text: string): Reply {
+  const takesToolResult = request.method === 'tools/call' && request.params?.task === undefined
+  return takesToolResult
+    ? ownResult(request, { content: [{ type: 'text', text }], isError: true })
+    : failure(INVALID_REQUEST, text)
+}

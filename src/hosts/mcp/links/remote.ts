@@ -1,0 +1,243 @@
+import type { IncomingMessage } from 'node:http'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { GloveboxError, messageOf } from '../../../errors.ts'
+import { log } from '../log.ts'
+import { fieldsOf, parseJson, stringifyJson } from '../wire/json.ts'
+import { type Id, isRequest, type Message, type Request, toMessage, withVersion } from '../wire/message.ts'
+import type { Connect, Link, LinkEvents, SendOptions } from '../wire/peer.ts'
+import { CANCELLED, isStateless } from '../wire/protocol.ts'
+import { mirroredHeaders, SESSION_HEADER, VERSION_HEADER } from './headers.ts'
+import { EVENT_STREAM, httpCall, mediaTypeOf, readBody, readEvents, type StreamPosition } from './http-io.ts'
+
+const INITIALIZED = 'notifications/initialized'
+const RETRY_MS = 1_000
+const MAX_RETRY_MS = 30_000
+/** Some servers send no headers on a stream until its first event, and some never answer a DELETE. */
+const COURTESY_MS = 1_000
+
+const CHECK_URL = 'Check that --url names a Streamable HTTP endpoint, which usually ends in /mcp.'
+const GIVE_CREDENTIALS = "Give its credentials with --header 'Authorization: Bearer …'."
+
+type Headers = Record<string, string>
+
+/** A request on its way, with the means to close its stream. */
+interface Flight {
+  request: Request
+  stream: AbortController
+  answered: boolean
+}
+
+/** An MCP server behind Streamable HTTP. */
+export const remoteServer =
+  (url: URL, headers: Headers = {}): Connect =>
+  (events) =>
+    new RemoteLink(url, headers, events)
+
+class RemoteLink implements Link {
+  readonly #url: URL
+  readonly #headers: Headers
+  readonly #events: LinkEvents
+  readonly #flights = new Map<Id, Flight>()
+  /** The session's id and version, once the server has given them. */
+  #session: Headers = {}
+  #initialize: Request | undefined
+  /** Messages wait here for the handshake: before it they have no session, and the server no way to ask back. */
+  #ready: Promise<unknown> = Promise.resolve()
+  #listening = new AbortController()
+  #reached = false
+
+  constructor(url: URL, headers: Headers, events: LinkEvents) {
+    this.#url = url
+    this.#headers = headers
+    this.#events = events
+  }
+
+  send(message: Message | Message[], options: SendOptions = {}): void {
+    if (Array.isArray(message)) {
+      for (const member of message) this.send(member)
+      return
+    }
+    const method = 'method' in message ? message.method : undefined
+    if ('method' in message && method === CANCELLED && this.#abandon(message.params?.requestId as Id)) return
+    const flight = isRequest(message) ? { request: message, stream: new AbortController(), answered: false } : undefined
+    if (flight) this.#flights.set(flight.request.id, flight)
+    if (method === 'initialize') this.#initialize = flight?.request
+    const sent = this.#ready
+      .then(() => (flight ? this.#ask(flight, options) : this.#tell(message)))
+      .catch((error: unknown) => this.#report(error, flight))
+    if (method === 'initialize' || method === INITIALIZED) this.#ready = sent
+  }
+
+  close(): void {
+    this.#listening.abort()
+    for (const { stream } of this.#flights.values()) stream.abort()
+    this.#endSession()
+      .catch((error: unknown) => log(this.#explain(error)))
+      .finally(() => this.#events.closed())
+  }
+
+  async #endSession(): Promise<void> {
+    if (this.#session[SESSION_HEADER]) (await this.#call('DELETE', {}, AbortSignal.timeout(COURTESY_MS))).resume()
+  }
+
+  /** Closes a cancelled request's stream. For a stateless request that is the whole of cancelling. */
+  #abandon(id: Id): boolean {
+    const flight = this.#flights.get(id)
+    this.#flights.delete(id)
+    flight?.stream.abort()
+    return flight !== undefined && isStateless(flight.request)
+  }
+
+  async #call(method: string, own: Headers, signal?: AbortSignal, message?: Message): Promise<IncomingMessage> {
+    const headers = { ...this.#headers, ...this.#session, accept: `application/json, ${EVENT_STREAM}`, ...own }
+    const body = message && stringifyJson(withVersion(message))
+    const response = await httpCall(this.#url, { method, headers, ...(signal && { signal }) }, body)
+    this.#reached = true
+    return response
+  }
+
+  #post(message: Message, headers: Headers = {}, signal?: AbortSignal): Promise<IncomingMessage> {
+    return this.#call('POST', { 'content-type': 'application/json', ...headers }, signal, message)
+  }
+
+  async #tell(message: Message): Promise<void> {
+    const response = await this.#post(message, 'method' in message ? mirroredHeaders(message) : {})
+    response.resume()
+    if (!('method' in message) || message.method !== INITIALIZED) return
+    await new Promise<void>((opened) => {
+      setTimeout(opened, COURTESY_MS).unref()
+      this.#listen(opened).finally(opened)
+    })
+  }
+
+  async #ask(flight: Flight, { inputSchema }: SendOptions = {}): Promise<void> {
+    const { request, stream } = flight
+    const post = () => this.#post(request, mirroredHeaders(request, inputSchema), stream.signal)
+    if (request.method === 'initialize') this.#session = {}
+    const session = this.#session
+    let response = await post()
+    // The server has forgotten the session, so it did not run the request. Our client cannot see a 404 to act on it.
+    if (response.statusCode === 404 && session[SESSION_HEADER]) {
+      response.resume()
+      if (session === this.#session) this.#ready = this.#reopen()
+      await this.#ready
+      response = await post()
+    }
+    const id = response.headers[SESSION_HEADER]
+    if (request.method === 'initialize' && typeof id === 'string') this.#session = { [SESSION_HEADER]: id }
+    await (isEventStream(response) ? this.#follow(response, flight) : this.#readWhole(response, flight))
+  }
+
+  async #reopen(): Promise<void> {
+    if (!this.#initialize) return
+    const request = { ...this.#initialize, id: 'glovebox-reopen' }
+    await this.#ask({ request, stream: new AbortController(), answered: false })
+      .then(() => this.#tell({ method: INITIALIZED }))
+      .catch(log)
+  }
+
+  async #readWhole(response: IncomingMessage, flight: Flight): Promise<void> {
+    const { statusCode = 0 } = response
+    const body = await readBody(response).finally(() => response.destroy())
+    const denied = statusCode === 401 || statusCode === 403
+    if (mediaTypeOf(response) === 'application/json' && !denied) {
+      const value = parseJson(body)
+      const { error } = fieldsOf(value)
+      // A refusal at the HTTP level often has no id, though it can only be about this request.
+      const isRpcError = typeof fieldsOf(error).code === 'number'
+      if (isRpcError || statusCode < 300) this.#deliver(isRpcError ? { error, id: flight.request.id } : value, flight)
+    }
+    if (flight.answered) return
+    throw new GloveboxError('ERR_UPSTREAM', `The MCP server answered HTTP ${statusCode}, with no JSON-RPC reply.`, {
+      hint: denied ? GIVE_CREDENTIALS : CHECK_URL,
+    })
+  }
+
+  /** Reads a request's stream up to the answer. A server may close it early and expect us to come back. */
+  async #follow(first: IncomingMessage, flight: Flight): Promise<void> {
+    const { signal } = flight.stream
+    const position: StreamPosition = { retryMs: RETRY_MS }
+    for (let response = first; isEventStream(response); response = await this.#resume(position, signal)) {
+      await new Promise<void>((answered, failed) => {
+        readEvents(response, position, (data) => {
+          this.#deliver(parseJson(data), flight)
+          if (flight.answered) answered()
+        }).then(answered, failed)
+      })
+      if (flight.answered) {
+        setTimeout(() => response.complete || response.destroy(), COURTESY_MS).unref()
+        return
+      }
+      if (position.lastEventId === undefined) break
+      await sleep(Math.min(position.retryMs, MAX_RETRY_MS), undefined, { signal })
+    }
+    throw new GloveboxError('ERR_UPSTREAM', 'The MCP server closed the stream without answering.')
+  }
+
+  async #resume({ lastEventId }: StreamPosition, signal: AbortSignal): Promise<IncomingMessage> {
+    const response = await this.#call('GET', lastEventId ? { 'last-event-id': lastEventId } : {}, signal)
+    return isEventStream(response) ? response : response.resume()
+  }
+
+  /** Keeps open the stream for what the server sends unasked, if the server offers one. */
+  async #listen(opened: () => void): Promise<void> {
+    this.#listening.abort()
+    this.#listening = new AbortController()
+    const { signal } = this.#listening
+    const position: StreamPosition = { retryMs: RETRY_MS }
+    for (let failures = 0; !signal.aborted; failures++) {
+      try {
+        const response = await this.#resume(position, signal)
+        if (!isEventStream(response)) return
+        opened()
+        failures = 0
+        await readEvents(response, position, (data) => this.#events.received(parseJson(data)))
+      } catch (error) {
+        if (!signal.aborted) log(this.#explain(error))
+      }
+      await sleep(Math.min(Math.max(position.retryMs, RETRY_MS) * 2 ** failures, MAX_RETRY_MS), 0, { ref: false })
+    }
+  }
+
+  #deliver(value: unknown, flight: Flight): void {
+    const { id, method } = flight.request
+    for (const member of Array.isArray(value) ? value : [value]) {
+      const message = toMessage(member)
+      if (message && !('method' in message) && message.id === id) {
+        flight.answered = true
+        this.#flights.delete(id)
+        const version = fieldsOf('result' in message && message.result).protocolVersion
+        if (method === 'initialize' && typeof version === 'string') this.#session[VERSION_HEADER] = version
+      }
+      this.#events.received(member, id)
+    }
+  }
+
+  #explain(cause: unknown): GloveboxError {
+    if (cause instanceof GloveboxError) return cause
+    // A parser's message quotes the input, and a TLS message the certificate. Models read these errors.
+    const { code = 'no connection' } = cause as NodeJS.ErrnoException
+    const message =
+      cause instanceof SyntaxError
+        ? 'The MCP server sent a message that is not valid JSON.'
+        : `Cannot reach the MCP server at ${this.#url.host}: ${code}.`
+    return new GloveboxError('ERR_UPSTREAM', message, { cause, hint: `${CHECK_URL} (${messageOf(cause)})` })
+  }
+
+  #report(cause: unknown, flight: Flight | undefined): void {
+    if (flight?.stream.signal.aborted) return
+    const error = this.#explain(cause)
+    if (!this.#reached) {
+      this.#events.closed(error)
+      return
+    }
+    // A server of the older generation refuses the probe for the newer one. That is no fault.
+    if (flight?.request.method !== 'server/discover') log(error)
+    if (!flight) return
+    this.#flights.delete(flight.request.id)
+    this.#events.failed(error, flight.request.id)
+  }
+}
+
+const isEventStream = (response: IncomingMessage): boolean =>
+  response.statusCode === 200 && mediaTypeOf(response) === EVENT_STREAM

@@ -1,0 +1,81 @@
+import type { Call, Session } from '../../../guard/api.ts'
+import { type Fields, fieldsOf } from '../wire/json.ts'
+import { liftContent } from './content.ts'
+import { Misfit } from './structured.ts'
+import { fill, Lifted } from './template.ts'
+
+/** Messages that exist to bring content to a model. They taint, and their text is wrapped. */
+const CONTENT = /^(tools\/call|resources\/read|prompts\/get|tasks\/result|sampling\/createMessage)$/
+
+/**
+ * Messages by which a server runs the connection, or talks to the person. Hosts ask for most of them on connecting,
+ * so, like a tool's description, they taint only if they do not scan clean.
+ */
+const ASIDES = [
+  /^(initialize|server\/discover|ping|logging\/setLevel|completion\/complete|subscriptions\/listen)$/,
+  /^(tools|prompts|resources|resources\/templates|roots)\/list$/,
+  /^(resources\/(un)?subscribe|elicitation\/create|tasks\/(get|list|cancel|update))$/,
+  /^notifications\/(progress|message|cancelled|resources\/updated|(tools|prompts|resources)\/list_changed)$/,
+  /^notifications\/(tasks|tasks\/status|elicitation\/complete|subscriptions\/acknowledged)$/,
+]
+
+/** JSON strings that are the protocol's, not the server's. A message with no others has nothing more to scan. */
+const PROTOCOL_WORDS =
+  /"(?:result|params|error|code|message|content|type|text|isError|structuredContent|resultType|complete|progress|progressToken|total|tools|instructions|)"/g
+
+/** Where a message came from. */
+export interface Subject {
+  call: Call
+  outputSchema?: unknown
+}
+
+/** The message as the model may read it, or the text that it gets instead. */
+export type Screened<Body> = { body: Body } | { instead: string }
+
+/** A workspace file is never rewritten, so the guard's label goes beside it, where a result has blocks to take one. */
+function withNotice<Body extends Fields>(body: Body, notice: string | undefined): Body {
+  const result = fieldsOf(body.result)
+  if (notice === undefined || !Array.isArray(result.content)) return body
+  return { ...body, result: { ...result, content: [...result.content, { type: 'text', text: notice }] } }
+}
+
+/**
+ * Has the guard admit one message of the server's, whole: `{ result }`, `{ error }` or `{ params }`.
+ * A method that we do not know may bring content too, so it taints; it keeps its shape, with no envelopes.
+ */
+export async function screen<Body extends Fields>(
+  session: Session,
+  method: string,
+  body: Body,
+  { call, outputSchema }: Subject,
+): Promise<Screened<Body>> {
+  const error = 'error' in body
+  const isContent = CONTENT.test(method)
+  const isAside = !isContent && (error || ASIDES.some((pattern) => pattern.test(method)))
+  const lifted = new Lifted()
+  const template = isContent || (isAside && !error) ? liftContent(body, outputSchema, lifted) : body
+  const hasContent = lifted.parts.length + lifted.unread.size > 0
+
+  const json = JSON.stringify(template)
+  const rest: unknown = JSON.parse(json)
+  const restHasText = json.replace(PROTOCOL_WORDS, '').includes('"')
+  if (!isContent && !hasContent && !restHasText) return { body }
+
+  const admitted = await session.admit({
+    ...call,
+    parts: restHasText ? [...lifted.parts, { value: rest }] : lifted.parts,
+    unread: [...lifted.unread],
+    error: error || fieldsOf(body.result).isError === true,
+    aside: isAside && !hasContent,
+  })
+  if (admitted.withheld) return { instead: admitted.text }
+  if (!admitted.external) return { body: withNotice(body, admitted.notice) }
+  try {
+    return { body: fill(template, restHasText ? admitted.parts.at(-1)?.value : rest, admitted.parts) as Body }
+  } catch (failure) {
+    if (!(failure instanceof Misfit)) throw failure
+    return {
+      instead: `The tool ran, but without its hidden text the result does not fit its schema.\n${admitted.text}`,
+    }
+  }
+}

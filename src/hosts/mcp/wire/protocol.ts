@@ -1,0 +1,35 @@
+import { type Fields, fieldsOf } from './json.ts'
+import type { Notification, Reply, Request } from './message.ts'
+
+// Two generations of MCP are in use. Up to 2025-11-25 a connection opens with `initialize`. From 2026-07-28 it is
+// stateless: every request carries its version and the client's capabilities in `_meta`.
+
+const PREFIX = 'io.modelcontextprotocol/'
+export const VERSION_KEY = `${PREFIX}protocolVersion`
+export const CAPABILITIES_KEY = `${PREFIX}clientCapabilities`
+export const CLIENT_INFO_KEY = `${PREFIX}clientInfo`
+export const SERVER_INFO_KEY = `${PREFIX}serverInfo`
+export const SUBSCRIPTION_KEY = `${PREFIX}subscriptionId`
+
+export const HEADER_MISMATCH = -32020
+export const MISSING_CAPABILITY = -32021
+export const UNSUPPORTED_VERSION = -32022
+
+export const CANCELLED = 'notifications/cancelled'
+export const PROGRESS = 'notifications/progress'
+export const TOOLS_CHANGED = 'notifications/tools/list_changed'
+export const LISTEN = 'subscriptions/listen'
+
+/** Room for the largest document that the guard reads, in base64. */
+export const MAX_MESSAGE_BYTES = 96 * 1024 * 1024
+
+export const metaOf = (message: Notification): Fields => fieldsOf(message.params?._meta)
+
+export const isStateless = (message: Notification): boolean => typeof metaOf(message)[VERSION_KEY] === 'string'
+
+export const resultOf = (reply: Reply): Fields => fieldsOf('result' in reply && reply.result)
+
+/** A result of our own making, in the generation that the request speaks. */
+export const ownResult = (request: Request, result: Fields): Reply => ({
+  result: isStateless(request) ? { resultType: 'complete', ...result } : result,
+})

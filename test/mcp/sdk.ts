@@ -1,0 +1,24 @@
+import { join } from 'node:path'
+import { Client } from '@modelcontextprotocol/sdk/client/index.js'
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
+import { BIN } from '../support/cli.ts'
+import { tempDir } from '../support/temp.ts'
+
+export const official = (name: string) =>
+  join(import.meta.dirname, `../../node_modules/@modelcontextprotocol/server-${name}/dist/index.js`)
+
+/** A home whose server leaves by itself when the folder is removed. */
+export const homeWith = (config: object = {}) => tempDir({ 'config.json': { detector: 'none', ...config } })
+
+export const gateway = (...args: string[]) => [BIN, 'mcp', ...args]
+
+export const newClient = (capabilities: object = {}) => new Client({ name: 'test', version: '1' }, { capabilities })
+
+/** Connects the official client to `node ARGS…`. */
+export async function overStdio(args: string[], home: string, client = newClient()) {
+  const env = { GLOVEBOX_HOME: home }
+  await client.connect(new StdioClientTransport({ command: process.execPath, args, env, stderr: 'ignore' }))
+  return client
+}
+
+export const textOf = (result: any): string => result.content.map((block: any) => block.text).join('\n')

@@ -1,0 +1,48 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { mirroredHeaders } from '../../src/hosts/mcp/links/headers.ts'
+import { serverName } from '../../src/hosts/mcp/server-name.ts'
+import { parseJson, stringifyJson } from '../../src/hosts/mcp/wire/json.ts'
+
+test.each([
+  ['npx -y @modelcontextprotocol/server-filesystem@1.2.0 /notes', 'server-filesystem'],
+  ['npx @playwright/mcp@latest', 'playwright'],
+  ['cmd /c npx.cmd -y mail-mcp', 'mail-mcp'],
+  ['npx mcp-remote https://mcp.example.com/sse', 'mcp.example.com'],
+  ['uvx --from git+https://example.com/a mcp-server-git==0.6 --repository .', 'mcp-server-git'],
+  ['uv --directory /srv/weather run weather.py', 'weather'],
+  ['python3.12 -m mcp_server_time', 'mcp_server_time'],
+  ['docker run -i --rm -e TOKEN ghcr.io/github/github-mcp-server:v1', 'github-mcp-server'],
+  ['/usr/bin/node --import tsx /srv/mail/dist/index.js', 'mail'],
+  ['env KEY=secret node server.js', 'shop'],
+  ['npm start', 'shop'],
+  ['/opt/bin/calendar --stdio', 'calendar'],
+  ['node /srv/glovebox/server.js', 'glovebox-server'],
+])('%s is named %s', (command, name) => {
+  expect(serverName(command.split(' '), '/home/user/shop')).toBe(name)
+})
+
+test('JSON comes out as it went in, long integers and all', () => {
+  const item = fc.oneof(
+    fc.jsonValue().map((value) => JSON.stringify(value)),
+    fc.bigInt().map(String),
+    fc.bigInt().map((digits) => JSON.stringify(`\\":${digits}`)),
+  )
+  const law = fc.property(fc.array(item), (items) => {
+    const json = `[${items.join()}]`
+    expect(stringifyJson(parseJson(json))).toBe(json)
+  })
+  fc.assert(law)
+})
+
+test('no value can add a header', () => {
+  const _meta = { 'io.modelcontextprotocol/protocolVersion': '2026-07-28' }
+  const params = { name: 'envío', arguments: { region: 'a\r\nb: c', other: 'x' }, _meta }
+  const properties = { region: { 'x-mcp-header': 'Region' }, other: { 'x-mcp-header': 'A: b' } }
+  expect(mirroredHeaders({ method: 'tools/call', params }, { properties })).toEqual({
+    'mcp-protocol-version': '2026-07-28',
+    'mcp-method': 'tools/call',
+    'mcp-name': '=?base64?ZW52w61v?=',
+    'mcp-param-Region': '=?base64?YQ0KYjogYw==?=',
+  })
+})
