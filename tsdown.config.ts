@@ -22,6 +22,11 @@ export default defineConfig([
       ...entries(/^cli\/commands\/[\w-]+\.ts$/, 'command-'),
       ...entries(/\.(worker|entry)\.ts$/),
     },
+    // The PDF worker bundles pdf.js, which reads Chinese, Japanese and Korean text through these maps.
+    copy: [
+      { from: 'node_modules/pdfjs-dist/cmaps', to: 'dist' },
+      { from: 'node_modules/pdfjs-dist/LICENSE', to: 'dist', rename: 'pdfjs.LICENSE' },
+    ],
     fixedExtension: false,
     dts: process.env.GLOVEBOX_BUILD_TYPES === '0' ? false : { entry: ['src/index.ts', 'src/**/*.entry.ts'] },
     deps: { alwaysBundle: [/^zod/], onlyBundle: false },

@@ -8,6 +8,7 @@ import { serverSchema } from './server.ts'
 
 const count = z.int().check(z.positive())
 const path = z.string().check(z.minLength(1))
+const publicKey = z.string().check(z.regex(/^[\w-]{43}$/, 'expected an Ed25519 public key in base64url'))
 const tools = z.record(z.string(), labelSchema)
 
 export const configSchema = z.partial(
@@ -31,6 +32,7 @@ export const configSchema = z.partial(
     servers: z.record(z.string(), z.strictObject({ tools })),
     /** Whether a yes given in a host's own prompt may cover later calls. */
     hostApprovals: z.boolean(),
+    tokens: z.partial(z.strictObject({ require: z.boolean(), issuers: z.array(publicKey) })),
     evidenceDays: z.number().check(z.nonnegative()),
     limits: z.partialRecord(z.enum(Object.keys(DEFAULT_LIMITS) as (keyof Limits)[]), count),
   }),

@@ -12,6 +12,7 @@ export const EFFECTS = [
   'delete',
   'account',
   'send',
+  'steer',
 ] as const
 
 export type Effect = (typeof EFFECTS)[number]

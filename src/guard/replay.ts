@@ -34,7 +34,12 @@ const homeAbove = (workspace: string | undefined): string | undefined =>
 
 /** What the policy would decide on a recorded conversation. The real guard does it, on a store that keeps nothing. */
 export async function replay(trace: Trace, config: Config, home: string): Promise<ReplayedDecision[]> {
-  const core = await assemble({ home, config: { ...config, evidenceDays: 0 }, store: memoryStore(), log: () => {} })
+  const core = await assemble({
+    home,
+    config: { ...config, evidenceDays: 0, tokens: {} },
+    store: memoryStore(),
+    log: () => {},
+  })
   const workspace = trace.workspace ?? undefined
   const session = openSession(core, 'replay', {
     host: trace.host ?? undefined,

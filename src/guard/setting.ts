@@ -5,14 +5,13 @@ import type { Config } from '../config/schema.ts'
 import type { Places } from '../effects/acts.ts'
 import { type CallEffects, effectsOf } from '../effects/call.ts'
 import { findLabel } from '../effects/labels/lookup.ts'
-import { isWithin } from '../effects/path-match.ts'
-import { realFolder } from '../effects/paths.ts'
+import { isInside, realFolder } from '../effects/paths.ts'
 import { packageFile } from '../install.ts'
 import type { SessionState } from '../policy/state.ts'
 import type { Call, SessionOptions } from './api.ts'
 import type { Core } from './core.ts'
 
-const PROGRAM = ['dist', 'model', 'package.json'].map(packageFile)
+const PROGRAM = ['dist', 'model', 'plugins', 'package.json'].map(packageFile)
 const SCRATCH = [...new Set([tmpdir(), '/tmp', '/var/tmp'])]
 const USER_HOME = homedir()
 
@@ -34,7 +33,7 @@ export async function settingOf(
   const usable = (folders: string[]) =>
     folders
       .map((folder) => absolute(folder, userHome))
-      .filter((folder) => !isWithin(realFolder(userHome), realFolder(folder)))
+      .filter((folder) => !isInside(realFolder(userHome), realFolder(folder)))
 
   const began = state.workspace ?? options.workspace
   const own = usable(began ? [began] : [])
@@ -48,7 +47,8 @@ export async function settingOf(
     cwd: base,
     userHome,
     guard: [core.home, ...PROGRAM, ...folders(config.protect)],
-    scratch: SCRATCH,
+    // Claude Code drafts its plans in a folder of its own.
+    scratch: [...SCRATCH, `${userHome}/.claude/plans`],
     external: folders(config.folders?.external),
     outbound: folders(config.folders?.outbound),
   }

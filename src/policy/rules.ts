@@ -1,7 +1,7 @@
 import type { Act, Zone } from '../effects/acts.ts'
 import type { ToolAct } from '../effects/call.ts'
 import { hostMatches, webUrl } from '../effects/hosts.ts'
-import { isWithin } from '../effects/path-match.ts'
+import { isInside } from '../effects/paths.ts'
 import { excerpt } from '../printable.ts'
 import { keyAt, unknownArgument, whyNotNamed } from './named.ts'
 import type { Situation } from './situation.ts'
@@ -123,7 +123,7 @@ const RULES: { [Kind in AnyAct['kind']]: Row<Of<Kind>> } = {
   lookup: {},
   read: {
     always: ({ file }, { guardHome }) =>
-      isWithin(file.path, guardHome) || DEFAULT_HOME.test(file.path) ? touchesGuard() : undefined,
+      isInside(file.path, guardHome) || DEFAULT_HOME.test(file.path) ? touchesGuard() : undefined,
     quarantined: ({ file }) => (file.secret ? readsSecret() : undefined),
   },
   reveal: { quarantined: readsSecret },
