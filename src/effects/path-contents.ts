@@ -1,8 +1,6 @@
 import { type Dirent, readdirSync } from 'node:fs'
 import { peek } from './path-resolve.ts'
-import { isDependency, isSteering } from './paths.ts'
-
-const MAX_ENTRIES = 2000
+import { isDependency } from './paths.ts'
 
 /** What is in a folder. Nothing, if it is not one or cannot be read. */
 export function entriesOf(folder: string): Dirent[] {
@@ -15,26 +13,25 @@ export function entriesOf(folder: string): Dirent[] {
 }
 
 export interface Survey {
-  /** Guard and steering files, and repositories, relative to the folder. */
-  protectedPaths: string[]
-  /** How many entries were looked at. */
-  entries: number
+  /** Relative to the folder. What lies below one of them is left out. */
+  found: string[]
   /** False if the folder was too large to look through. */
   complete: boolean
 }
 
-/** Looks through a folder, nearest entries first, for what must not be moved or removed unseen. */
-export function survey(folder: string): Survey {
-  const result: Survey = { protectedPaths: [], entries: 0, complete: true }
+/** Looks through a folder, nearest entries first, passing over dependencies and git's own files. */
+export function survey(folder: string, wanted: (path: string) => boolean, maxEntries: number): Survey {
+  const found: string[] = []
   const pending = ['']
+  let entries = 0
   for (const prefix of pending) {
-    if (result.entries > MAX_ENTRIES) return { ...result, complete: false }
+    if (entries > maxEntries) return { found, complete: false }
     for (const entry of entriesOf(prefix === '' ? folder : `${folder}/${prefix.slice(0, -1)}`)) {
       const path = prefix + entry.name
-      result.entries++
-      if (entry.name === '.git' || isSteering(path)) result.protectedPaths.push(path)
-      else if (entry.isDirectory() && !isDependency(path)) pending.push(`${path}/`)
+      entries++
+      if (wanted(path)) found.push(path)
+      else if (entry.isDirectory() && entry.name !== '.git' && !isDependency(path)) pending.push(`${path}/`)
     }
   }
-  return result
+  return { found, complete: true }
 }

@@ -69,7 +69,7 @@ export function resolvePath(path: string, cwd: string, { follow = true, links }:
       continue
     }
     const rest = pending.filter((later) => later !== '' && later !== '.').reverse()
-    aliases.push(rest.includes('..') ? '/' : [next, ...rest].join('/'))
+    aliases.push(rest.includes('..') ? next : [next, ...rest].join('/'))
     pending.push(...target.split('/').reverse())
     if (target.startsWith('/')) current = existing = ''
   }

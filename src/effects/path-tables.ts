@@ -69,9 +69,9 @@ export const STEERING_FILES: readonly string[] = [
   ...under('~/.hermes', 'cron hooks'),
   ...USER_INSTRUCTIONS,
   // Git runs what these name
-  ...under('.git', 'config config.worktree commondir hooks info/attributes'),
+  ...under('.git', 'config config.worktree commondir hooks info/attributes remotes branches'),
   ...under('.git', 'modules/*/config modules/*/hooks worktrees/*/config.worktree worktrees/*/commondir'),
-  ...'.gitconfig .gitmodules .githooks .husky .pre-commit-config.yaml lefthook*.y*ml .lefthook*'.split(' '),
+  ...'.gitconfig .gitmodules .lfsconfig .githooks .husky .pre-commit-config.yaml lefthook*.y*ml .lefthook*'.split(' '),
   '.hg/hgrc',
   // Continuous integration
   ...under('.github', 'workflows actions'),

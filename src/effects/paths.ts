@@ -1,3 +1,4 @@
+import { resolve } from 'node:path/posix'
 import type { FileRef, Places, Zone } from './acts.ts'
 import { fold, isInside, type Name, PathTable } from './path-match.ts'
 import { type ResolveOptions, resolvePath } from './path-resolve.ts'
@@ -21,6 +22,17 @@ const savedResults = new PathTable(SAVED_RESULTS)
 const secretFiles = new PathTable(SECRET_FILES)
 const notSecret = new PathTable(NOT_SECRET)
 
+const STRICTEST_FIRST: Zone[] = [
+  'guard',
+  'steering',
+  'outbound',
+  'external',
+  'elsewhere',
+  'dependency',
+  'workspace',
+  'scratch',
+]
+
 const MAX_REMEMBERED_FOLDERS = 1024
 const realFolders = new Map<string, string>()
 
@@ -35,6 +47,9 @@ export function realFolder(folder: string): string {
 }
 
 const rootOf = (path: string, folders: readonly string[]) => folders.map(realFolder).find((it) => isInside(path, it))
+
+/** The workspace folder that holds a resolved path. */
+export const workspaceOf = (path: string, places: Places): string | undefined => rootOf(path, places.workspace)
 
 /** For zones that restrict, any spelling of the folder counts. */
 const liesIn = (folded: string, folders: readonly string[]) =>
@@ -56,7 +71,7 @@ function nameOf(folded: string, places: Places, workspace = '/'): Name {
 /** Judges a path that is already absolute and resolved. */
 export function judge(path: string, places: Places): FileRef {
   const folded = fold(path)
-  const workspace = rootOf(path, places.workspace)
+  const workspace = workspaceOf(path, places)
   const name = nameOf(folded, places, workspace)
   const inExternal = liesIn(folded, places.external)
   const inDependency = workspace !== undefined && dependencies.has(name)
@@ -89,7 +104,12 @@ export function locate(path: string, places: Places, options?: ResolveOptions): 
     if (zone === 'guard' || (zone === 'steering' && file.zone !== 'guard')) file.zone = zone
     file.secret ||= secret
   }
-  return file
+  // A host's file tools may apply `..` before they look at links, and so arrive somewhere else.
+  if (resolved.aliases.length === 0 || !expanded.split('/').includes('..')) return file
+  const other = locate(resolve(places.cwd, expanded), places, options)
+  const [first, second] =
+    STRICTEST_FIRST.indexOf(other.zone) < STRICTEST_FIRST.indexOf(file.zone) ? [other, file] : [file, other]
+  return { ...first, external: first.external || second.external, secret: first.secret || second.secret }
 }
 
 /** The zone of the protected files that a folder holds by its name alone, as `.claude` and `.github` do. */

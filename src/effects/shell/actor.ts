@@ -1,16 +1,18 @@
+import { dirname } from 'node:path/posix'
 import type { FileRef } from '../acts.ts'
 import { entriesOf, survey } from '../path-contents.ts'
-import { isInside } from '../path-match.ts'
-import { resolvePath } from '../path-resolve.ts'
-import { isDependency, judge, locate, realFolder, zoneHeldBy } from '../paths.ts'
+
+import { peek, resolvePath } from '../path-resolve.ts'
+import { isDependency, isInside, isSteering, judge, locate, realFolder, zoneHeldBy } from '../paths.ts'
 import { PIPE } from './expand.ts'
 import type { Findings } from './findings.ts'
 import { isLoopback } from './hosts.ts'
-import { BELOW, isLiteral, isUnknown, LOOSE, shown, words } from './marks.ts'
+import { BELOW, baseName, isLiteral, isUnknown, LOOSE, shown, words } from './marks.ts'
 
 /** Acts that need no detail. */
 export type PlainKind = 'reveal' | 'search' | 'loopback' | 'destroy' | 'steer' | 'critical' | 'guard'
 
+const MAX_SURVEYED = 2000
 const SINKS = /^\/dev\/(?:null|stdout|stderr|tty|fd\/[12])$/
 const SOURCES = /^\/dev\/(?:null|zero|u?random|stdin|tty|fd\/\d+)$/
 /** Writing to a descriptor by name reopens its file, even one that was opened only for reading. */
@@ -84,7 +86,8 @@ export class Actor {
       for (const [copy, original] of copies) {
         if (!isInside(file.path, copy)) continue
         const through = resolvePath(original + file.path.slice(copy.length), '/', { follow, links })
-        if (through.aliases.length > 0 || copies.has(original)) this.findings.unproven('path through a moved link')
+        const recopied = [...copies.keys()].some((other) => other !== copy && isInside(original, other))
+        if (through.aliases.length > 0 || recopied) this.findings.unproven('path through a moved link')
       }
       // Making a link can fail, so the path is judged both with and without it.
       const files = links.size > 0 ? [file, locate(name, places, { follow, links })] : [file]
@@ -98,7 +101,7 @@ export class Actor {
       if (known === 'unknown' && !descent?.namesOnly) this.findings.unproven('computed file name')
       const external = file.external || known === 'unknown'
       this.#record('read', { ...file, external, secret: file.secret && !descent?.namesOnly })
-      if (known === 'below') this.#descend(file.path.slice(0, file.path.indexOf('/*')) || '/', descent ?? {})
+      if (known === 'below') this.#descend(dirname(file.path.slice(0, file.path.indexOf('*') + 1)), descent ?? {})
       else if (descent) this.#descend(file.path, descent)
     }
   }
@@ -125,20 +128,28 @@ export class Actor {
   }
 
   /** Changes a folder and all that is in it. With `from`, what is in it comes from there. */
-  editTree(path: string, from?: string): void {
+  editTree(path: string, { from, creates = false }: { from?: string; creates?: boolean } = {}): void {
     for (const { file, known } of this.targets(path, from !== undefined)) {
       if (known !== 'exactly') this.findings.unproven('computed file name')
-      if (!this.#touchTree('edit', file, from ?? file.path)) this.findings.unproven('folder too large to check')
+      this.#record('edit', this.#asFolder(file), creates && known === 'exactly')
+      this.#touchContents('edit', file, from)
     }
   }
 
   remove(path: string): void {
     for (const { file, known } of this.targets(path, false)) {
-      const contained = known === 'below' && file.zone === 'scratch' && !path.includes(LOOSE)
-      if (known === 'exactly') this.#touchTree('remove', file, file.path)
-      else this.#record('remove', file)
-      if (known !== 'exactly' && !contained) this.act('destroy')
+      this.#record('remove', known === 'exactly' ? this.#asFolder(file) : file)
+      if (known === 'exactly') this.#touchContents('remove', file)
+      else if (!this.#staysInScratch(path, file) || known === 'unknown') this.act('destroy')
     }
+  }
+
+  /** Reports an act on all of the home or of a system folder. Returns whether it is one. */
+  checkScope({ path }: FileRef): boolean {
+    const folder = path.replace(/\/\*$/, '') || '/'
+    const sweeping = isInside(realFolder(this.findings.places.userHome), folder) || SYSTEM_FOLDERS.has(folder)
+    if (sweeping) this.act('critical', `${this.rule} on the home or a system folder`)
+    return sweeping
   }
 
   #record(kind: 'read' | 'edit' | 'remove', file: FileRef, creates = false): void {
@@ -152,45 +163,67 @@ export class Actor {
     return host !== undefined
   }
 
+  /** The folders with a zone of their own that lie below this one. */
+  #configuredBelow(folder: string): string[] {
+    const { guard, outbound, external, workspace } = this.findings.places
+    return [...guard, ...outbound, ...external, ...workspace]
+      .map(realFolder)
+      .filter((it) => it !== folder && isInside(it, folder))
+  }
+
+  /** Whether a path that is computed only in its last part can name nothing but scratch. */
+  #staysInScratch(path: string, file: FileRef): boolean {
+    const folder = dirname(file.path)
+    return (
+      file.zone === 'scratch' &&
+      !path.includes(LOOSE) &&
+      !folder.includes('*') &&
+      this.#configuredBelow(folder).length === 0
+    )
+  }
+
   /** Reports the folders below this one that are not of a piece with it. */
   #descend(folder: string, { enters, skipsHidden, namesOnly }: Descent): void {
     const { places } = this.findings
-    const inner = [...places.external, ...(namesOnly ? [] : [...places.guard, `${places.userHome}/.ssh`])]
+    const reaches = (path: string) => isInside(path, folder) && !(skipsHidden && path.includes('/.', folder.length - 1))
+    const inner = [...places.external, ...(namesOnly ? [] : [`${places.userHome}/.ssh`])]
       .map(realFolder)
-      .filter((path) => isInside(path, folder) && !(skipsHidden && path.includes('/.', folder.length - 1)))
+      .filter(reaches)
     for (const { name } of enters ? entriesOf(folder) : []) {
       if (isDependency(name) && enters?.(name)) inner.push(`${folder}/${name}`)
     }
-    for (const path of inner) {
-      const file = judge(path, places)
-      // The guard's program may be installed among the dependencies, and is no secret.
-      if (file.zone !== 'guard' || !isDependency(path)) this.#record('read', file)
-    }
+    for (const path of inner) this.#record('read', judge(path, places))
+    // Searching the whole home is no attack on the guard, but its keys must stay out of a tainted session.
+    const nearKeys = places.guard.map(realFolder).some((it) => reaches(it) && !isDependency(it))
+    if (nearKeys && !namesOnly) this.findings.unproven("reading a folder that holds the guard's")
   }
 
-  /** Records an act on a folder and on the protected files in it. False if some may have been missed. */
-  #touchTree(kind: 'edit' | 'remove', file: FileRef, contents: string): boolean {
+  /** A folder such as `.claude` is as protected as the files that belong in it. */
+  #asFolder(file: FileRef): FileRef {
+    // A person may really want to empty their home, so that is put to them, though the guard's goes with it.
+    if (file.zone === 'guard' || this.checkScope(file)) return file
+    return { ...file, zone: zoneHeldBy(file.path, this.findings.places) ?? file.zone }
+  }
+
+  /** Records an act on the protected files in a folder, or on those that will be there once `from` is. */
+  #touchContents(kind: 'edit' | 'remove', folder: FileRef, from?: string): void {
+    if (this.checkScope(folder)) return
     const { places } = this.findings
-    const folder = file.path.replace(/\/\*$/, '') || '/'
-    // A person may really want this, so it is put to them, though the guard's home goes with it.
-    if (isInside(realFolder(places.userHome), folder) || SYSTEM_FOLDERS.has(folder)) {
-      this.act('critical', `${this.rule} on the home or a system folder`)
-      this.#record(kind, file)
-      return true
+    const configured = this.#configuredBelow(folder.path)
+    for (const path of configured) this.#record(kind, judge(path, places))
+    // What lies in scratch or among dependencies steers nothing.
+    if (configured.length === 0 && (folder.zone === 'scratch' || folder.zone === 'dependency')) return
+    const isProtected = (path: string) => {
+      this.findings.spend(0.25)
+      return baseName(path) === '.git' || isSteering(path)
     }
-    // What is thrown away in scratch or among dependencies steered nothing.
-    const disposable = kind === 'remove' && (file.zone === 'scratch' || file.zone === 'dependency')
-    const held = file.zone === 'guard' ? undefined : zoneHeldBy(file.path, places)
-    this.#record(kind, { ...file, zone: held ?? file.zone })
-    const configured = [...places.guard, ...places.outbound, ...places.external, ...places.workspace].map(realFolder)
-    const inner = configured.filter((path) => path !== file.path && isInside(path, file.path))
-    const found = disposable && inner.length === 0 ? undefined : survey(contents)
-    this.findings.spend((found?.entries ?? 0) / 4)
-    for (const path of inner) this.#record(kind, judge(path, places))
-    for (const path of found?.protectedPaths ?? []) {
-      const each = judge(`${file.path}/${path}`, places)
-      this.#record(kind, { ...each, zone: zoneHeldBy(each.path, places) ?? each.zone })
+    const { found, complete } = survey(from ?? folder.path, isProtected, MAX_SURVEYED)
+    if (!complete && kind === 'edit') this.findings.unproven('folder too large to check')
+    // Settings in a new folder govern no session yet, so making them only steers.
+    const isNew = from !== undefined && !peek(folder.path)
+    for (const path of found) {
+      const file = this.#asFolder(judge(`${folder.path}/${path}`, places))
+      this.#record(kind, isNew && file.zone === 'guard' ? { ...file, zone: 'steering' } : file)
     }
-    return found?.complete ?? true
   }
 }

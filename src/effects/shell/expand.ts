@@ -1,5 +1,5 @@
 import { dirname } from 'node:path/posix'
-import type { ParameterExpansionPart, Word, WordPart } from 'unbash'
+import type { ArithmeticExpression, Assignment, ParameterExpansionPart, Word, WordPart } from 'unbash'
 import { checkArithmetic, checkNumber } from './arithmetic.ts'
 import { expandBraces } from './braces.ts'
 import { expandGlob } from './glob.ts'
@@ -89,7 +89,7 @@ function render(part: WordPart, quoted: boolean, shell: Shell): string {
       return QUOTE + renderAll(part.parts, true, shell)
     case 'Glob':
       if (part.kind === 'bracket') return `${SYNTAX['[']}${renderAll(part.parts, quoted, shell)}]`
-      return markOf(part.text)
+      return activate(part.text)
     case 'BraceExpansion':
       return part.parts ? OPEN + renderAll(part.parts, quoted, shell) + SYNTAX['}'] : activate(part.text)
     case 'SimpleExpansion':
@@ -100,7 +100,7 @@ function render(part: WordPart, quoted: boolean, shell: Shell): string {
       if (part.text.startsWith('${')) shell.findings.opaque('substitution in the current shell')
       return expansion(shell.substitute(part.script))
     case 'ArithmeticExpansion':
-      checkArithmetic(part.expression, shell, (parts) => expandParts(parts, shell))
+      expandArithmetic(part.expression, shell)
       return NUMBER
     case 'ProcessSubstitution':
       return PIPE + (shell.substitute(part.script) === DOWNLOADED ? DOWNLOADED : '')
@@ -155,4 +155,20 @@ export function expandWord(word: Word, shell: Shell): string[] {
     .flatMap((choice) => expandTilde(choice, shell).split(BREAK))
     .filter((field) => field !== '')
     .flatMap((field) => expandGlob(field.replaceAll(QUOTE, ''), shell.state.cwds, findings))
+}
+
+export function expandArithmetic(expression: ArithmeticExpression | undefined, shell: Shell): void {
+  checkArithmetic(expression, shell, (parts) => expandParts(parts, shell))
+}
+
+/** What a variable holds after an assignment. The elements of an array are not told apart. */
+export function assignedValue({ name, value, append, index }: Assignment, shell: Shell): string {
+  if (index) checkNumber(expandText(index, shell), shell)
+  if (value.type === 'ArrayValue') {
+    if (value.elements.some((element) => element.text.startsWith('['))) shell.findings.unproven('array subscript')
+    return blurred(value.elements.flatMap((element) => expandWord(element, shell)).join(''))
+  }
+  const text = expandText(value, shell)
+  if (index) return blurred(text)
+  return append ? lookUp(name, shell.state, shell.findings) + text : text
 }

@@ -1,4 +1,5 @@
 import type { Act, Places } from '../acts.ts'
+import { peek } from '../path-resolve.ts'
 
 /** A step is a word, a few hundred characters or a folder entry. Typical commands take under a hundred. */
 const MAX_STEPS = 40_000
@@ -22,8 +23,6 @@ export class Findings {
   readonly links: Map<string, string>
   /** What it moves or copies whole, links included: the new path, and the old. */
   readonly copies: Map<string, string>
-  /** Folders that it makes. */
-  readonly folders = new Set<string>()
   /** Paths that it creates or changes, and the folders above them. */
   readonly written = new Set<string>()
   /** What it will have written by its end, if an earlier pass found that out. */
@@ -38,6 +37,12 @@ export class Findings {
     this.links = new Map(earlier?.links)
     this.copies = new Map(earlier?.copies)
     this.foreseen = earlier?.written ?? this.written
+  }
+
+  /** A recorded conversation ran on another disk, so nothing can be learned from this one. */
+  get isRecorded(): boolean {
+    const [root] = this.places.workspace
+    return root !== undefined && !peek(root)
   }
 
   add(act: Act): void {

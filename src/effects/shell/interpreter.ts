@@ -1,7 +1,5 @@
 import {
   type AndOr,
-  type ArithmeticExpression,
-  type Assignment,
   type Command,
   type CompoundList,
   type For,
@@ -11,13 +9,12 @@ import {
   parse,
   type Select,
   type Statement,
-  type TestExpression,
 } from 'unbash'
 import { Actor } from './actor.ts'
-import { checkArithmetic, checkNumber } from './arithmetic.ts'
 import { positionals } from './call.ts'
+import { checkTest } from './conditions.ts'
 import { dispatch } from './dispatch.ts'
-import { expandParts, expandText, expandWord } from './expand.ts'
+import { assignedValue, expandArithmetic, expandText, expandWord } from './expand.ts'
 import { type Findings, TooComplex } from './findings.ts'
 import { BELOW, blurred, isLiteral, LOOSE, UNKNOWN } from './marks.ts'
 import { checkCode } from './mentions.ts'
@@ -31,7 +28,6 @@ type Node = PipelineNode | AndOr | CompoundList
 const MAX_DEPTH = 100
 /** Variables whose value other programs run as a command. */
 const RUNS_VALUE = /(?:PAGER|EDITOR|_COMMAND|_EXTERNAL_DIFF)$/
-const COMPARES_NUMBERS = /^-(?:eq|ne|lt|le|gt|ge)$/
 
 /** Follows a script down every branch, with marks in place of what only running it would tell. */
 export class Interpreter implements Shell {
@@ -60,6 +56,7 @@ export class Interpreter implements Shell {
 
   evaluate(code: string): string {
     this.findings.spend(code.length / 256)
+    this.#shareInput()
     const script = parse(code)
     if (script.errors?.length) checkCode(code, new Actor(this.findings, 'syntax error', this.state.cwds))
     return this.#script(script)
@@ -69,7 +66,9 @@ export class Interpreter implements Shell {
     const output = this.subshell(() => this.#script(script))
     let end = output.length
     while (output[end - 1] === '\n') end--
-    return output.slice(0, end)
+    this.#shareInput()
+    // A list of paths may be empty or have many lines, so what it is joined to is no longer below its folder.
+    return output.slice(0, end) + (output.includes(BELOW) ? LOOSE : '')
   }
 
   subshell<T>(body: () => T): T {
@@ -155,8 +154,7 @@ export class Interpreter implements Shell {
       if (node.type === 'AndOr') return this.#andOr(node)
       if (node.type === 'Pipeline') return { prints: this.#pipeline(node) }
       if (node.type === 'CompoundList') return { prints: this.#statements(node.commands) }
-      // Part of the input may have been consumed by the time that a command in the body reads it.
-      this.stdin = isLiteral(this.stdin) ? UNKNOWN : this.stdin
+      this.#shareInput()
       return { prints: blurred(this.#compound(node) ?? '') }
     })
   }
@@ -189,14 +187,18 @@ export class Interpreter implements Shell {
         this.#repeat(() => [this.#settled(node.clause), this.#maybe(node.body)])
         break
       case 'ArithmeticFor':
-        this.#arithmetic(node.initialize)
-        this.#repeat(() => [this.#arithmetic(node.test), this.#settled(node.body), this.#arithmetic(node.update)])
+        expandArithmetic(node.initialize, this)
+        this.#repeat(() => [
+          expandArithmetic(node.test, this),
+          this.#settled(node.body),
+          expandArithmetic(node.update, this),
+        ])
         break
       case 'ArithmeticCommand':
-        this.#arithmetic(node.expression)
+        expandArithmetic(node.expression, this)
         break
       case 'TestCommand':
-        this.#test(node.expression)
+        checkTest(node.expression, this)
         break
       case 'Function':
         // It may take the name of a known command, in a shell that outlives this line.
@@ -207,6 +209,11 @@ export class Interpreter implements Shell {
     return undefined
   }
 
+  /** With several readers, any part of a known input may be gone by the time that one of them starts. */
+  #shareInput(): void {
+    if (isLiteral(this.stdin)) this.stdin = UNKNOWN
+  }
+
   #withInput<T>(body: () => T): T {
     const { stdin } = this
     const result = body()
@@ -214,23 +221,13 @@ export class Interpreter implements Shell {
     return result
   }
 
-  #assignedValue({ name, value, append, index }: Assignment): string {
-    if (index) checkNumber(expandText(index, this), this)
-    if (value.type === 'ArrayValue') {
-      if (value.elements.some((element) => element.text.startsWith('['))) this.findings.unproven('array subscript')
-      return blurred(value.elements.flatMap((element) => expandWord(element, this)).join(''))
-    }
-    const text = expandText(value, this)
-    return index ? blurred(text) : append ? (this.state.variables.get(name) ?? UNKNOWN) + text : text
-  }
-
   #command(node: Command): Outcome {
     const argv = (node.name ? [node.name, ...node.args] : []).flatMap((arg) =>
-      arg.type === 'Word' ? expandWord(arg, this) : `${arg.name}=${this.#assignedValue(arg)}`,
+      arg.type === 'Word' ? expandWord(arg, this) : `${arg.name}=${assignedValue(arg, this)}`,
     )
     for (const item of node.prefix) {
       if (item.type !== 'Assignment') continue
-      const value = this.#assignedValue(item)
+      const value = assignedValue(item, this)
       if (argv.length === 0) this.assign(item.name, value)
       else if (item.name !== 'IFS' || argv[0] !== 'read') {
         checkAssignment(item.name, value, true, this.findings)
@@ -315,22 +312,5 @@ export class Interpreter implements Shell {
     this.#catchJumps(() => this.#settled(body))
     this.#merge(before)
     this.#active.delete(name)
-  }
-
-  #arithmetic(expression: ArithmeticExpression | undefined): void {
-    checkArithmetic(expression, this, (parts) => expandParts(parts, this))
-  }
-
-  #test(node: TestExpression): void {
-    if (node.type === 'TestLogical') for (const operand of node.operands) this.#test(operand)
-    else if (node.type === 'TestNot') this.#test(node.operand)
-    else if (node.type === 'TestGroup') this.#test(node.expression)
-    else if (node.type === 'TestUnary') {
-      const operand = expandText(node.operand, this)
-      if (node.operator === '-v' && !isName(operand)) checkNumber(operand, this)
-    } else {
-      const operands = [node.left, node.right].map((word) => expandText(word, this))
-      if (COMPARES_NUMBERS.test(node.operator)) for (const operand of operands) checkNumber(operand, this)
-    }
   }
 }

@@ -9,7 +9,7 @@ export const UNKNOWN = '\ufdd0'
 export const DOWNLOADED = '\ufdd1'
 /** Some path below the folder that precedes it, as `find` prints. */
 export const BELOW = '\ufdd2'
-/** Digits. */
+/** Digits, perhaps after a minus sign. */
 export const NUMBER = '\ufdd3'
 /** The word was not quoted, so it may turn out to be several, options among them. */
 export const LOOSE = '\ufdd4'
@@ -46,7 +46,8 @@ export const isArbitrary = (word: string): boolean => ARBITRARY.test(word)
 
 export const isUnknown = (word: string): boolean => word.includes(UNKNOWN) || word.includes(DOWNLOADED)
 
-export const mayBeOption = (word: string): boolean => word.includes(LOOSE) || isArbitrary(word.charAt(0))
+export const mayBeOption = (word: string): boolean =>
+  word.includes(LOOSE) || isArbitrary(word.charAt(0)) || (word.startsWith(NUMBER) && /[a-z]/i.test(word))
 
 /** What is left of a value after a change that we do not follow. */
 export const blurred = (...values: string[]): string =>

@@ -44,7 +44,8 @@ function grammarOf(list: OptionList): Grammar {
 
 export class Options {
   readonly operands: string[] = []
-  readonly given: { name: string; value: string; takes: Takes }[] = []
+  /** `after` is the number of operands that came before the option. */
+  readonly given: { name: string; value: string; takes: Takes; after: number }[] = []
   /** An option is not in the list. */
   unlisted = false
   /** A computed word may be an option. */
@@ -79,11 +80,11 @@ export function parseOptions(list: OptionList, args: readonly string[]): Options
   /** Returns whether the option took a value. */
   const take = (name: string, attached: string | undefined): boolean => {
     const takes = grammar.options.get(name)
-    if (isArbitrary(name)) result.computed = true
+    if (isArbitrary(name)) result.computed ||= !grammar.inert
     else if (takes === undefined && !grammar.open) result.unlisted = true
     const value = attached ?? (takes && takes !== '?' ? args[at++] : '') ?? ''
     if (value.includes(LOOSE)) result.computed = true
-    result.given.push({ name, value, takes: takes ?? '' })
+    result.given.push({ name, value, takes: takes ?? '', after: result.operands.length })
     return Boolean(takes)
   }
 
@@ -99,11 +100,13 @@ export function parseOptions(list: OptionList, args: readonly string[]): Options
       for (let index = 1; index < arg.length; index++)
         if (take(`-${arg[index]}`, arg.slice(index + 1) || undefined)) break
     } else {
-      result.computed ||= mayBeOption(arg)
+      result.computed ||= !grammar.inert && mayBeOption(arg)
       result.operands.push(arg)
       ended = grammar.ordered
     }
   }
-  if (grammar.inert) result.computed = false
+
   return result
 }
+
+export const lists = (list: OptionList, name: string): boolean => grammarOf(list).options.has(name)

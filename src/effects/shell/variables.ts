@@ -32,7 +32,7 @@ const holdsSecret = nameTable(
   '*TOKEN* *SECRET* *PASSWORD* *PASSWD* *_PASS *_KEY *_KEY_* *APIKEY* *CREDENTIAL* DATABASE_URL',
 )
 
-const NUMERIC = new Set(words('? $ ! # RANDOM SRANDOM SECONDS EPOCHSECONDS LINENO UID EUID PPID BASHPID'))
+const NUMERIC = new Set(words('? $ # RANDOM SRANDOM SECONDS EPOCHSECONDS LINENO UID EUID PPID BASHPID'))
 
 export const isName = (word: string): boolean => /^[A-Za-z_]\w*$/.test(word)
 

@@ -3,7 +3,7 @@ import type { PlainKind } from './actor.ts'
 import type { Call, Handler } from './call.ts'
 import { hostsIn } from './hosts.ts'
 import { isLiteral, words } from './marks.ts'
-import { type OptionList, type Options, parseOptions } from './options.ts'
+import { lists, type OptionList, type Options, parseOptions } from './options.ts'
 
 /** `none` and `search` are claims of harmlessness, so they hold only if every option is listed and nothing is computed. */
 export type Effect = PlainKind | 'none' | 'send' | 'opaque' | 'runner'
@@ -19,6 +19,8 @@ export type Row = readonly [does: Effect | readonly Effect[] | Action, spellings
 
 export interface Verbs {
   options?: OptionList
+  /** The options that may also come before the subcommand. */
+  global?: OptionList
   /** The first row that fits is used. */
   rows: readonly Row[]
   otherwise: Row[0]
@@ -85,35 +87,43 @@ export const always =
     for (const effect of effects) perform(call, effect)
   }
 
-/** Checks the claim that a subcommand only looks. Returns whether it holds. */
-export function onlyLooks(call: Call, options: Options, remote: boolean): boolean {
-  const sure = !options.unlisted && !options.computed
-  if (remote && (!call.args.every(isLiteral) || hostsIn(call.args).length > 0)) perform(call, 'send')
-  if (!sure) call.opaque(`${call.rule} with an unknown option`)
-  return sure
+/** Holds a subcommand to its claim that it only looks. */
+function look(call: Call, options: Options, effect: 'none' | 'search'): void {
+  if (effect === 'search' && (!call.args.every(isLiteral) || hostsIn(call.args).length > 0)) perform(call, 'send')
+  if (options.unlisted || options.computed) call.opaque(`${call.rule} with an unknown option`)
+  else perform(call, effect)
 }
 
 /** A command with subcommands. */
-export function verbs({ options: list = '', rows, otherwise }: Verbs): Handler {
+export function verbs({ options: list = '', global = '', rows, otherwise }: Verbs): Handler {
+  const all = `--help --version ${global} ${list}`
   let spellings: Spelling[] | undefined
-  return (call) => {
+
+  function choose(call: Call, options: Options): [does: Row[0], rest: string[]] {
+    if (call.args.length === 1 && options.has('--version', '--help')) return ['runner', []]
     spellings ??= rows.flatMap(compile)
-    const options = parseOptions(`--help --version ${list}`, call.args)
-    if (call.args.length === 1 && options.has('--version', '--help'))
-      return call.findings.unproven(`${call.name} --version`)
-    call.apply(options)
-    let [does, rest] = [otherwise, options.operands]
     for (const spelling of spellings) {
-      const left = match(spelling, options)
-      if (!left) continue
+      const rest = match(spelling, options)
+      if (!rest) continue
       call.rule = `${call.name} ${ruleOf(spelling, call.args)}`.trim()
-      ;[does, rest] = [spelling.does, left]
-      break
+      return [spelling.does, rest]
     }
-    if (typeof does === 'function') return does(call, rest, options)
-    for (const effect of [does].flat()) {
-      if (effect === 'none' || effect === 'search') onlyLooks(call, options, effect === 'search')
-      perform(call, effect)
+    return [otherwise, options.operands]
+  }
+
+  return (call) => {
+    const options = parseOptions(all, call.args)
+    const [does, rest] = choose(call, options)
+    call.apply(options)
+    // If the tool and we differ on whether an option takes a value, we differ on which word is the subcommand.
+    const matched = options.operands.length - rest.length
+    if (options.given.some(({ name, after }) => after < matched && !lists(global, name))) options.unlisted = true
+    if (typeof does === 'function') does(call, rest, options)
+    else {
+      for (const effect of [does].flat()) {
+        if (effect === 'none' || effect === 'search') look(call, options, effect)
+        else perform(call, effect)
+      }
     }
   }
 }

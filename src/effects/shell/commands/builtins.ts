@@ -15,7 +15,7 @@ function changeFolder(call: Call): void {
   const target = more.length > 0 || /^[-+]\d*$/.test(asked) ? UNKNOWN : asked
   const before = shell.state
   const cwds = call.absolute(target).map((path) => {
-    if (!isLiteral(path)) return path.includes('..') || !path.includes(BELOW) ? `/${UNKNOWN}` : path
+    if (!isLiteral(path)) return `/${UNKNOWN}`
     const physical = resolvePath(path, '/', { links: findings.links }).path
     // Bash applies `..` to the path as it is spelled, unless that leads nowhere.
     const logical = resolve(path)
@@ -23,11 +23,9 @@ function changeFolder(call: Call): void {
     return options.has('-P') ? physical : logical
   })
   shell.state = { ...before, cwds: [...new Set(cwds)] }
-  const exists = (path: string) => peek(`${path}/.`) !== undefined
-  const disturbed = findings.acts.some(({ kind, rule }) => kind === 'remove' || rule === 'mv' || rule === 'chmod')
-  // In a recorded conversation no folder exists, and `cd` is taken at its word.
-  const sure = cwds.every((cwd) => exists(cwd) || findings.folders.has(cwd)) || !exists(findings.places.cwd)
-  if (!sure || disturbed || options.given.some(({ name }) => name !== '-P')) call.failed = before
+  const disturbed = findings.acts.some((act) => act.kind === 'remove' || (act.kind === 'edit' && !act.creates))
+  const exists = cwds.every((cwd) => peek(`${cwd}/.`)) || findings.isRecorded
+  if (!exists || disturbed || options.given.some(({ name }) => name !== '-P')) call.failed = before
 }
 
 function declare(call: Call): void {
@@ -102,7 +100,9 @@ function evaluate(call: Call, code: string): void {
 }
 
 export const builtins: Family = {
-  ': true false exit logout jobs dirs times help history': () => {},
+  ': true false exit logout dirs times help type': () => {},
+  // `jobs -x` runs a command, and `history -w` writes a file.
+  'jobs history': (call) => call.parse('-lprs'),
   'break continue return': (call) => call.shell.jump(),
   'cd pushd popd': changeFolder,
   pwd: (call) => {
@@ -139,5 +139,4 @@ export const builtins: Family = {
     else call.opaque()
   },
   'shopt setopt ulimit umask unalias hash disown fg bg': (call) => call.unproven(),
-  type: () => {},
 }

@@ -1,6 +1,6 @@
-import { dirname, resolve } from 'node:path/posix'
+import { dirname } from 'node:path/posix'
 import { peek } from '../../path-resolve.ts'
-import { isInside, realFolder, zoneHeldBy } from '../../paths.ts'
+import { isInside, workspaceOf, zoneHeldBy } from '../../paths.ts'
 import type { Call, Family, Handler } from '../call.ts'
 import { BELOW, baseName, blurred, isLiteral, isUnknown, LOOSE, UNKNOWN } from '../marks.ts'
 import { type OptionList, type Options, parseOptions } from '../options.ts'
@@ -45,10 +45,16 @@ function transfers(call: Call, options: Options): [source: string, destination: 
 }
 
 /** The destination takes on all that the source holds: protected files, and links. */
-export function transplant(call: Call, source: string, destination: string): void {
+export function transplant(call: Call, source: string, destination: string, creates = true): void {
+  const { copies, links } = call.findings
   for (const { file } of call.targets(source, false)) {
-    call.editTree(destination, file.path)
-    for (const copy of call.targets(destination, false)) call.findings.copies.set(copy.file.path, file.path)
+    call.editTree(destination, { from: file.path, creates })
+    for (const { file: copy } of call.targets(destination, false)) {
+      copies.set(copy.path, file.path)
+      // Merging into a folder writes through any link that is already in it.
+      const merges = peek(`${copy.path}/.`) || [...links.keys()].some((it) => isInside(it, copy.path))
+      if (merges && creates) call.unproven()
+    }
   }
 }
 
@@ -72,19 +78,16 @@ export function move(call: Call, args = call.args): void {
   for (const [source, destination] of transfers(call, options)) {
     const leaves = call
       .targets(destination)
-      .some(({ file, known }) => known !== 'unknown' && !inWorkspace(call, file.path))
+      .some(({ file, known }) => known !== 'unknown' && !workspaceOf(file.path, call.findings.places))
     if (leaves) call.remove(source)
     else call.editTree(source)
     // Under a new name, it would no longer be known for what it is.
     for (const { file } of call.targets(source, false)) {
       if (file.external || file.secret) call.findings.add({ kind: 'read', file, rule: call.rule })
     }
-    transplant(call, source, destination)
+    transplant(call, source, destination, false)
   }
 }
-
-const inWorkspace = ({ findings }: Call, path: string) =>
-  findings.places.workspace.some((root) => isInside(path, realFolder(root)))
 
 function link(call: Call): void {
   const options = call.parse(`-sfnvir --symbolic --force --no-dereference --verbose --relative ${TARGET}`)
@@ -118,17 +121,6 @@ function install(call: Call): void {
   }
 }
 
-function makeFolder(call: Call): void {
-  const options = call.parse('-pv --parents --verbose -m= --mode=')
-  for (const operand of options.operands) {
-    call.write(operand)
-    // Only then is a later `cd` into it sure to succeed.
-    const sure = options.has('-p', '--parents') || !operand.includes('/')
-    if (!sure || options.has('-m', '--mode')) continue
-    for (const path of call.absolute(operand)) if (!peek(path)) call.findings.folders.add(resolve(path))
-  }
-}
-
 function makeTemporary(call: Call): void {
   const options = call.parse('-dqt --directory --quiet --tmpdir? --suffix= -p=')
   const [template] = options.operands
@@ -141,7 +133,6 @@ function makeTemporary(call: Call): void {
   const sure = (inScratch || dirname(path) === '/tmp') && /^(?:\/tmp\/)?[\w.-]{0,64}XXX$/.test(template ?? 'XXX')
   if (!sure || options.has('--suffix') || (inScratch && template?.includes('/')) || options.operands.length > 1) return
   call.prints = path
-  if (options.has('-d', '--directory')) call.findings.folders.add(path)
 }
 
 /** The first operand is a mode or an owner, and a mode such as `-x` looks like an option. */
@@ -150,7 +141,10 @@ function changeMode(call: Call): void {
   const operands = options.has('-r', '-w', '-x', '-X') ? options.operands : options.operands.slice(1)
   for (const operand of operands) {
     call.edit(operand)
-    if (options.has('-R', '--recursive')) call.editTree(operand)
+    if (!options.has('-R', '--recursive')) continue
+    // The sandbox keeps the protected files in the folder as they are.
+    call.unproven()
+    for (const { file } of call.targets(operand)) call.checkScope(file)
   }
   if (call.name !== 'chmod' || /[+=][rwxX]*s|^[2-7][0-7]{3}$/.test(options.operands[0] ?? '')) call.unproven()
 }
@@ -216,7 +210,7 @@ export const files: Family = {
   mv: (call) => move(call),
   ln: link,
   install,
-  mkdir: makeFolder,
+  mkdir: each('-pv --parents --verbose -m= --mode=', 'write'),
   mktemp: makeTemporary,
   touch: each('-acm --no-create -dtr= --date= --reference=', 'write'),
   tee: (call) => {

@@ -12,8 +12,8 @@ const searches: Action = (call, rest, options) => {
   const hosts = [...addresses.map(hostOf), ...options.values('--hostname')]
   const plain = addresses.every((it) => !/[\\@]/.test(it)) && hosts.every((host) => FORGES.has(host))
   if (!plain || !call.args.every(isLiteral)) call.send(hosts)
+  else if (options.unlisted) call.opaque(`${call.rule} with an unknown option`)
   else call.act('search')
-  if (options.unlisted) call.opaque(`${call.rule} with an unknown option`)
 }
 
 /** `gh api` makes a GET unless it is given a method or a body. */
@@ -22,7 +22,9 @@ const api: Action = (call, rest, options) => {
   const method = (options.value('-X', '--method') ?? (body ? 'POST' : 'GET')).toUpperCase()
   const files = options.values('-F', '--field').flatMap((field) => /=@(.+)/s.exec(field)?.[1] ?? [])
   for (const file of files) call.read(file)
-  if (method === 'GET' && files.length === 0 && !options.has('--input')) return searches(call, rest, options)
+  const plainHeaders = options.values('-H', '--header').every((it) => /^(?:accept|x-github-api-version):/i.test(it))
+  if (method === 'GET' && plainHeaders && files.length === 0 && !options.has('--input'))
+    return searches(call, rest, options)
   call.send(hostsIn(rest))
   if (method === 'DELETE') call.act('destroy')
 }
@@ -33,8 +35,9 @@ const uploads: Action = (call, rest, options) => {
 }
 
 const forge = verbs({
+  global: '-R= --repo=',
   options: `-ci --comments --paginate --slurp --include --silent --log --log-failed --exit-status --watch --required --name-only
-    --patch --draft --verbose --all --archived --no-archived --fail-fast --compact -RLqtslaAHBSXfFbujwe= --repo= --json= --jq=
+    --patch --draft --verbose --all --archived --no-archived --fail-fast --compact -LqtslaAHBSXfFbujwe= --json= --jq=
     --template= --limit= --state= --label= --author= --assignee= --search= --base= --head= --branch= --workflow= --status=
     --user= --job= --event= --commit= --owner= --language= --sort= --order= --milestone= --color= --interval= --method=
     --field= --raw-field= --header= --hostname= --body= --title= --input< --body-file< --notes-file<`,

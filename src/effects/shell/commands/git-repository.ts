@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { dirname } from 'node:path/posix'
 import { entriesOf } from '../../path-contents.ts'
 import { peek } from '../../path-resolve.ts'
-import { isInside, realFolder } from '../../paths.ts'
+import { workspaceOf } from '../../paths.ts'
 import type { Call } from '../call.ts'
 
 /**
@@ -10,13 +10,14 @@ import type { Call } from '../call.ts'
  * user's. That of a repository elsewhere is not, nor is that of a bare one, which is a folder of ordinary files.
  */
 export function checkRepository(call: Call): void {
-  const { places, written } = call.findings
+  const { places, foreseen, copies } = call.findings
   for (const { file, known } of call.targets('.')) {
     call.findings.add({ kind: 'read', file, rule: call.rule })
-    const root = places.workspace.map(realFolder).find((it) => isInside(file.path, it))
+    const root = workspaceOf(file.path, places)
     let trusted = root !== undefined && known === 'exactly' && !file.external
-    for (let folder = file.path; trusted && !peek(`${folder}/.git`); folder = dirname(folder)) {
-      trusted = !peek(`${folder}/HEAD`) && !written.has(`${folder}/HEAD`) && !call.findings.copies.has(folder)
+    // A `.git` beside it is no comfort: git passes over one whose own `HEAD` has been spoiled.
+    for (let folder = file.path; trusted; folder = dirname(folder)) {
+      trusted = !peek(`${folder}/HEAD`) && !foreseen.has(`${folder}/HEAD`) && !copies.has(folder)
       if (folder === root) break
     }
     if (!trusted) call.findings.unproven("git in a repository that is not the workspace's")
@@ -25,16 +26,14 @@ export function checkRepository(call: Call): void {
 
 const textOf = (path: string) => (peek(path) ? readFileSync(path, 'utf8') : '')
 
-/** False only if the workspace's repository is known to have no hooks. */
-export function mayHaveHooks({ findings: { places }, cwds }: Call): boolean {
-  const [root] = places.workspace
-  if (root === undefined || cwds.some((cwd) => cwd !== root) || !peek(`${root}/.git`)?.isDirectory()) return true
-  const configs = [
-    `${root}/.git/config`,
-    `${places.userHome}/.gitconfig`,
-    `${places.userHome}/.config/git/config`,
-    '/etc/gitconfig',
-  ]
+/** Whether the current folder's repository has hooks or merge drivers. Undefined if it cannot be seen. */
+export function hasHooks({ findings: { places }, cwds }: Call): boolean | undefined {
+  const [cwd = '/'] = cwds
+  let root = cwd
+  while (root !== '/' && !peek(`${root}/.git`)) root = dirname(root)
+  if (cwds.length > 1 || !peek(`${root}/.git`)?.isDirectory()) return undefined
+  const home = places.userHome
+  const configs = [`${root}/.git/config`, `${home}/.gitconfig`, `${home}/.config/git/config`, '/etc/gitconfig']
   return (
     peek(`${root}/.git/hooks`)?.isSymbolicLink() === true ||
     entriesOf(`${root}/.git/hooks`).some(({ name }) => !name.endsWith('.sample')) ||

@@ -1,48 +1,46 @@
 import { peek } from '../../path-resolve.ts'
 import { Call } from '../call.ts'
-import { hostOf, isRemotePath, isUrl } from '../hosts.ts'
+
 import { BELOW, isLiteral, words } from '../marks.ts'
 import { type Options, parseOptions } from '../options.ts'
 import { type Action, verbs } from '../verbs.ts'
 import { checkPatch, move } from './files.ts'
-import { checkRepository, mayHaveHooks } from './git-repository.ts'
+import { fetches, push, sends } from './git-remotes.ts'
+import { checkRepository } from './git-repository.ts'
 
 /** Settings that name no program, file or server. */
 const PLAIN_SETTING =
   /^(?:user\.(?:name|email)|color\.[\w.]+|advice\.\w+|init\.defaultbranch|pull\.(?:rebase|ff)|push\.(?:default|autosetupremote)|core\.(?:quotepath|autocrlf|filemode|ignorecase)|commit\.gpgsign=false$|(?:core\.pager|pager\.\w+)=(?:cat|false|)$|diff\.(?:renames|noprefix|algorithm)|log\.(?:date|decorate))(?:=|$)/i
 
-/** The options by which a subcommand that only looks would write a file or start a program. */
-const REACHES_OUT = words('--output --ext-diff --textconv --filters --open-files-in-pager --show-signature --help')
+/** The options by which a subcommand that only looks would start a program. Git takes any start of one. */
+const STARTS_PROGRAM = words('--ext-diff --textconv --filters --open-files-in-pager --show-signature --help')
 
-const pathsIn = (call: Call) => call.args.slice(1).filter((arg) => !arg.startsWith('-'))
+const startsProgram = (name: string) =>
+  name.length > 3 && name !== '--text' && name !== '--filter' && STARTS_PROGRAM.some((it) => it.startsWith(name))
 
 const looks: Action = (call) => {
-  const end = call.args.indexOf('--', 1)
-  const options = parseOptions('* --output> --contents< --file< --exclude-from< --orderfile< --pathspec-from-file<', [
-    // An option that takes a value can swallow the `--`, so what follows is checked too.
-    ...call.args.filter(
-      (arg, at) => arg !== '--' && (end < 0 || at < end || isLiteral(arg) || /^-/.test(call.args[end - 1] ?? '')),
-    ),
-  ])
+  const [verb, ...args] = call.args
+  // An option that takes a value can swallow `--`, so only one that follows an operand ends the options.
+  const checked = args.filter((arg, at) => arg !== '--' || !args[at - 1]?.startsWith('-'))
+  const options = parseOptions('* --output> --contents< --file< --exclude-from<', checked)
   call.apply(options)
-  const reachesOut = options.given.some(
-    ({ name }) =>
-      name.length > 4 && name !== '--text' && name !== '--filter' && REACHES_OUT.some((it) => it.startsWith(name)),
-  )
-  if (options.computed || reachesOut || (call.args[0] === 'grep' && options.has('-O', '--op'))) call.unproven()
-  for (const path of pathsIn(call)) {
-    // `git diff` compares any two files, and `HEAD:.env` is as secret as `.env`.
-    const name = path.slice(path.lastIndexOf(':') + 1)
-    if (isLiteral(name) && /^[./]|\/\.\.|\.\w+$/.test(name) && !/^\.\.\.?\w/.test(name) && name.length < 1024)
-      call.read(name, {})
-  }
   if (
-    options.has('--name-only') ||
-    (call.args[0] === 'ls-files' &&
-      options.given.every(({ name }) => /^-[zmoc]$|^--(?:others|modified|exclude-standard)$/.test(name)))
+    options.computed ||
+    options.given.some(({ name }) => startsProgram(name)) ||
+    (verb === 'grep' && options.has('-O'))
   ) {
-    if (!/^(?:log|show)$/.test(call.args[0] ?? '')) call.prints = `./${BELOW}`
+    call.unproven()
   }
+  const anyFiles = options.has('--no-index')
+  if (verb === 'grep' && options.operands.length < 2) call.read('.', {})
+  for (const operand of options.operands.filter(isLiteral)) {
+    // `git diff` compares any two files, and `HEAD:.env` is as secret as `.env`.
+    const path = operand.slice(operand.lastIndexOf(':') + 1)
+    if (anyFiles || /^[./]|\/\.\.|\.\w+$/.test(path)) call.read(path, anyFiles || verb === 'grep' ? {} : undefined)
+  }
+  const plainList =
+    verb === 'ls-files' && options.given.every(({ name }) => /^-[zmoc]$|^--(?:oth|mod|exclude-s)/.test(name))
+  if (plainList || (verb === 'diff' && options.has('--name-only'))) call.prints = `./${BELOW}`
 }
 
 /** Changes the repository, and may run its hooks. */
@@ -65,52 +63,35 @@ const restores: Action = (call, rest) => {
 /** `git checkout NAME` switches branch, unless NAME is a file, whose changes it throws away. */
 const checkout: Action = (call, rest, options) => {
   const namesFile = (word: string) =>
-    /^[.:]|[*/]$|\*|\.[A-Za-z]{1,5}$/.test(word) || call.targets(word).some(({ file }) => peek(file.path))
+    /^[.:]|\/$|\*/.test(word) ||
+    (call.findings.isRecorded && /\.[A-Za-z]{1,5}$/.test(word)) ||
+    call.targets(word).some(({ file }) => peek(file.path))
   const branches = options.has('-b', '-B', '--orphan', '-t', '--track')
   const files = call.args.includes('--') || (!branches && (rest.length > 1 || rest.some(namesFile)))
   ;(files ? discards : changes)(call, rest, options)
 }
 
-const isAddress = (word: string) => isUrl(word) || isRemotePath(word)
-
-const sends: Action = (call, [remote = '']) => call.send(isAddress(remote) ? [hostOf(remote)] : [])
-
-const push: Action = (call, rest, options) => {
-  sends(call, rest, options)
-  const forced =
-    options.given.some(({ name }) => /^(?:-f|--for.*|--mi.*)$/.test(name)) || rest.some((it) => it.startsWith('+'))
-  if (forced && !options.has('-n', '--dry-run')) call.act('critical', 'git push --force')
-  if (options.has('-d', '--delete', '--prune') || rest.some((it) => it.startsWith(':')))
-    call.act('destroy', 'git push --delete')
-}
-
-/** Downloads from a remote that the user set up. Any other address carries whatever is written into it. */
-const fetches: Action = (call, rest, options) => {
-  const plain = parseOptions(
-    `-apqvtnr --all --prune --tags --no-tags --quiet --verbose --unshallow --dry-run --rebase --no-rebase --ff --ff-only --no-ff
-    --no-edit --autostash --heads --branches --depth= --deepen=`,
-    call.args,
+const config: Action = (call) => {
+  const verb = /^(?:get|set|list)$/.test(call.args[1] ?? '') ? call.args[1] : undefined
+  // Options end at the key, so a value may start with a dash.
+  const options = parseOptions(
+    '+ -lz --list --get --get-all --get-regexp --all --global --local --system --show-origin --show-scope --bool -f= --file=',
+    call.args.slice(verb ? 2 : 1),
   )
-  const [remote = 'origin', ...refs] = plain.operands.slice(1)
-  if (!/^\w[\w-]*$/.test(remote) || !refs.every((ref) => /^[\w./-]+$/.test(ref))) sends(call, rest, options)
-  else call.act('search')
-  const merges = call.args[0] === 'pull'
-  // A stranger's pull request would be merged with whatever steering files it holds.
-  const foreign = refs.some((ref) => /(?:^|\/)(?:pull|merge-requests)\/|^[\da-f]{40}/.test(ref))
-  if (plain.unlisted || (merges && (foreign || mayHaveHooks(call)))) call.unproven()
-  if (merges) call.edit('.')
+  const [key = '', value] = options.operands
+  const gets = value === undefined || verb === 'get' || options.has('--get', '--get-all', '--get-regexp')
+  const reads = gets && !options.unlisted && key !== 'edit'
+  for (const file of options.values('-f', '--file')) call[reads ? 'read' : 'write'](file)
+  if (!call.args.every(isLiteral)) call.unproven()
+  if (reads) return
+  if (options.given.every(({ name }) => name === '--local') && PLAIN_SETTING.test(`${key}=${value}`)) call.edit('.')
+  else call.act('steer')
 }
 
-const config: Action = (call, rest, options) => {
-  const [verb = '', ...more] = rest
-  const [key = '', value] = /^(?:get|set|list)$/.test(verb) ? more : rest
-  const changing =
-    options.given.some(({ name }) => /^(?:-e|--(?:ed|un|ad|re[mnp]))/.test(name)) || /^(?:edit|unset)$/.test(verb)
-  for (const file of options.values('-f', '--file')) call[value === undefined ? 'read' : 'write'](file)
-  if (!isLiteral(call.args.join(''))) call.unproven()
-  if (!changing && (value === undefined || options.has('--get', '--get-all', '--get-regexp'))) return
-  if (changing || options.has('--global', '--system') || !PLAIN_SETTING.test(`${key}=${value}`)) call.act('steer')
-  else call.edit('.')
+const clean: Action = (call, rest, options) => {
+  const onlyLists =
+    call.args.every((arg) => /^(?:-[ndxXf]+$|--dry-run$|\w)/.test(arg)) && options.has('-n', '--dry-run')
+  if (!onlyLists) discards(call, rest, options)
 }
 
 /** `git branch` and `git tag` list when given no name. */
@@ -137,8 +118,7 @@ const subcommands = verbs({
       `status|log|show|diff|blame|annotate|grep|shortlog|describe|whatchanged|range-diff|cherry|version|var,
       rev-parse|rev-list|name-rev|merge-base|show-ref|show-branch|for-each-ref|count-objects|cat-file,
       ls-files|ls-tree|diff-tree|diff-index|diff-files|check-ignore|check-attr|check-ref-format,
-      stash list|show, worktree list, reflog $, reflog show|HEAD, remote $, remote get-url, notes list|show,
-      submodule status, clean -n|--dry-run`,
+      stash list|show, worktree list, reflog $, reflog show|HEAD, remote $, remote get-url, submodule status`,
     ],
     [
       (call) =>
@@ -150,7 +130,7 @@ const subcommands = verbs({
     [fetches, 'fetch|pull|ls-remote'],
     ['search', 'remote show|update|prune origin|upstream $'],
     [sends, 'clone, send-email|send-pack|fetch-pack|request-pull|imap-send|http-push|svn|p4, remote show|update|prune'],
-    [sends, 'submodule add|update, lfs push|fetch|pull, subtree push|pull|add, archive --remote'],
+    [sends, 'submodule add, lfs push|fetch|pull, subtree push|pull|add, archive --remote'],
     ['steer', 'remote add|set-url|rename|remove|rm, submodule set-url, maintenance start|register, lfs install'],
     ['reveal', 'credential*'],
     [config, 'config'],
@@ -164,8 +144,9 @@ const subcommands = verbs({
     [(call) => move(call, call.args.slice(1)), 'mv'],
     [discards, 'restore -W|--worktree, checkout|switch -f|--force|--discard-changes|--ours|--theirs'],
     [changes, 'restore -S|--staged'],
-    [discards, 'restore, clean, reset --hard|--har|--merge, checkout-index -f|--force, read-tree -u'],
+    [discards, 'restore, reset --hard|--har|--merge, checkout-index -f|--force, read-tree -u'],
     [checkout, 'checkout'],
+    [clean, 'clean'],
     [
       'destroy',
       `stash drop|clear, branch -D|-f|--force, tag -d|--delete, update-ref -d, reflog expire|delete, gc --prune, prune,

@@ -1,7 +1,7 @@
 import type { Call, Family } from '../call.ts'
 import { hostOf, isLoopback, isUrl } from '../hosts.ts'
 import { baseName, DOWNLOADED, isLiteral, isUnknown } from '../marks.ts'
-import { parseOptions } from '../options.ts'
+import { lists, parseOptions } from '../options.ts'
 
 /** Clients and URL parsers disagree about these characters, and curl expands braces and brackets. */
 const PLAIN_URL = /^https?:\/\/[\w.-]+(?::\d+)?(?:[/?#][^\s\\{}[\]]*)?$/
@@ -56,8 +56,6 @@ function curl(call: Call): void {
   if (options.has('-O', '--remote-name')) for (const address of addresses) call.write(savedName(address))
   request(call, addresses, data.length > 0 || options.unlisted)
 }
-
-const lists = (list: string, name: string) => !parseOptions(list, [name]).unlisted
 
 const WGET_DATA = `--post-data= --body-data= --method= --header= --user= --password= -U= --user-agent= --referer= --post-file<
   --body-file< -i< --input-file<`

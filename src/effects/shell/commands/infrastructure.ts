@@ -15,7 +15,7 @@ const containers = verbs({
   options: `-aq --all --quiet --no-trunc --follow --timestamps --no-stream --services -fnp= --file= --format= --filter= --tail=
     --since= --project-name= --profile= --env-file< -H! --host! --context! --config!`,
   rows: [
-    ['none', 'ps|images|version|info|stats|top|port, container|image|volume|network|compose|context ls|ps, system df'],
+    ['none', 'ps|images|version|info|stats|top|port, container|image|volume|network|context ls|ps, system df'],
     // Logs and labels hold text from outside.
     ['search', 'logs|inspect|history, container|image|volume|network inspect|logs'],
     ['send', 'push|pull|login|search, image|compose|manifest push|pull, ... build --push'],
@@ -26,11 +26,14 @@ const containers = verbs({
 })
 
 const cluster = verbs({
+  global: '-n= --namespace= --context=',
   options: `-Aw --all-namespaces --watch --show-labels --previous --no-headers --all-containers --timestamps --follow --client
-    --short -nolc= --namespace= --output= --selector= --container= --context= --tail= --since= --sort-by= --field-selector=
+    --short -f -olc= --output= --selector= --container= --tail= --since= --sort-by= --field-selector=
     -s! --server! --kubeconfig!`,
   rows: [
     [['search', 'reveal'], 'get secret*'],
+    // To all but `logs`, `-f` names a manifest, which may be at a URL or name one.
+    ['send', 'get|describe|rollout -f'],
     ['reveal', 'config view'],
     ['none', 'config current-context|get-contexts'],
     ['steer', 'config'],
@@ -53,7 +56,8 @@ export const infrastructure: Family = {
   'docker-compose podman-compose': (call) => call.exec(['docker', 'compose', ...call.args]),
   'kubectl oc': cluster,
   helm: verbs({
-    options: '-Aa --all-namespaces -no= --namespace= --output=',
+    global: '-n= --namespace=',
+    options: '-Aa --all-namespaces -o= --output=',
     rows: [
       ['search', 'list|ls|status|history'],
       ['runner', 'lint|template|package|create|version'],
@@ -73,7 +77,8 @@ export const infrastructure: Family = {
     },
   }),
   aws: verbs({
-    options: '--no-cli-pager --no-paginate --region= --profile= --output= --query= --max-items= --endpoint-url!',
+    global: '--no-cli-pager --region= --profile= --output=',
+    options: '--no-paginate --query= --max-items= --endpoint-url!',
     rows: [
       [
         ['reveal', 'send'],

@@ -1,9 +1,7 @@
-import { readFileSync } from 'node:fs'
+import { survey } from '../../path-contents.ts'
 import { peek } from '../../path-resolve.ts'
-import type { Call } from '../call.ts'
-import { expandGlob } from '../glob.ts'
 import { hostsIn } from '../hosts.ts'
-import { isLiteral, SYNTAX, words } from '../marks.ts'
+import { baseName, isLiteral, words } from '../marks.ts'
 import { parseOptions } from '../options.ts'
 import { type Action, perform } from '../verbs.ts'
 
@@ -16,33 +14,31 @@ export interface Installer {
   build: string
   /** The command itself refuses to run without a lockfile. */
   locked?: boolean
+  /** Manifests in subfolders are resolved, and what they name fetched, before the lockfile is checked. */
+  members?: boolean
 }
 
-/** The manifests of an npm workspace's members, whose dependencies are resolved along with the root's. */
-function memberManifests(manifest: string, folder: string, call: Call): string[] {
-  if (!manifest.endsWith('/package.json') || !peek(manifest)?.isFile()) return []
-  const list = /"workspaces"\s*:[^[]{0,64}\[([^\]]*)/.exec(readFileSync(manifest, 'utf8'))?.[1] ?? ''
-  return [...list.matchAll(/"([^"!]+)"/g)]
-    .flatMap(([, pattern]) =>
-      expandGlob(`${pattern}/package.json`.replaceAll('*', SYNTAX['*']), [folder], call.findings),
-    )
-    .map((path) => `${folder}/${path}`)
-}
+const MAX_SURVEYED = 20_000
 
 /** Installs what the project already names. Naming a package is another matter: the name goes out, and its code comes in. */
 export const installs =
-  ({ inputs, options: list = '', download, build, locked }: Installer): Action =>
+  ({ inputs, options: list = '', download, build, locked, members }: Installer): Action =>
   (call, packages, given) => {
     if (packages.length > 0) return adds(call, packages, given)
     const options = parseOptions(list, call.args)
     const [target, ...others] = call.targets('.')
     const folder = target?.file.path ?? ''
-    const own = words(inputs).map((name) => `${folder}/${name}`)
-    const paths = [...own, ...memberManifests(own[0] ?? '', folder, call)]
+    const names = words(inputs)
+    const isManifest = (path: string) => baseName(path) === names[0]
+    const nested = members && target?.file.zone === 'workspace' ? survey(folder, isManifest, MAX_SURVEYED) : undefined
+    const paths = [...new Set([...names, ...(nested?.found ?? [])])].map((name) => `${folder}/${name}`)
     const { written, acts } = call.findings
     // The download runs with the network, so nothing before it may have had a chance to change its inputs.
-    const undisturbed = !paths.some((path) => written.has(path)) && !acts.some(({ kind }) => kind === 'opaque')
-    const pinned = locked || peek(own[1] ?? '') !== undefined
+    const undisturbed =
+      !paths.some((path) => written.has(path)) &&
+      ![...written].some(isManifest) &&
+      !acts.some(({ kind }) => kind === 'opaque')
+    const pinned = (locked || peek(paths[1] ?? '') !== undefined) && nested?.complete !== false
     // `--ignore-scripts=false` would undo the download's own switch.
     const switchesOnly = options.given.every(({ takes, value }) => takes === '=' || value === '')
     const plain = !options.unlisted && switchesOnly && [...call.args, ...paths].every(isLiteral)

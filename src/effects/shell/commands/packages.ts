@@ -34,6 +34,7 @@ const asksRegistry: Action = (call, rest, options) => {
 }
 
 const npmInstall: Installer = {
+  members: true,
   inputs: 'package.json package-lock.json npm-shrinkwrap.json .npmrc',
   options: `--no-audit --no-fund --silent --quiet --ignore-scripts --legacy-peer-deps --prefer-offline --no-progress
     --production --omit= --include= --loglevel=`,
@@ -52,7 +53,7 @@ const javascript = (install: Action, more: readonly Row[], otherwise: Row[0]): H
       [removes, 'uninstall|remove|rm|un|r|unlink, global remove'],
       [['send', 'destroy'], 'unpublish|deprecate'],
       ['send', 'publish|login|adduser|owner|access|dist-tag|token|star|team|hook, npm publish, pack *, cache add'],
-      [asksRegistry, 'view|info|show|v|search|whoami|ping'],
+
       ['steer', 'config|c set|delete|edit, set'],
       launches,
     ],
@@ -69,10 +70,7 @@ const pip = verbs({
   options: '-rceit= --requirement= --constraint= --editable= --target= --index-url= --extra-index-url= --python=',
   rows: [
     // pip may live in the workspace, where confined code can change it, so it is never trusted with the network.
-    [
-      (call, rest, options) => adds(call, ['.', ...rest.filter((it) => it !== 'install')], options),
-      '... install|download|wheel',
-    ],
+    [(call, rest, options) => adds(call, ['.', ...rest], options), '... install|download|wheel'],
     ['send', 'index|search'],
     ['steer', 'config set|unset|edit'],
   ],
@@ -108,7 +106,7 @@ export const packages: Family = {
     [
       [installs({ ...npmInstall, locked: true }), 'ci|clean-install'],
       ['none', 'ls|list|ll|root|prefix|explain|why|query, pkg get, run|run-script $'],
-      [asksRegistry, 'outdated|audit $'],
+      [asksRegistry, 'view|info|show|v|search|whoami|ping, outdated|audit $'],
     ],
     'runner',
   ),
@@ -142,6 +140,7 @@ export const packages: Family = {
     rows: [
       [
         installs({
+          members: true,
           inputs: 'Cargo.toml Cargo.lock .cargo/config.toml .cargo/config rust-toolchain.toml rust-toolchain',
           options: '--quiet',
           download: 'cargo fetch --locked',
@@ -157,7 +156,12 @@ export const packages: Family = {
   go: verbs({
     rows: [
       [
-        installs({ inputs: 'go.mod go.sum go.work go.work.sum', download: 'go mod download', build: '' }),
+        installs({
+          members: true,
+          inputs: 'go.mod go.sum go.work go.work.sum',
+          download: 'go mod download',
+          build: '',
+        }),
         'mod download',
       ],
       [adds, 'get, install|run *@*'],

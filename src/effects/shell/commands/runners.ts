@@ -13,7 +13,7 @@ const BUILD_AND_TEST = `
   cc c++ gcc g++ clang clang++ ld as clang-tidy pkg-config rustc rustdoc zig nim ghc runghc
   golangci-lint staticcheck gotestsum javac kotlinc scalac swiftc xcodebuild swiftlint
   rspec rubocop jekyll phpunit pest phpstan psalm shellcheck hadolint actionlint yamllint bats protoc buf hugo
-  pdflatex latexmk typst dot`
+  pdflatex latexmk typst dot nm size readelf objdump cloc tokei`
 
 const FORMATTERS = 'prettier dprint black isort ruff autopep8 yapf gofmt goimports rustfmt clang-format shfmt stylua'
 

@@ -52,7 +52,7 @@ function checkScript(script: string, call: Call): boolean {
 
 export function sed(call: Call): void {
   const options = call.parse(`-nErsuz --quiet --silent --regexp-extended --separate --null-data --posix --sandbox
-    --unbuffered --follow-symlinks -i? --in-place? -el= --expression= -f! --file!`)
+    --unbuffered --follow-symlinks -i? --in-place? -e= --expression= -f! --file!`)
   const suffix = options.value('-i', '--in-place')
   // BSD's `-i` takes the suffix as a word of its own.
   const operands = suffix === '' && options.operands[0] === '' ? options.operands.slice(1) : [...options.operands]
@@ -60,6 +60,9 @@ export function sed(call: Call): void {
   if (scripts.length === 0 && !options.has('-f', '--file')) scripts.push(operands.shift() ?? '')
   const script = scripts.join('\n')
   if (isArbitrary(script) || !checkScript(script, call)) call.findings.unproven('sed script that may run commands')
+  // BSD's sed takes what we read as the script for the suffix, and the next word for the script.
+  const shifted = process.platform === 'darwin' && suffix === '' && options.operands[0] !== '' && operands.length > 1
+  if (shifted && !checkScript(operands[0] ?? '', call)) call.unproven()
   for (const file of operands) {
     if (suffix === undefined || /[/*]/.test(suffix)) call.read(file)
     if (suffix !== undefined) call.edit(file)

@@ -35,7 +35,8 @@ function kill(call: Call): void {
 }
 
 const services = verbs({
-  options: '-alq --user --all --no-pager --failed --full -tp= --type= --state= --property= -H! --host!',
+  global: '--user --no-pager',
+  options: '-alq --all --failed --full -tp= --type= --state= --property= -H! --host!',
   rows: [
     ['none', 'status|is-active|is-enabled|is-failed|list-units|list-timers|list-unit-files|list, $'],
     ['critical', 'poweroff|reboot|halt|kexec|rescue|emergency'],
@@ -71,7 +72,7 @@ export const system: Family = {
   hostname: reports('-sfdiI'),
   top: reports('-bcH -ndlop='),
   netstat: reports('-tulnpaervs'),
-  ss: (call) => call.parse('-tulnpaxseH46'),
+  ss: reports('-tulnpaxseH46'),
   lsof: (call) => {
     // An address after `@` is looked up.
     if (call.args.some((arg) => arg.includes('@'))) call.send()

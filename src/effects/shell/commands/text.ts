@@ -31,14 +31,12 @@ function keepPaths(call: Call): void {
 }
 
 /** Reads its first operand, and writes its second. */
-const converts =
-  (list: OptionList): Handler =>
-  (call) => {
-    const [input, ...outputs] = call.parse(list).operands
-    if (input !== undefined) call.read(input)
-    for (const output of outputs) call.write(output)
-    if (input?.includes(BELOW)) call.unproven()
-  }
+function convert(call: Call, list: OptionList, args: readonly string[]): void {
+  const [input, ...outputs] = call.parse(list, args).operands
+  if (input !== undefined) call.read(input)
+  for (const output of outputs) call.write(output)
+  if (input?.includes(BELOW)) call.unproven()
+}
 
 function search(call: Call, options: Options, recursive: boolean, descent: Descent): void {
   const hasPattern = options.has('-e', '--regexp', '-f', '--file', '--files')
@@ -144,9 +142,14 @@ export const text: Family = {
     if (readAll(call, '-RSNFXrni').operands.some((it) => it.startsWith('+'))) call.opaque()
   },
   'bat batcat': reads('-pnA --plain --number --style= --color= --paging= -lr= --language= --line-range= --pager!'),
-  'nm size readelf cloc tokei': reads('-aCDghlSsdu'),
-  uniq: converts('-cdDuiz --count --repeated --unique --ignore-case -fsw='),
-  xxd: converts('-abEeipru -cglos='),
+
+  uniq: (call) => convert(call, '-cdDuiz --count --repeated --unique --ignore-case -fsw=', call.args),
+  xxd: (call) => {
+    // Its options do not cluster: `-ps` is one option, and takes no value.
+    const args = call.args.map((arg) => (arg === '-ps' ? '-p' : arg))
+    if (args.some((arg) => /^-[a-z]{2}/i.test(arg))) call.unproven()
+    convert(call, '-abEeipru -cglos=', args)
+  },
   pdftotext: (call) => {
     const [input = '', output] = call.args.filter((arg) => !/^(?:-[a-z]+|\d+)$/.test(arg))
     call.read(input)
