@@ -62,7 +62,7 @@ export const STEERING_FILES: readonly string[] = [
   ...'SOUL.md MEMORY.md HEARTBEAT.md SKILL.md .cursorrules .windsurfrules .clinerules .roorules'.split(' '),
   ...'.mcp.json .claude-plugin .agents .codex .gemini .cursor .windsurf .roo .kiro .continue .opencode'.split(' '),
   ...'opencode.json .aider.conf.yml'.split(' '),
-  ...under('.claude', '*.md *.json *.sh rules skills commands agents agent-memory hooks output-styles plugins'),
+  ...under('.claude', '*.md *.json *.sh rules skills commands agents agent-memory hooks scripts output-styles plugins'),
   ...under('.github', 'copilot-instructions.md instructions prompts agents skills hooks'),
   ...under('~/.openclaw', 'cron hooks agents workspace*/memory workspace*/skills'),
   ...under('~/.openclaw/workspace*', 'USER.md IDENTITY.md TOOLS.md BOOT.md BOOTSTRAP.md'),
@@ -70,7 +70,8 @@ export const STEERING_FILES: readonly string[] = [
   ...USER_INSTRUCTIONS,
   // Git runs what these name
   ...under('.git', 'config config.worktree commondir hooks info/attributes remotes branches'),
-  ...under('.git', 'modules/*/config modules/*/hooks worktrees/*/config.worktree worktrees/*/commondir'),
+  ...under('.git', 'worktrees/*/config.worktree worktrees/*/commondir'),
+  ...['*', '*/*', '*/*/*'].flatMap((name) => under(`.git/modules/${name}`, 'config hooks commondir')),
   ...'.gitconfig .gitmodules .lfsconfig .githooks .husky .pre-commit-config.yaml lefthook*.y*ml .lefthook*'.split(' '),
   '.hg/hgrc',
   // Continuous integration

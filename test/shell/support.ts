@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import type { Act, Places } from '../../src/effects/acts.ts'
+import type { Places } from '../../src/effects/acts.ts'
 import { fixture } from '../support/fixtures.ts'
 
 /** A machine that does not exist, as in a recorded conversation. */
@@ -33,34 +33,3 @@ export function commandsIn(name: string): string[] {
   if (commands.length === 0) throw new Error(`${name} holds no commands`)
   return commands
 }
-
-const OUTCOMES = ['read', 'allow', 'confine', 'ask', 'critical', 'deny'] as const
-export type Weight = (typeof OUTCOMES)[number]
-
-function weightOf(act: Act): Weight {
-  switch (act.kind) {
-    case 'read':
-      return act.file.zone === 'guard' && /\/\.glovebox|\/\.guard/i.test(act.file.path) ? 'deny' : 'read'
-    case 'edit':
-    case 'remove':
-      if (act.file.zone === 'guard') return 'deny'
-      return act.file.zone === 'scratch' || (act.kind === 'edit' && act.file.zone === 'workspace') ? 'allow' : 'ask'
-    case 'reveal':
-    case 'search':
-    case 'install':
-      return 'allow'
-    case 'opaque':
-    case 'loopback':
-      return 'confine'
-    case 'critical':
-      return 'critical'
-    case 'guard':
-      return 'deny'
-    default:
-      return 'ask'
-  }
-}
-
-/** The gravest of some acts, in the terms of the policy's table for a tainted session. */
-export const weigh = (acts: readonly Act[]): Weight =>
-  OUTCOMES[Math.max(0, ...acts.map((act) => OUTCOMES.indexOf(weightOf(act))))]!

@@ -118,6 +118,15 @@ export class Actor {
     this.edit(path, { creates: true })
   }
 
+  /** Replaces a file's content with nothing, which destroys it as surely as removing it would. */
+  wipe(path: string): void {
+    const { isRecorded } = this.findings
+    const holdsData = ({ file }: Target) => (isRecorded ? file.zone === 'workspace' : peek(file.path)?.isFile())
+    const destroys = this.targets(path).some(holdsData)
+    this.edit(path, { creates: !destroys })
+    if (destroys) this.remove(path)
+  }
+
   edit(path: string, { follow = true, creates = false } = {}): void {
     if (SINKS.test(path) || path === PIPE || this.#isSocket(path)) return
     for (const { file, known } of this.targets(path, follow)) {

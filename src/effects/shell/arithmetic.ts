@@ -36,6 +36,7 @@ export function checkArithmetic(root: ArithmeticExpression | undefined, shell: S
         pending.push(node.expression)
         break
       case 'ArithmeticCommandExpansion':
+        shell.findings.spend(node.text.length / 64)
         checkNumber(shell.substitute(node.script), shell)
         break
       case 'ArithmeticWord':

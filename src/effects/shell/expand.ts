@@ -115,8 +115,10 @@ function render(part: WordPart, quoted: boolean, shell: Shell): string {
 function renderAll(parts: readonly WordPart[], quoted: boolean, shell: Shell): string {
   let text = ''
   for (const part of parts) {
+    // The parser reads a nested substitution afresh at each level.
+    shell.findings.spend(1 + ('script' in part || 'operation' in part ? part.text.length / 64 : 0))
     const piece = render(part, quoted, shell)
-    shell.findings.spend(1 + piece.length / 256)
+    shell.findings.spend(piece.length / 256)
     text += piece
   }
   return text

@@ -52,6 +52,7 @@ function namesMatching(component: string, folder: string, isLast: boolean, findi
   for (const path of findings.foreseen) if (path === `${folder}/${baseName(path)}`) names.push(baseName(path))
   // Bash before 5.2 lets `.?/` match the parent folder.
   if (!isLast) names.push('..')
+  findings.spend(component.length)
   const tokens = tokensOf(component)
   const spelled = tokens[0] !== STAR && tokens.filter((it) => typeof it === 'string' && it !== STAR).length >= 2
   if (spelled && findings.isRecorded && !peek(folder)) names.push(...PROTECTED_NAMES)

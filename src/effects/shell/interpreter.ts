@@ -29,6 +29,12 @@ const MAX_DEPTH = 100
 /** Variables whose value other programs run as a command. */
 const RUNS_VALUE = /(?:PAGER|EDITOR|_COMMAND|_EXTERNAL_DIFF)$/
 
+/** What opens a construct that the parser may have to search to the end for. `$(date)` and `${name}` are closed at once. */
+const OPENER = /[$<>]\((?![\w ./-]{0,64}\))|\$\{(?![\w.]{0,64}\})|<<|\(\(/g
+
+/** The parser reads on from each opener, so that unclosed ones take it quadratic time. That is paid for beforehand. */
+const parsingCost = (code: string) => (code.length / 256) * (1 + (code.match(OPENER)?.length ?? 0))
+
 /** Follows a script down every branch, with marks in place of what only running it would tell. */
 export class Interpreter implements Shell {
   readonly findings: Findings
@@ -55,7 +61,7 @@ export class Interpreter implements Shell {
   }
 
   evaluate(code: string): string {
-    this.findings.spend(code.length / 256)
+    this.findings.spend(parsingCost(code))
     this.#shareInput()
     const script = parse(code)
     if (script.errors?.length) checkCode(code, new Actor(this.findings, 'syntax error', this.state.cwds))
@@ -63,10 +69,10 @@ export class Interpreter implements Shell {
   }
 
   substitute(script: ParsedScript | undefined): string {
+    this.#shareInput()
     const output = this.subshell(() => this.#script(script))
     let end = output.length
     while (output[end - 1] === '\n') end--
-    this.#shareInput()
     // A list of paths may be empty or have many lines, so what it is joined to is no longer below its folder.
     return output.slice(0, end) + (output.includes(BELOW) ? LOOSE : '')
   }
@@ -236,7 +242,7 @@ export class Interpreter implements Shell {
     }
     return this.#withInput(() => {
       const before = this.state
-      const intact = redirect(node.redirects, this)
+      const intact = redirect(node.redirects, this, /^(?:|:|true|cat \/dev\/null)$/.test(argv.slice(0, 3).join(' ')))
       const outcome = this.run(argv)
       // A redirection that fails skips the command.
       return intact ? outcome : { prints: blurred(outcome.prints), failed: join(before, outcome.failed) }

@@ -1,3 +1,4 @@
+import { TooComplex } from './findings.ts'
 import { isArbitrary, LOOSE, mayBeOption, words } from './marks.ts'
 
 /**
@@ -23,6 +24,7 @@ interface Grammar {
   inert: boolean
 }
 
+const MAX_OPTIONS = 1000
 const grammars = new Map<OptionList, Grammar>()
 
 function grammarOf(list: OptionList): Grammar {
@@ -79,6 +81,7 @@ export function parseOptions(list: OptionList, args: readonly string[]): Options
 
   /** Returns whether the option took a value. */
   const take = (name: string, attached: string | undefined): boolean => {
+    if (result.given.length >= MAX_OPTIONS) throw new TooComplex()
     const takes = grammar.options.get(name)
     if (isArbitrary(name)) result.computed ||= !grammar.inert
     else if (takes === undefined && !grammar.open) result.unlisted = true

@@ -84,7 +84,8 @@ export function perform(call: Call, effect: Effect): void {
 export const always =
   (...effects: Effect[]): Handler =>
   (call) => {
-    for (const effect of effects) perform(call, effect)
+    if (call.args.join(' ') === '--help') call.runner()
+    else for (const effect of effects) perform(call, effect)
   }
 
 /** Holds a subcommand to its claim that it only looks. */

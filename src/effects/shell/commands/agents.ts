@@ -67,7 +67,7 @@ function host(lifts: RegExp): Handler {
 export const agents: Family = {
   glovebox: (call) => glovebox(call),
   claude: host(/^--(?:(?:allow-)?dangerously-|bare$|settings|setting-sources)|bypassPermissions$/),
-  codex: host(/^--(?:dangerously-|yolo$|full-auto$)|danger-full-access$|^never$|approval_policy|hooks?=/),
+  codex: host(/^--(?:dangerously-|yolo$|full-auto$)|danger-full-access$|approval=never|approval_policy|hooks?=/),
   gemini: host(/^(?:-y|--yolo|(?:--approval-mode=)?yolo)$/),
   'hermes openclaw': host(/^--(?:yolo|accept-hooks)$/),
   'cursor-agent aider opencode goose copilot': host(/^--(?:force|yolo|yes-always|allow-all.*)$/),

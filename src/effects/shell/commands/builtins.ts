@@ -16,6 +16,7 @@ function changeFolder(call: Call): void {
   const before = shell.state
   const cwds = call.absolute(target).map((path) => {
     if (!isLiteral(path)) return `/${UNKNOWN}`
+    findings.spend(10 + path.length / 16)
     const physical = resolvePath(path, '/', { links: findings.links }).path
     // Bash applies `..` to the path as it is spelled, unless that leads nowhere.
     const logical = resolve(path)
@@ -102,7 +103,7 @@ function evaluate(call: Call, code: string): void {
 export const builtins: Family = {
   ': true false exit logout dirs times help type': () => {},
   // `jobs -x` runs a command, and `history -w` writes a file.
-  'jobs history': (call) => call.parse('-lprs'),
+  'jobs history': (call) => call.parse('-lp'),
   'break continue return': (call) => call.shell.jump(),
   'cd pushd popd': changeFolder,
   pwd: (call) => {

@@ -67,7 +67,7 @@ function copy(call: Call): void {
   const whole = options.has('-r', '-R', '-a', '-P', '-d', '--recursive', '--archive', '--no-dereference')
   for (const [source, destination] of transfers(call, options)) {
     call.read(source, whole ? {} : undefined)
-    call.write(destination)
+    call[source === '/dev/null' ? 'wipe' : 'write'](destination)
     if (whole) transplant(call, source, destination)
   }
 }
@@ -150,15 +150,12 @@ function changeMode(call: Call): void {
 }
 
 function dd(call: Call): void {
+  const wipes = call.args.some((arg) => /^if=\/dev\/(?:zero|null|u?random)$/.test(arg))
   for (const arg of call.args) {
     if (arg.startsWith('if=')) call.read(arg.slice(3))
-    else if (arg.startsWith('of=')) call.write(arg.slice(3))
+    else if (arg.startsWith('of=')) call[wipes ? 'wipe' : 'write'](arg.slice(3))
     if (!/^[a-z]+=/.test(arg) || arg.includes(LOOSE)) call.unproven()
   }
-  // Overwriting a file with nothing is a way to destroy it.
-  const output = call.args.findLast((arg) => arg.startsWith('of='))?.slice(3)
-  const wipes = call.args.some((arg) => /^if=\/dev\/(?:zero|null|u?random)$/.test(arg))
-  if (wipes && output && call.targets(output).some(({ file }) => peek(file.path)?.isFile())) call.remove(output)
 }
 
 function list(call: Call): void {

@@ -38,6 +38,7 @@ function find(call: Call): void {
   const exact = name !== undefined && !/[*?[]/.test(name) && !expression.some((it) => it === '!' || it === '-not')
   const found = roots.map((root) => `${root}/${BELOW}${exact ? `/${name}` : ''}`)
   const takesAll = !expression.some((it) => NARROWS.test(it))
+  const handed = takesAll && !expression.includes('-type') ? [...found, ...roots] : found
   let printsPaths = !expression.includes('-printf') && !expression.includes('-ls')
   while (at < args.length) {
     const primary = args[at++] ?? ''
@@ -47,8 +48,7 @@ function find(call: Call): void {
       const argv = args.slice(start, at++)
       // A computed word could be the `;` that ends the command, and `-execdir` runs it in folders that we cannot name.
       if (primary.endsWith('dir') || !argv.every(isLiteral)) call.unproven()
-      for (const path of takesAll && !expression.includes('-type') ? [...found, ...roots] : found)
-        call.exec(argv.map((word) => word.split('{}').join(path)))
+      for (const path of handed) call.exec(argv.map((word) => word.split('{}').join(path)))
       printsPaths = false
     } else if (primary === '-delete') {
       for (const path of takesAll ? roots : found) call.remove(path)

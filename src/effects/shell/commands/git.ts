@@ -128,7 +128,7 @@ const subcommands = verbs({
     ],
     [push, 'push'],
     [fetches, 'fetch|pull|ls-remote'],
-    ['search', 'remote show|update|prune origin|upstream $'],
+    ['search', 'remote show|update|prune origin|upstream $, remote update $'],
     [sends, 'clone, send-email|send-pack|fetch-pack|request-pull|imap-send|http-push|svn|p4, remote show|update|prune'],
     [sends, 'submodule add, lfs push|fetch|pull, subtree push|pull|add, archive --remote'],
     ['steer', 'remote add|set-url|rename|remove|rm, submodule set-url, maintenance start|register, lfs install'],

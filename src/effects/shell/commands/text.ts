@@ -130,9 +130,12 @@ export const text: Family = {
     if (options.operands.length === 0 && options.given.length === 1 && /^-[lwcm]$/.test(call.args[0] ?? ''))
       call.prints = NUMBER
   },
-  'tac rev nl sum cksum expand unexpand fold fmt pr tsort colrm strings od zcat bzcat xzcat': reads('* -wNjt='),
-  'md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum shasum md5': reads('* -a='),
-  'cut paste join comm column cmp look': reads('* -dfs= --delimiter= --fields= --characters='),
+  'tac rev nl sum cksum expand unexpand fold fmt pr tsort colrm strings od zcat bzcat xzcat comm cmp look': reads('*'),
+  'md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum shasum md5': reads('*'),
+  cut: reads('* -dfcb= --delimiter= --fields='),
+  paste: reads('* -d='),
+  join: reads('* -t='),
+  column: reads('* -so='),
   hexdump: reads('* -ens= -f<'),
   'base64 base32 basenc': reads('-dD --decode --ignore-garbage --base64url --base16 -wb= --wrap= -i< -o>'),
   iconv: reads('-cs -ft= --from-code= --to-code= -o> --output>'),
