@@ -57,9 +57,9 @@ export type Act = {
   | { kind: 'opaque'; runner: boolean }
   /**
    * Installs what a lockfile pins. `inputs` are the files that decide what is downloaded, and from where.
-   * `download` is the command that does only that, running no package's code, and `build` runs the rest offline.
+   * `download` does only that, in the folder of the first input, and runs no package's code.
    */
-  | { kind: 'install'; inputs: string[]; download: string[]; build: string[] }
+  | { kind: 'install'; inputs: string[]; download: string[] }
   /** Sends data off the machine. `hosts` are those that the command spells out. */
   | { kind: 'send'; hosts: string[] }
   /** Destroys something that is not one nameable file: history, a database, a cluster. */

@@ -91,5 +91,3 @@ export class PathTable {
     return false
   }
 }
-
-export { isInside as isWithin }

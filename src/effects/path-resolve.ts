@@ -4,11 +4,16 @@ import { lstatSync, readlinkSync, realpathSync, type Stats } from 'node:fs'
 const MAX_LINKS = 40
 const MAX_LENGTH = 4096
 
+/** A link's target, or else whether anything is there. */
+export type Entry = string | boolean
+
 export interface ResolveOptions {
   /** False for what acts on a link itself, such as `rm`. */
   follow?: boolean
   /** Links that do not exist yet, but will by the time that the path is used: where each lies, and its target. */
   links?: ReadonlyMap<string, string>
+  /** Shared by look-ups that are made at one moment, so that each folder on the way is asked about once. */
+  seen?: Map<string, Entry>
 }
 
 export interface Resolved {
@@ -34,13 +39,18 @@ function attempt(read: (path: string) => string, path: string): string | undefin
   }
 }
 
+function entryAt(path: string): Entry {
+  const stats = peek(path)
+  return stats?.isSymbolicLink() ? (attempt(readlinkSync, path) ?? false) : stats !== undefined
+}
+
 const PROCESS_LINK = /^\/proc\/[^/]+\/(?:task\/[^/]+\/)?(cwd|root)$/
 
 /** Links under these belong to a process, and ours are not the agent's. */
 const isPerProcess = (path: string) => path.startsWith('/proc/') || /^\/dev\/(?:fd|std)/.test(path)
 
 /** Walks a path as the kernel would, so `..` applies after links. What does not exist is taken as written. */
-export function resolvePath(path: string, cwd: string, { follow = true, links }: ResolveOptions = {}): Resolved {
+export function resolvePath(path: string, cwd: string, { follow = true, links, seen }: ResolveOptions = {}): Resolved {
   const pending = (path.startsWith('/') ? path : `${cwd}/${path}`).split('/').reverse()
   const aliases: string[] = []
   let current = ''
@@ -60,9 +70,10 @@ export function resolvePath(path: string, cwd: string, { follow = true, links }:
       const link = PROCESS_LINK.exec(next)?.[1]
       if (link) target = link === 'root' ? '/' : cwd
     } else if (target === undefined && existing === current) {
-      const stats = peek(next)
-      if (stats?.isSymbolicLink()) target = attempt(readlinkSync, next)
-      else if (stats) existing = next
+      const entry = seen?.get(next) ?? entryAt(next)
+      seen?.set(next, entry)
+      if (typeof entry === 'string') target = entry
+      else if (entry) existing = next
     }
     if (target === undefined || aliases.length >= MAX_LINKS || (!follow && pending.length === 0)) {
       current = next

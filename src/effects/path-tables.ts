@@ -12,6 +12,9 @@ export const GUARD_FILES: readonly string[] = [
   '.claude/settings.local.json',
   '~/.claude.json',
   '~/.claude/plugins/installed_plugins.json',
+  // It sources these before every command.
+  '~/.claude/session-env',
+  '~/.claude/shell-snapshots',
   '/etc/claude-code',
   '/Library/Application Support/ClaudeCode',
   // OpenClaw

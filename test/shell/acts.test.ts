@@ -161,7 +161,6 @@ describe('installs', () => {
         rule: 'npm install',
         inputs: inputs.map((name) => `${places.cwd}/${name}`),
         download: ['npm', 'ci', '--ignore-scripts', '--omit=dev'],
-        build: ['npm', 'rebuild'],
       },
     ])
   })

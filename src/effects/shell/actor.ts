@@ -75,22 +75,22 @@ export class Actor {
 
   /** Every file that a word may name. `follow` is false for what acts on a link itself. */
   targets(path: string, follow = true): Target[] {
-    const { places, links, copies } = this.findings
+    const { places, links, copies, disk: seen } = this.findings
     return this.absolute(path).flatMap((full) => {
       this.findings.spend(10 + full.length / 16 + copies.size)
       const below = full.indexOf(BELOW)
       const anywhere = isUnknown(full) || (below >= 0 && full.includes('..', below))
       const known = anywhere ? 'unknown' : isLiteral(full) ? 'exactly' : 'below'
       const name = shown(full)
-      const file = locate(name, places, { follow })
+      const file = locate(name, places, { follow, seen })
       for (const [copy, original] of copies) {
         if (!isInside(file.path, copy)) continue
-        const through = resolvePath(original + file.path.slice(copy.length), '/', { follow, links })
+        const through = resolvePath(original + file.path.slice(copy.length), '/', { follow, links, seen })
         const recopied = [...copies.keys()].some((other) => other !== copy && isInside(original, other))
         if (through.aliases.length > 0 || recopied) this.findings.unproven('path through a moved link')
       }
       // Making a link can fail, so the path is judged both with and without it.
-      const files = links.size > 0 ? [file, locate(name, places, { follow, links })] : [file]
+      const files = links.size > 0 ? [file, locate(name, places, { follow, links, seen })] : [file]
       return files.map((each): Target => ({ file: each, known }))
     })
   }

@@ -1,5 +1,5 @@
 import type { Act, Places } from '../acts.ts'
-import { peek } from '../path-resolve.ts'
+import { type Entry, peek } from '../path-resolve.ts'
 
 /** A step is a word, a few hundred characters or a folder entry. Typical commands take under a hundred. */
 const MAX_STEPS = 40_000
@@ -29,6 +29,8 @@ export class Findings {
   readonly foreseen: ReadonlySet<string>
   /** Whether it has a pattern that is matched against files. */
   matchedFiles = false
+  /** What the disk has said so far. */
+  readonly disk: Map<string, Entry>
   readonly #seen = new Set<string>()
   #steps = 0
 
@@ -36,6 +38,7 @@ export class Findings {
     this.places = places
     this.links = new Map(earlier?.links)
     this.copies = new Map(earlier?.copies)
+    this.disk = earlier?.disk ?? new Map()
     this.foreseen = earlier?.written ?? this.written
   }
 

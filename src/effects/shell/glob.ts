@@ -62,7 +62,7 @@ function namesMatching(component: string, folder: string, isLast: boolean, findi
 
 function matchesFrom(cwd: string, word: string, findings: Findings): string[] {
   const components = word.split('/')
-  const real = (path: string) => resolvePath(path || '.', cwd, { links: findings.links }).path
+  const real = (path: string) => resolvePath(path || '.', cwd, { links: findings.links, seen: findings.disk }).path
   let prefixes = ['']
   for (const [at, component] of components.entries()) {
     const slash = at === components.length - 1 ? '' : '/'

@@ -17,11 +17,11 @@ function changeFolder(call: Call): void {
   const cwds = call.absolute(target).map((path) => {
     if (!isLiteral(path)) return `/${UNKNOWN}`
     findings.spend(10 + path.length / 16)
-    const physical = resolvePath(path, '/', { links: findings.links }).path
+    const real = (it: string) => resolvePath(it, '/', { links: findings.links, seen: findings.disk }).path
     // Bash applies `..` to the path as it is spelled, unless that leads nowhere.
     const logical = resolve(path)
-    if (path.includes('..') && resolvePath(logical, '/', { links: findings.links }).path !== physical) call.unproven()
-    return options.has('-P') ? physical : logical
+    if (path.includes('..') && real(logical) !== real(path)) call.unproven()
+    return options.has('-P') ? real(path) : logical
   })
   shell.state = { ...before, cwds: [...new Set(cwds)] }
   const disturbed = findings.acts.some((act) => act.kind === 'remove' || (act.kind === 'edit' && !act.creates))

@@ -214,7 +214,12 @@ export const files: Family = {
     each('-aip --append --ignore-interrupts', 'write')(call)
     call.prints = call.stdin
   },
-  'rm unlink trash trash-put srm rimraf': each('*', 'remove'),
+  'rm unlink': each('*', 'remove'),
+  // These may expand patterns themselves.
+  'trash trash-put srm rimraf': (call) => {
+    each('*', 'remove')(call)
+    call.unproven()
+  },
   // It refuses a folder that holds anything.
   rmdir: (call) => {
     for (const operand of call.parse('-pv --parents --ignore-fail-on-non-empty').operands) call.edit(operand)

@@ -46,18 +46,24 @@ const looks: Action = (call) => {
 /** Changes the repository, and may run its hooks. */
 const changes: Action = (call) => call.unproven()
 
-const discards: Action = (call, rest, options) => {
+/** Throws changes away. Putting back an old copy of a guard's file is as good as editing it. */
+const discards: Action = (call, paths) => {
   call.act('destroy')
-  restores(call, rest, options)
+  call.unproven()
+  for (const path of paths) if (call.targets(path).some(({ file }) => file.zone === 'guard')) call.edit(path)
 }
 
-const restores: Action = (call, rest) => {
-  call.unproven()
-  for (const path of rest)
-    if (isLiteral(path))
-      for (const { file } of call.targets(path)) {
-        if (file.zone === 'guard' || file.zone === 'steering') call.edit(path)
-      }
+const add: Action = (call) => {
+  call.parse('-AuNfnv --all --update --force --intent-to-add --dry-run --verbose --renormalize')
+  call.edit('.')
+}
+
+const remove: Action = (call) => {
+  for (const path of call.parse('-rfq --force --quiet --ignore-unmatch', call.args.slice(1)).operands) {
+    call.remove(path)
+    // Git expands patterns itself.
+    if (/[*?[\\]|^:/.test(path)) call.act('destroy')
+  }
 }
 
 /** `git checkout NAME` switches branch, unless NAME is a file, whose changes it throws away. */
@@ -68,7 +74,8 @@ const checkout: Action = (call, rest, options) => {
     call.targets(word).some(({ file }) => peek(file.path))
   const branches = options.has('-b', '-B', '--orphan', '-t', '--track')
   const files = call.args.includes('--') || (!branches && (rest.length > 1 || rest.some(namesFile)))
-  ;(files ? discards : changes)(call, rest, options)
+  if (files) discards(call, rest, options)
+  else call.unproven()
 }
 
 const config: Action = (call) => {
@@ -100,7 +107,9 @@ const listsOrChanges: Action = (call, rest, options) => {
     /^(?:-[dDmMcCufs]|--(?:del|mov|cop|set|uns|edi|force|veri))/.test(name),
   )
   const lists = rest.length === 0 || options.has('-l', '--list', '--contains', '--merged', '--no-merged', '--points-at')
-  ;(lists && !changing && !(call.args[0] === 'tag' && options.has('-v')) ? looks : changes)(call, rest, options)
+  const verifies = call.args[0] === 'tag' && options.has('-v')
+  if (lists && !changing && !verifies) looks(call, rest, options)
+  else call.unproven()
 }
 
 const runsCommand =
@@ -120,12 +129,7 @@ const subcommands = verbs({
       ls-files|ls-tree|diff-tree|diff-index|diff-files|check-ignore|check-attr|check-ref-format,
       stash list|show, worktree list, reflog $, reflog show|HEAD, remote $, remote get-url, submodule status`,
     ],
-    [
-      (call) =>
-        call.parse('-AuNfnv --all --update --force --intent-to-add --dry-run --verbose --renormalize') &&
-        call.edit('.'),
-      'add|stage',
-    ],
+    [add, 'add|stage'],
     [push, 'push'],
     [fetches, 'fetch|pull|ls-remote'],
     ['search', 'remote show|update|prune origin|upstream $, remote update $'],
@@ -135,12 +139,7 @@ const subcommands = verbs({
     ['reveal', 'credential*'],
     [config, 'config'],
     [changes, 'rm --cached'],
-    [
-      (call, rest) => {
-        for (const path of rest) call.remove(path)
-      },
-      'rm',
-    ],
+    [remove, 'rm'],
     [(call) => move(call, call.args.slice(1)), 'mv'],
     [discards, 'restore -W|--worktree, checkout|switch -f|--force|--discard-changes|--ours|--theirs'],
     [changes, 'restore -S|--staged'],

@@ -11,7 +11,6 @@ export interface Installer {
   /** The options that change neither what is downloaded nor from where. They are passed on. */
   options?: string
   download: string
-  build: string
   /** The command itself refuses to run without a lockfile. */
   locked?: boolean
   /** Manifests in subfolders are resolved, and what they name fetched, before the lockfile is checked. */
@@ -22,7 +21,7 @@ const MAX_SURVEYED = 20_000
 
 /** Installs what the project already names. Naming a package is another matter: the name goes out, and its code comes in. */
 export const installs =
-  ({ inputs, options: list = '', download, build, locked, members }: Installer): Action =>
+  ({ inputs, options: list = '', download, locked, members }: Installer): Action =>
   (call, packages, given) => {
     if (packages.length > 0) return adds(call, packages, given)
     const options = parseOptions(list, call.args)
@@ -51,7 +50,6 @@ export const installs =
       rule: call.rule,
       inputs: paths,
       download: [...words(download), ...passed],
-      build: options.has('--ignore-scripts') || build === '' ? [] : words(build),
     })
   }
 

@@ -39,7 +39,6 @@ const npmInstall: Installer = {
   options: `--no-audit --no-fund --silent --quiet --ignore-scripts --legacy-peer-deps --prefer-offline --no-progress
     --production --omit= --include= --loglevel=`,
   download: 'npm ci --ignore-scripts',
-  build: 'npm rebuild',
 }
 
 const javascript = (install: Action, more: readonly Row[], otherwise: Row[0]): Handler =>
@@ -112,10 +111,10 @@ export const packages: Family = {
   ),
   pnpm: javascript(
     installs({
+      members: true,
       inputs: 'package.json pnpm-lock.yaml pnpm-workspace.yaml .npmrc .pnpmfile.cjs',
       options: '--frozen-lockfile --ignore-scripts --prefer-offline --silent --prod',
       download: 'pnpm install --frozen-lockfile --ignore-scripts --ignore-pnpmfile',
-      build: 'pnpm rebuild',
     }),
     [],
     scriptOrTool,
@@ -124,10 +123,10 @@ export const packages: Family = {
   yarn: javascript(adds, [['runner', 'install $']], scriptOrTool),
   bun: javascript(
     installs({
+      members: true,
       inputs: 'package.json bun.lock bunfig.toml .npmrc',
       options: '--frozen-lockfile --ignore-scripts --silent --production',
       download: 'bun install --frozen-lockfile --ignore-scripts',
-      build: 'bun install --frozen-lockfile',
     }),
     [[(call) => call.exec(['node', ...call.args.filter((arg) => arg !== 'run')]), '-e|--eval, *.*, run *.*']],
     scriptOrTool,
@@ -144,7 +143,6 @@ export const packages: Family = {
           inputs: 'Cargo.toml Cargo.lock .cargo/config.toml .cargo/config rust-toolchain.toml rust-toolchain',
           options: '--quiet',
           download: 'cargo fetch --locked',
-          build: '',
         }),
         'fetch',
       ],
@@ -160,7 +158,6 @@ export const packages: Family = {
           members: true,
           inputs: 'go.mod go.sum go.work go.work.sum',
           download: 'go mod download',
-          build: '',
         }),
         'mod download',
       ],
@@ -176,7 +173,6 @@ export const packages: Family = {
           inputs: 'composer.json composer.lock auth.json',
           options: '--no-dev --no-interaction --no-progress --prefer-dist --quiet',
           download: 'composer install --no-scripts --no-plugins',
-          build: 'composer install',
         }),
         'install',
       ],
