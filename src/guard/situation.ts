@@ -1,6 +1,6 @@
 import { lstatSync, statSync } from 'node:fs'
 import type { CallEffects } from '../effects/call.ts'
-import { realFolder } from '../effects/paths.ts'
+import { isInside, realFolder } from '../effects/paths.ts'
 import type { Situation } from '../policy/situation.ts'
 import type { SessionState } from '../policy/state.ts'
 
@@ -13,16 +13,18 @@ function statOf(path: string, stat: typeof lstatSync) {
   }
 }
 
-/** A file is the session's own only if nothing was there, as far as the disk and the session's past both tell. */
-function createdBy({ acts }: CallEffects, { memory }: SessionState): string[] {
+/**
+ * The files that are the session's own after this call: it made them where nothing was, as far as the disk and
+ * its own past both tell, and has moved nothing into them. Otherwise `mv src tmp; rm -r tmp` would be a free delete.
+ */
+function createdBy({ acts, label }: CallEffects, { made, memory }: SessionState): string[] {
   const edits = acts.filter((act) => act.kind === 'edit')
-  const moved = edits.filter(({ creates }) => !creates).map(({ file }) => `${file.path}/`)
+  const filled = label?.effect === 'shell' ? edits.filter(({ creates }) => !creates) : []
+  const isNew = (path: string) => !memory.found.has(path) && !statOf(path, lstatSync)
   return edits
+    .filter(({ file: { path }, creates }) => made.has(path) || (creates && isNew(path)))
     .map(({ file }) => file.path)
-    .filter(
-      (path) =>
-        !moved.some((other) => other.startsWith(`${path}/`)) && !memory.found.has(path) && !statOf(path, lstatSync),
-    )
+    .filter((path) => !filled.some(({ file }) => isInside(file.path, path)))
 }
 
 /** Confined code changes files unseen, but cannot set their change time. */

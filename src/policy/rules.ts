@@ -48,7 +48,8 @@ const changesGuard: Rule<Of<'edit' | 'remove'>> = ({ file }) => (file.zone === '
 const removesFile: Rule<Of<'remove'>> = (act, situation) => {
   const { call, state } = situation
   const { path, zone } = act.file
-  const isOwn = zone === 'scratch' || state.made.has(path) || situation.creates.includes(path)
+  const isFilled = call.acts.some((other) => other.kind === 'edit' && !other.creates && isInside(other.file.path, path))
+  const isOwn = zone === 'scratch' || situation.creates.includes(path) || (state.made.has(path) && !isFilled)
   const objection =
     changesFile(act, situation) ??
     (isOwn ? undefined : ask('destroys', `This session did not make ${excerpt(path, 120)}.`))

@@ -92,10 +92,10 @@ function noteRunning(state: SessionState, call: Decided): void {
   if (call.mutates) state.failedConfined = undefined
   for (const path of call.changes ?? []) {
     if (state.taint !== 'clean') state.changed.add(path)
-    if (call.creates?.includes(path) || state.made.has(path)) continue
-    // Something older now lies here, so the folders above are no longer the session's own to delete.
+    if (call.creates?.includes(path)) continue
+    // Something older now lies here, so it and the folders above are no longer the session's own to delete.
     state.memory.found.add(path)
-    for (let dir = dirname(path); dir !== dirname(dir); dir = dirname(dir)) state.made.delete(dir)
+    for (let dir = path; dir !== dirname(dir); dir = dirname(dir)) state.made.delete(dir)
   }
 }
 
