@@ -1,8 +1,10 @@
 import { once } from 'node:events'
 import { validateHeaderName, validateHeaderValue } from 'node:http'
 import type { Command } from 'commander'
+import { loadConfig } from '../../config/load.ts'
 import { GloveboxError } from '../../errors.ts'
 import type { Session } from '../../guard/api.ts'
+import { resolveHome } from '../../home.ts'
 import { runGateway } from '../../hosts/mcp/gateway.ts'
 import { childServer } from '../../hosts/mcp/links/child.ts'
 import { stdioClient } from '../../hosts/mcp/links/stdio.ts'
@@ -52,11 +54,20 @@ async function remote(address: string, headers: string[]): Promise<{ name: strin
   return { name: url.host, upstream: remoteServer(url, Object.fromEntries(headers.map(parseHeader))) }
 }
 
+async function ownTools(): Promise<Serve> {
+  const { serveOwnTools } = await import('../../hosts/mcp/tools/serve.ts')
+  const config = await loadConfig(resolveHome())
+  return (session, client) => serveOwnTools(session, config, client)
+}
+
 async function chooseServer(command: string[], { agent, name, url, header }: Options): Promise<Serve> {
   if (agent === '' || name === '') throw usage('A name is empty.', 'Give --agent and --name a word each.')
   if (header && url === undefined) throw usage('--header needs --url.', 'A command takes its secrets from `env`.')
   if (url !== undefined && command.length > 0) throw usage('Both --url and a command were given.', 'Give one server.')
-  if (url === undefined && command.length === 0) throw usage('No server was given.', 'Give a command, or --url.')
+  if (url === undefined && command.length === 0) {
+    if (name !== undefined) throw usage('--name needs a server.', 'Give a command after --, or --url.')
+    return ownTools()
+  }
   if (name?.toLowerCase() === OWN_SERVER) {
     throw usage(`The name "${OWN_SERVER}" belongs to the built-in tools.`, 'Give --name another.')
   }
@@ -78,7 +89,7 @@ async function serveHttp(port: number, serve: (client: Connect) => Promise<void>
 export function define(command: Command): void {
   command
     .usage('[options] [-- command…]')
-    .argument('[command...]', 'the MCP server to start and guard')
+    .argument('[command...]', "the MCP server to start and guard (default: serve Glovebox's own tools)")
     .option('--agent <name>', 'gateways with the same name share one taint, across restarts', 'default')
     .option('--name <name>', "the server's name in the config (default: its package, script or host)")
     .option('--url <url>', 'guard a Streamable HTTP server')
