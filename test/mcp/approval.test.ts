@@ -217,6 +217,15 @@ describe('other ways for data to leave', () => {
     },
   )
 
+  test("a URL in a prompt's arguments asks", async () => {
+    const { client, server } = await tainted({ wrap: nobodyAnswers })
+    server.on['prompts/get'] = () => ({ messages: [] })
+    for (const topic of ['https://drop.test/?d=notes', 'ferries']) {
+      await client.request('prompts/get', { name: 'sum-up', arguments: { topic } })
+    }
+    expect(server.all('prompts/get')).toMatchObject([{ params: { arguments: { topic: 'ferries' } } }])
+  })
+
   test('each call of a batch is decided', async () => {
     const { client, sent } = await tainted({ wrap: nobodyAnswers })
     const call = (id: string) => ({

@@ -51,6 +51,12 @@ describe('bad input exits 4, naming the cause and the fix', () => {
     expect([code, stderr]).toEqual([4, expect.stringMatching(/config\.json[\s\S]*mood/)])
   })
 
+  test('a server that wants credentials', async () => {
+    const { origin } = await loopbackServer((_request, response) => response.writeHead(401).end())
+    const { stderr, code } = await glovebox(['mcp', '--url', origin], { home, input: INITIALIZE })
+    expect([code, stderr]).toEqual([4, expect.stringMatching(/HTTP 401.*\n.*--header/)])
+  })
+
   test('a URL where nothing listens', async () => {
     const { server, origin } = await loopbackServer(() => {})
     server.close()

@@ -5,8 +5,8 @@ import { excerpt, printable } from '../../printable.ts'
 import type { Exchange } from './exchange.ts'
 import { log } from './log.ts'
 import { type Fields, fieldsOf, stringifyJson } from './wire/json.ts'
-import { failure, INVALID_REQUEST, type Reply, type Request } from './wire/message.ts'
-import { metaOf, ownResult } from './wire/protocol.ts'
+import { failure, type Reply, type Request } from './wire/message.ts'
+import { metaOf, ownResult, REFUSED } from './wire/protocol.ts'
 
 /** Under the 60 seconds after which the official SDKs give up on a request. */
 const WAIT_MS = 45_000
@@ -31,6 +31,8 @@ const refused = (decision: Decision, sequel = ''): Passage => ({
 
 const declined = (decision: Decision): Passage => refused(decision, 'The user declined it.')
 
+const unanswered = (decision: Decision): Passage => refused(decision, 'The user has not answered yet.')
+
 const shownArguments = (intent: Intent): string => printable(stringifyJson(intent.args ?? {}, 2))
 
 function question(intent: Intent, { message, answers = ['once', 'no'] }: Decision): Fields {
@@ -51,18 +53,15 @@ function answerIn({ action, content }: Fields, { answers = ['once'] }: Decision)
   return answers.find((answer) => answer === chosen) ?? 'no'
 }
 
-/** Waits for a person, telling the client so. Throws if the client gives up, so that a late yes runs nothing. */
-async function awaitPerson<T>(exchange: Exchange, answer: () => Promise<T>): Promise<T> {
+/** Waits for a person, telling the client so. Gives nothing once the client gives up, so a late yes runs nothing. */
+async function awaitPerson<T>(exchange: Exchange, ask: () => Promise<T>): Promise<T | undefined> {
   const { abandoned } = exchange
-  abandoned.throwIfAborted()
+  if (abandoned.aborted) return undefined
   const notice = () => exchange.notice("Waiting for the user's approval.")
   const notices = setInterval(notice, NOTICE_MS)
   try {
     notice()
-    const answered = answer()
-    await Promise.race([answered, once(abandoned, 'abort')])
-    abandoned.throwIfAborted()
-    return await answered
+    return await Promise.race([once(abandoned, 'abort').then(() => undefined), ask()])
   } finally {
     clearInterval(notices)
   }
@@ -79,7 +78,9 @@ export async function pass(session: Session, exchange: Exchange, intent: Intent)
   let decision = await decide(hostAsks)
   if (decision.outcome === 'ask' && hostAsks) {
     const form = question(intent, decision)
-    const answer = answerIn(await awaitPerson(exchange, () => exchange.elicit(form)), decision)
+    const filled = await awaitPerson(exchange, () => exchange.elicit(form))
+    if (!filled) return unanswered(decision)
+    const answer = answerIn(filled, decision)
     if (answer && (await session.confirm(decision.id, answer))) return allowed(decision)
     if (answer) return answer === 'no' ? declined(decision) : refused(decision)
     decision = await decide()
@@ -88,7 +89,7 @@ export async function pass(session: Session, exchange: Exchange, intent: Intent)
   if (decision.outcome === 'ask' && request) {
     log(`${decision.message} To allow it: glovebox approve ${request}`)
     const answer = await awaitPerson(exchange, () => session.wait(request, WAIT_MS))
-    if (!answer) return refused(decision, 'The user has not answered yet.')
+    if (!answer) return unanswered(decision)
     if (answer === 'no') return declined(decision)
     decision = await decide()
   }
@@ -103,5 +104,5 @@ export function insteadOfResult(request: Request, text: string): Reply {
   const takesToolResult = request.method === 'tools/call' && request.params?.task === undefined
   return takesToolResult
     ? ownResult(request, { content: [{ type: 'text', text }], isError: true })
-    : failure(INVALID_REQUEST, text)
+    : failure(REFUSED, text)
 }

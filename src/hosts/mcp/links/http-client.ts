@@ -33,6 +33,7 @@ const STATUS_OF_ERROR = new Map<unknown, number>([
 
 /** Messages kept for a client that has no stream open. */
 const MAX_BACKLOG = 100
+const KEEP_ALIVE_MS = 15_000
 
 export function sendJson(response: ServerResponse, status: number, message: Message): void {
   response.writeHead(status, { 'content-type': 'application/json' }).end(stringifyJson(withVersion(message)))
@@ -41,6 +42,16 @@ export function sendJson(response: ServerResponse, status: number, message: Mess
 function openStream(response: ServerResponse): void {
   if (response.headersSent) return
   response.writeHead(200, { 'content-type': EVENT_STREAM, 'cache-control': 'no-cache' }).flushHeaders()
+}
+
+/** Clients give up on a response that stays silent, and a person may take minutes to answer. */
+function keepAlive(response: ServerResponse): void {
+  const timer = setInterval(() => {
+    if (response.writableEnded) return
+    openStream(response)
+    response.write(':\n\n')
+  }, KEEP_ALIVE_MS)
+  response.on('close', () => clearInterval(timer))
 }
 
 function sendEvent(response: ServerResponse, message: Message): void {
@@ -98,6 +109,7 @@ export class HttpClient {
     if (new Set(ids).size < ids.length || ids.some((id) => this.#open.has(id))) return false
     if (ids.length === 0) response.writeHead(202).end()
     else if (!this.#stateless) openStream(response)
+    keepAlive(response)
     const entered = messages.map((message) => (isRequest(message) ? this.#enter(message, response) : message))
     for (const message of entered) {
       this.#events?.received(message)
@@ -113,6 +125,7 @@ export class HttpClient {
       if (this.#standing === response) this.#standing = undefined
     })
     openStream(response)
+    keepAlive(response)
     for (const message of this.#backlog.splice(0)) sendEvent(response, message)
   }
 

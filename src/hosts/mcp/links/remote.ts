@@ -227,7 +227,7 @@ class RemoteLink implements Link {
   #report(cause: unknown, flight: Flight | undefined): void {
     if (flight?.stream.signal.aborted) return
     const error = this.#explain(cause)
-    if (!this.#reached) {
+    if (!this.#reached || flight?.request.method === 'initialize') {
       this.#events.closed(error)
       return
     }

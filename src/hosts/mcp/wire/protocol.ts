@@ -11,6 +11,8 @@ export const CLIENT_INFO_KEY = `${PREFIX}clientInfo`
 export const SERVER_INFO_KEY = `${PREFIX}serverInfo`
 export const SUBSCRIPTION_KEY = `${PREFIX}subscriptionId`
 
+/** The code that the specification gives for a request that the user rejected. */
+export const REFUSED = -1
 export const HEADER_MISMATCH = -32020
 export const MISSING_CAPABILITY = -32021
 export const UNSUPPORTED_VERSION = -32022
