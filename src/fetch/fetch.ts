@@ -1,3 +1,4 @@
+import { GloveboxError } from '../errors.ts'
 import type { Report, ScanOptions } from '../scan/report.ts'
 import { scan } from '../scan/scan.ts'
 import { type DownloadOptions, download } from './download.ts'
@@ -12,6 +13,14 @@ export interface FetchReport extends Report {
   truncated: boolean
 }
 
+/** A mistyped rule would match nothing, so the rules are held to the config's schema. */
+async function checkRules({ allow, deny, allowPrivate, proxy }: FetchOptions): Promise<void> {
+  if (!(allow ?? deny ?? allowPrivate ?? proxy)) return
+  const { error } = (await import('./config.ts')).fetchSchema.safeParse({ allow, deny, allowPrivate, proxy })
+  const faults = error?.issues.map(({ path, message }) => `${path.join('.')}: ${message}`)
+  if (faults) throw new GloveboxError('ERR_CONFIG', `The options are not valid. ${faults.join('; ')}.`)
+}
+
 /**
  * Fetches a public http or https URL and scans it, with its linked style sheets applied.
  *
@@ -19,6 +28,7 @@ export interface FetchReport extends Report {
  * const { trust, envelope } = await safeFetch('https://example.com/', { deny: ['ads.example.com'] })
  */
 export async function safeFetch(url: string | URL, options: FetchOptions = {}): Promise<FetchReport> {
+  await checkRules(options)
   const page = await download(String(url), options)
   const report = await scan(page.bytes, {
     type: page.type,

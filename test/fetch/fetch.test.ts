@@ -58,6 +58,10 @@ test('only what anyone could have fetched counts as the public web for a detecto
   expect(origins).toEqual(['internal'])
 })
 
+test('a rule that could match nothing is an error', async () => {
+  await expect(fetchOne(html(HELLO), { deny: ['https://example.com/'] })).rejects.toThrow('deny.0: expected a domain')
+})
+
 describe('redirects', () => {
   test('each hop is checked, and the refusal does not repeat what the site wrote', async () => {
     const closed = await site({})
@@ -217,6 +221,8 @@ test('the command prints the report, and exits by the verdict or the refusal', a
   for (const url of [`${origin}/marked`, `${origin}/image`, `file://${home}/config.json`, `${origin}/none`])
     codes.push((await run(url)).code)
   expect(codes).toEqual([1, 3, 3, 4])
+  const project = tempDir({ 'glovebox.json': { fetch: { deny: ['127.0.0.1'] } } })
+  expect((await glovebox(['fetch', origin], { home, cwd: project })).stderr).toContain('deny list')
   expect(await glovebox(['fetch', origin], { home: tempDir() })).toMatchObject({
     code: 3,
     stdout: '',

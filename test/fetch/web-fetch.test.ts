@@ -11,7 +11,7 @@ async function agent(hosts: string[], { approves = /./, mode = 'auto' as 'auto' 
   const config = { fetch: { allowPrivate: hosts }, ...more }
   const guard = await openGuard(config)
   const session = guard.session('agent', { withhold: true })
-  const listener = await listen(0, (link) => serveOwnTools(session, config, link))
+  const listener = await listen(0, (link) => serveOwnTools({ session, loadConfig: async () => config }, link))
   onTestFinished(() => listener.close())
   const options = { capabilities: { elicitation: {} }, versionNegotiation: { mode } }
   const client = new Client({ name: 'test', version: '1' }, options)

@@ -1,10 +1,8 @@
 import { once } from 'node:events'
 import { validateHeaderName, validateHeaderValue } from 'node:http'
 import type { Command } from 'commander'
-import { loadConfig } from '../../config/load.ts'
 import { GloveboxError } from '../../errors.ts'
 import type { Session } from '../../guard/api.ts'
-import { resolveHome } from '../../home.ts'
 import { runGateway } from '../../hosts/mcp/gateway.ts'
 import { childServer } from '../../hosts/mcp/links/child.ts'
 import { stdioClient } from '../../hosts/mcp/links/stdio.ts'
@@ -12,6 +10,7 @@ import { log } from '../../hosts/mcp/log.ts'
 import { OWN_SERVER, serverName } from '../../hosts/mcp/server-name.ts'
 import type { Connect } from '../../hosts/mcp/wire/peer.ts'
 import { connectGuard } from '../../server/client.ts'
+import { loadLocalConfig } from '../local-config.ts'
 import { wholeNumber } from '../options.ts'
 
 interface Options {
@@ -56,8 +55,7 @@ async function remote(address: string, headers: string[]): Promise<{ name: strin
 
 async function ownTools(): Promise<Serve> {
   const { serveOwnTools } = await import('../../hosts/mcp/tools/serve.ts')
-  const config = await loadConfig(resolveHome())
-  return (session, client) => serveOwnTools(session, config, client)
+  return (session, client) => serveOwnTools({ session, loadConfig: loadLocalConfig }, client)
 }
 
 async function chooseServer(command: string[], { agent, name, url, header }: Options): Promise<Serve> {

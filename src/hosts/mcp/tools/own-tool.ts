@@ -5,6 +5,8 @@ import type { Fields } from '../wire/json.ts'
 
 /** What a tool gets for one call, which the guard has already allowed. */
 export interface ToolContext {
+  /** As it is now, so that an edit needs no restart. */
+  config: Config
   /** Aborts when the client cancels the call. */
   signal: AbortSignal
   /** Has a further step decided as a new call of this tool. If that is refused, it throws, and the model is told. */
@@ -24,4 +26,4 @@ export interface OwnTool<Args = never> {
 }
 
 /** Called once for each connection, so a tool may keep state between one client's calls. */
-export type OwnToolMaker = (config: Config) => OwnTool
+export type OwnToolMaker = () => OwnTool

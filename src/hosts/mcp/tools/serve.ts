@@ -23,7 +23,17 @@ const { localeError } = en()
 /** Ends a call with words for the model. */
 class Stop extends Error {}
 
-async function run(tool: OwnTool, session: Session, args: Fields, exchange: Exchange): Promise<string> {
+export interface OwnToolsOptions {
+  session: Session
+  loadConfig(): Promise<Config>
+}
+
+async function run(
+  tool: OwnTool,
+  { session, loadConfig }: OwnToolsOptions,
+  args: Fields,
+  exchange: Exchange,
+): Promise<string> {
   const parsed = z.safeParse(tool.input, args, { error: localeError })
   if (!parsed.success) throw new Stop(`The arguments are not valid.\n${z.prettifyError(parsed.error)}`)
 
@@ -35,6 +45,7 @@ async function run(tool: OwnTool, session: Session, args: Fields, exchange: Exch
 
   const call = await decide(args)
   return tool.run(parsed.data as never, {
+    config: await loadConfig(),
     signal: exchange.signal,
     decide: async (step) => void (await decide(step)),
     async admit(parts) {
@@ -45,13 +56,13 @@ async function run(tool: OwnTool, session: Session, args: Fields, exchange: Exch
   })
 }
 
-function guarded(tool: OwnTool, session: Session): ServedTool {
+function guarded(tool: OwnTool, options: OwnToolsOptions): ServedTool {
   const { name, description, annotations, input } = tool
   return {
     definition: { name, description, annotations, inputSchema: z.toJSONSchema(input, { io: 'input' }) },
     async call(args, exchange) {
       try {
-        const text = await run(tool, session, args, exchange)
+        const text = await run(tool, options, args, exchange)
         return ownResult(exchange.request, { content: [{ type: 'text', text }] })
       } catch (error) {
         if (!(error instanceof Stop) && !exchange.signal.aborted) log(error)
@@ -64,8 +75,8 @@ function guarded(tool: OwnTool, session: Session): ServedTool {
 }
 
 /** Serves Glovebox's own tools, each behind the same gate as a guarded server's. */
-export function serveOwnTools(session: Session, config: Config, client: Connect): Promise<void> {
-  const tools = OWN_TOOLS.map((make) => guarded(make(config), session))
+export function serveOwnTools(options: OwnToolsOptions, client: Connect): Promise<void> {
+  const tools = OWN_TOOLS.map((make) => guarded(make(), options))
   return serveTools(
     { info: { name: OWN_SERVER, version: packageVersion() }, instructions: systemPrompt, tools },
     client,

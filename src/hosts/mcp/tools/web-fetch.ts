@@ -1,6 +1,5 @@
 import { LRUCache } from 'lru-cache'
 import * as z from 'zod/mini'
-import type { Config } from '../../../config/schema.ts'
 import { GloveboxError } from '../../../errors.ts'
 import { type Download, download } from '../../../fetch/download.ts'
 import { PAGE_CHARS, pagesOf } from '../../../fetch/pages.ts'
@@ -20,6 +19,12 @@ interface Fetched extends Download {
   styleSheets: Record<string, string>
 }
 
+async function get(url: string, { config, signal, decide }: ToolContext): Promise<Fetched> {
+  const options = { ...config.fetch, limits: config.limits, signal }
+  const body = await download(url, { ...options, beforeNewOrigin: (next) => decide({ url: next }) })
+  return { ...body, styleSheets: await linkedSheets(body, options) }
+}
+
 async function admitted({ bytes, type, url: source, styleSheets }: Fetched, { admit }: ToolContext) {
   // As bytes, because only the reader can tell a page's character set.
   const read = await admit([{ value: bytes.toString('base64'), base64: true, type, source, styleSheets }])
@@ -30,15 +35,9 @@ async function admitted({ bytes, type, url: source, styleSheets }: Fetched, { ad
   return { trust: read.trust, text: envelope }
 }
 
-export function webFetch({ fetch, limits }: Config): OwnTool<z.output<typeof input>> {
+export function webFetch(): OwnTool<z.output<typeof input>> {
   // Later pages must come from the same body as the first. They are admitted again, since the session may differ.
   const paged = new LRUCache<string, Fetched>({ max: 4, ttl: 15 * 60_000 })
-
-  async function get(url: string, { signal, decide }: ToolContext): Promise<Fetched> {
-    const options = { ...fetch, limits, signal }
-    const body = await download(url, { ...options, beforeNewOrigin: (next) => decide({ url: next }) })
-    return { ...body, styleSheets: await linkedSheets(body, options) }
-  }
 
   return {
     name: 'web_fetch',
