@@ -102,6 +102,7 @@ export function define(command: Command): void {
         await guard.link.request('hello', {})
         const session = guard.session(options.agent, { withhold: true, workspace: process.cwd() })
         if (options.listen !== undefined) return await serveHttp(options.listen, (client) => serve(session, client))
+        if (process.stdin.isTTY) log("Waiting for an MCP client on standard input. This belongs in a client's config.")
         await serve(session, stdioClient({ stop: signalled() }))
       } finally {
         await guard.close()

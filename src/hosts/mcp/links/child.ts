@@ -13,6 +13,9 @@ const EXIT_MS = 1_000
 /** Its own children may hold its output open after it has gone. */
 const LAST_OUTPUT_MS = 200
 
+/** Stray lines after this many are dropped without a word. */
+const MAX_REPORTED = 10
+
 const RUN_IT = 'Run its command by itself to see why.'
 const USE_STDERR = 'An MCP server must keep standard output for JSON-RPC, and log to standard error.'
 
@@ -30,6 +33,7 @@ export const childServer =
     const child = spawn(program, args, { env, stdio: ['pipe', 'pipe', 'inherit'] })
     let spoke = false
     let closing = false
+    let skipped = 0
     let garbageDeadline: NodeJS.Timeout | undefined
 
     function stop(): void {
@@ -40,7 +44,9 @@ export const childServer =
 
     // Banners and stray prints are common, and clients skip them. A broken message, though, was someone's answer.
     function skip(line: string): void {
-      log(`The MCP server wrote a line that is not JSON-RPC, which was dropped: "${excerpt(line)}". ${USE_STDERR}`)
+      if (++skipped <= MAX_REPORTED) {
+        log(`The MCP server wrote a line that is not JSON-RPC, which was dropped: "${excerpt(line)}". ${USE_STDERR}`)
+      }
       if (!spoke) garbageDeadline ??= setTimeout(stop, FIRST_MESSAGE_MS).unref()
       if (line.includes('"jsonrpc"')) {
         events.failed(upstreamError('The MCP server wrote a message that is not valid JSON.', USE_STDERR))
