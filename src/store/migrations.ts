@@ -10,9 +10,14 @@ const migrations = (key: string): string[][] => [
     `CREATE TABLE records (key ${key} PRIMARY KEY, value TEXT NOT NULL, expires_at BIGINT NOT NULL)`,
     'CREATE INDEX records_by_expiry ON records (expires_at)',
   ],
+  [
+    `CREATE TABLE chains (key ${key} PRIMARY KEY, seq BIGINT NOT NULL, tail TEXT NOT NULL)`,
+    `CREATE TABLE receipts (chain ${key} NOT NULL, seq BIGINT NOT NULL, session TEXT, line TEXT NOT NULL,
+       PRIMARY KEY (chain, seq))`,
+  ],
 ]
 
-export const SCHEMA_VERSION = migrations('').length
+const SCHEMA_VERSION = migrations('').length
 
 async function versionOf(query: Query): Promise<number> {
   const [row] = await query<{ version: number | null }>('SELECT max(version) AS version FROM migrations')

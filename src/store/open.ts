@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { GloveboxError } from '../errors.ts'
+import { ChainWriter, signerOf } from './chain.ts'
 import type { Database } from './database.ts'
 import { migrate } from './migrations.ts'
 import { makePrivateHome } from './private-home.ts'
@@ -14,8 +14,9 @@ export interface StoreLocation {
 
 export async function openDatabase({ home, url }: StoreLocation): Promise<Database> {
   makePrivateHome(home)
-  if (url) throw new GloveboxError('ERR_CONFIG', 'This version keeps its store in SQLite only.')
-  const db = await (await import('./sqlite.ts')).openSqlite(join(home, 'store.db'))
+  const db = url
+    ? (await import('./postgres.ts')).openPostgres(url)
+    : await (await import('./sqlite.ts')).openSqlite(join(home, 'store.db'))
   try {
     await migrate(db)
     return db
@@ -25,4 +26,8 @@ export async function openDatabase({ home, url }: StoreLocation): Promise<Databa
   }
 }
 
-export const openStore = async (location: StoreLocation): Promise<Store> => sqlStore(await openDatabase(location))
+export async function openStore(location: StoreLocation): Promise<Store> {
+  makePrivateHome(location.home)
+  const chain = new ChainWriter(signerOf(location.home))
+  return sqlStore(await openDatabase(location), chain)
+}

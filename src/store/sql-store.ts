@@ -1,3 +1,4 @@
+import type { ChainWriter } from './chain.ts'
 import { type Database, placeholders, type Query } from './database.ts'
 import { GroupCommit } from './group-commit.ts'
 import type { Entry, ReceiptDraft, Store } from './store.ts'
@@ -34,7 +35,7 @@ async function insert(query: Query, table: Write['table'], writes: Write[]): Pro
 }
 
 /** The store on either database. */
-export function sqlStore(db: Database): Store {
+export function sqlStore(db: Database, chain: ChainWriter): Store {
   let sweptAt = Number.NEGATIVE_INFINITY
 
   const commits = new GroupCommit<Write>(async (writes) => {
@@ -43,10 +44,12 @@ export function sqlStore(db: Database): Store {
       sweptAt = performance.now()
       await db.query('DELETE FROM records WHERE expires_at <= $1', [Date.now()])
     }
-    return db.transaction(
-      async (query) =>
-        new Set([...(await insert(query, 'entries', writes)), ...(await insert(query, 'records', writes))]),
-    )
+    return db.transaction(async (query) => {
+      const taken = new Set([...(await insert(query, 'entries', writes)), ...(await insert(query, 'records', writes))])
+      const receipts = writes.flatMap((write) => (taken.has(write) && write.receipts) || [])
+      await chain.extend(query, receipts)
+      return taken
+    })
   })
 
   return {

@@ -1,14 +1,75 @@
 import { chmodSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test, vi } from 'vitest'
+import { ChainWriter, signerOf } from '../../src/store/chain.ts'
+import type { Database } from '../../src/store/database.ts'
 import { memoryStore } from '../../src/store/memory.ts'
 import { openDatabase, openStore } from '../../src/store/open.ts'
 import { sqlStore } from '../../src/store/sql-store.ts'
 import { tempDir } from '../support/temp.ts'
+import { onBothDatabases } from './backends.ts'
 import { entry, storeContract } from './contract.ts'
 
 describe('in memory', () => storeContract(memoryStore))
-describe('on SQLite', () => storeContract(() => openStore({ home: tempDir() })))
+
+const storeOn = (db: Database) => sqlStore(db, new ChainWriter(signerOf(tempDir())))
+
+onBothDatabases((fresh) => {
+  storeContract(async () => openStore(await fresh()))
+
+  test('connections that open one new store at once take each seq once', async () => {
+    const location = await fresh()
+    const stores = await Promise.all([1, 2, 3].map(() => openStore(location)))
+    for (let seq = 1; seq <= 20; seq++) {
+      const taken = await Promise.all(stores.map((store) => store.append(entry('a', seq))))
+      expect(taken.filter(Boolean)).toHaveLength(1)
+    }
+    await Promise.all(stores.map((store) => store.close()))
+  })
+
+  test('appends that arrive together share a commit, and closing waits for them', async () => {
+    const location = await fresh()
+    const db = await openDatabase(location)
+    const transaction = vi.spyOn(db, 'transaction')
+    const store = storeOn(db)
+    for (let i = 0; i < 50; i++) void store.append(entry(`s${i}`, 1))
+    await store.close()
+    expect(transaction).toHaveBeenCalledOnce()
+    const reopened = await openStore(location)
+    expect(await reopened.streams('s')).toHaveLength(50)
+    await reopened.close()
+  })
+
+  test('a store from a newer version is refused', async () => {
+    const location = await fresh()
+    const db = await openDatabase(location)
+    await db.query('INSERT INTO migrations VALUES (999)')
+    await db.close()
+    await expect(openStore(location)).rejects.toThrow('newer Glovebox')
+  })
+
+  test('an older store is migrated, and keeps what it holds', async () => {
+    const location = await fresh()
+    const db = await openDatabase(location)
+    await storeOn(db).append(entry('a', 1))
+    for (const undo of ['DROP TABLE receipts', 'DROP TABLE chains', 'DELETE FROM migrations WHERE version > 1'])
+      await db.query(undo)
+    await db.close()
+    const store = await openStore(location)
+    expect(await store.append(entry('a', 2), [{ action: 'decision', facts: {} }])).toBe(true)
+    expect(await store.read('a', 0)).toHaveLength(2)
+    await store.close()
+  })
+})
+
+test.each([
+  'postgres://user:hunter2@localhost/db?host=/none',
+  'postgres://user@localhost/db?host=/none&password=hunter2',
+])('an error names no password: %s', async (url) => {
+  const error = await openStore({ home: tempDir(), url: url.replace('/none', tempDir()) }).catch((error) => error)
+  expect(error).toMatchObject({ code: 'ERR_STORE', message: expect.stringContaining('localhost/db') })
+  expect(error.message + error.hint).not.toContain('hunter2')
+})
 
 test('the home is made private, and a shared folder is refused', async () => {
   const home = tempDir()
@@ -18,37 +79,6 @@ test('the home is made private, and a shared folder is refused', async () => {
   chmodSync(home, 0o1777)
   await expect(openStore({ home })).rejects.toMatchObject({ code: 'ERR_HOME' })
   expect(statSync(home).mode & 0o7777).toBe(0o1777)
-})
-
-test('connections that open one new home at once take each seq once', async () => {
-  const home = join(tempDir(), 'new')
-  const stores = await Promise.all([1, 2, 3].map(() => openStore({ home })))
-  for (let seq = 1; seq <= 20; seq++) {
-    const taken = await Promise.all(stores.map((store) => store.append(entry('a', seq))))
-    expect(taken.filter(Boolean)).toHaveLength(1)
-  }
-  await Promise.all(stores.map((store) => store.close()))
-})
-
-test('appends that arrive together share a commit, and closing waits for them', async () => {
-  const home = tempDir()
-  const db = await openDatabase({ home })
-  const transaction = vi.spyOn(db, 'transaction')
-  const store = sqlStore(db)
-  for (let i = 0; i < 50; i++) void store.append(entry(`s${i}`, 1))
-  await store.close()
-  expect(transaction).toHaveBeenCalledOnce()
-  const reopened = await openStore({ home })
-  expect(await reopened.streams('s')).toHaveLength(50)
-  await reopened.close()
-})
-
-test('a store from a newer version is refused', async () => {
-  const home = tempDir()
-  const db = await openDatabase({ home })
-  await db.query('INSERT INTO migrations VALUES (999)')
-  await db.close()
-  await expect(openStore({ home })).rejects.toThrow('newer Glovebox')
 })
 
 test('a damaged store is named, and left as it is', async () => {
@@ -63,7 +93,7 @@ test.each([
   ['cannot be written', 'PRAGMA query_only = ON', 'PRAGMA query_only = OFF'],
 ])('"%s" refuses the write, loses nothing, and passes', async (message, fault, repair) => {
   const db = await openDatabase({ home: tempDir() })
-  const store = sqlStore(db)
+  const store = storeOn(db)
   const large = entry('a', 2, 'x'.repeat(100_000))
   await store.append(entry('a', 1))
   await db.query(fault)

@@ -1,0 +1,144 @@
+import { existsSync } from 'node:fs'
+import { pipeline } from 'node:stream/promises'
+import { type Command, InvalidArgumentError, Option } from 'commander'
+import { loadConfig } from '../../config/load.ts'
+import { GloveboxError } from '../../errors.ts'
+import { resolveHome } from '../../home.ts'
+import { formatHeads, type Head, parseHeads } from '../../receipts/head.ts'
+import type { Receipt } from '../../receipts/receipt.ts'
+import { FAULTS, type Verdict, verifyReceipts } from '../../receipts/verify.ts'
+import { keyFileOf, signerOf } from '../../store/chain.ts'
+import { makePrivateHome } from '../../store/private-home.ts'
+import { ReceiptLog } from '../../store/receipt-log.ts'
+import { fileLines } from '../file-lines.ts'
+import { wholeNumber } from '../options.ts'
+import { localTime, print, printJson, table } from '../print.ts'
+
+const DAY_MS = 86_400_000
+
+async function withLog<T>(work: (log: ReceiptLog) => Promise<T>): Promise<T> {
+  const home = resolveHome()
+  const log = await ReceiptLog.open({ home, url: (await loadConfig(home)).store })
+  return work(log).finally(() => log.close())
+}
+
+function ownSigner() {
+  const home = resolveHome()
+  makePrivateHome(home)
+  return signerOf(home)
+}
+
+function collectKey(key: string, keys: string[] = []): string[] {
+  if (/^[0-9a-f]{64}$/.test(key.trim())) return [...keys, key.trim()]
+  throw new InvalidArgumentError('Expected 64 hex digits, as `glovebox audit key` prints.')
+}
+
+function parseDate(text: string): number {
+  const at = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text) : Number.NaN
+  if (Number.isNaN(at)) throw new InvalidArgumentError('Expected a date such as 2027-01-31.')
+  return at
+}
+
+async function exportLines(log: ReceiptLog): Promise<void> {
+  async function* text() {
+    for await (const page of log.lines(await log.heads())) yield page.map((line) => `${line}\n`).join('')
+  }
+  await pipeline(text, process.stdout, { end: false }).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error
+  })
+}
+
+/** What `--key` names and nothing else; without it, the keys in `--head` and those of this home. */
+async function trustedKeys(named: string[] | undefined, heads: Head[]): Promise<string[]> {
+  if (named) return named
+  const home = resolveHome()
+  // An auditor has no home, and verifying must not make one.
+  const inUse = existsSync(keyFileOf(home)) || (await loadConfig(home)).store !== undefined
+  return [...heads.map(({ key }) => key), ...(inUse ? await withLog((log) => log.keys()) : [])]
+}
+
+function describe(verdict: Verdict, pinned: boolean): string[] {
+  if (!verdict.ok) {
+    const { line, code, key } = verdict
+    const advice = code === 'other-key' ? ' If you trust it, name it and every other key with --key.' : ''
+    return [`Not verified: line ${line}: ${FAULTS[code]}.`, ...(key ? [`The key is ${key}.${advice}`] : [])]
+  }
+  const keys = verdict.heads.map(({ key, seq }) => `  ${key}, up to number ${seq}`)
+  const caveat = pinned ? [] : ['The key was taken from the log itself. Compare it with `glovebox audit key`.']
+  const count = `Verified ${verdict.receipts} ${verdict.receipts === 1 ? 'receipt' : 'receipts'}`
+  return keys.length > 0 ? [`${count}, signed by:`, ...keys, ...caveat] : [`${count}: the log is empty.`]
+}
+
+async function verify(file: string | undefined, options: { key?: string[]; head?: Head[]; json?: boolean }) {
+  const heads = options.head ?? []
+  const expected = { keys: await trustedKeys(options.key, heads), heads }
+  const verdict = await (file ? verifyReceipts(fileLines(file), expected) : withLog((log) => log.verify(expected)))
+  if (options.json) printJson(verdict)
+  else print(...describe(verdict, expected.keys.length > 0))
+  if (!verdict.ok) process.exitCode = 1
+}
+
+const logRow = ({ seq, at, action, session = '', facts }: Receipt) => [
+  seq,
+  localTime(at),
+  action,
+  session,
+  Object.entries(facts)
+    .filter(([, value]) => String(value) !== '')
+    .map(([name, value]) => `${name}=${value}`)
+    .join(' '),
+]
+
+async function showLog({ session, limit, json }: { session?: string; limit: number; json?: boolean }) {
+  const receipts = await withLog((log) => log.latest(limit, session))
+  if (json) return printJson(receipts)
+  const rows = table([['NO.', 'TIME', 'ACTION', 'SESSION', 'FACTS'], ...receipts.map(logRow)])
+  print(receipts.length > 0 ? rows.join('\n') : 'No receipts.')
+}
+
+async function prune({ before, keepDays }: { before?: number; keepDays?: number }) {
+  const cut = keepDays === undefined ? before : Date.now() - keepDays * DAY_MS
+  if (cut === undefined) throw new GloveboxError('ERR_USAGE', 'Say what to prune, with --before or --keep-days.')
+  print(`Receipts pruned: ${await withLog((log) => log.prune(cut))}.`)
+}
+
+export function define(command: Command): void {
+  command
+    .command('log')
+    .description('show the latest receipts')
+    .option('--session <id>', 'only those of this session')
+    .option('-n, --limit <count>', 'how many', wholeNumber(1), 100)
+    .option('--json', 'print an array of objects')
+    .action(showLog)
+  command
+    .command('export')
+    .description('print every receipt, as JSON lines')
+    .action(() => withLog(exportLines))
+  command
+    .command('verify')
+    .description('check every receipt; exit 1 and name the first bad line')
+    .argument('[file]', 'an export, or - for stdin (default: the store)')
+    .option('--key <hex>', "a public key to trust; repeat it for a fleet (default: this home's)", collectKey)
+    .option('--head <word>', 'a head noted earlier, which must still be in the log', (word) => parseHeads(word.trim()))
+    .option('--json', 'print the verdict as an object')
+    .action(verify)
+  command
+    .command('head')
+    .description('print the head as one word, to keep somewhere else')
+    .action(async () => print(formatHeads(await withLog((log) => log.heads()))))
+  command
+    .command('key')
+    .description("print this home's public key")
+    .action(() => print(ownSigner().key))
+  command
+    .command('salt')
+    .description("print the salt of one receipt's digest, to prove its content to someone")
+    .argument('<number>', "the receipt's number", wholeNumber(1))
+    .action((seq: number) => print(ownSigner().salt(seq)))
+  command
+    .command('prune')
+    .description("drop this home's old receipts; the rest still verify, and no taint is forgotten")
+    .addOption(new Option('--before <date>', 'drop those before this date').argParser(parseDate).conflicts('keepDays'))
+    .option('--keep-days <days>', 'drop those older than this', wholeNumber(0))
+    .action(prune)
+}

@@ -1,0 +1,69 @@
+import { join } from 'node:path'
+import { formatHeads, type Head } from '../receipts/head.ts'
+import { hashOf, isSignedBy, NO_HASH, type Signer, signerFrom, WITNESS } from '../receipts/receipt.ts'
+import { placeholders, type Query } from './database.ts'
+import { loadSecret } from './secret.ts'
+import type { ReceiptDraft } from './store.ts'
+import { toStored } from './text.ts'
+
+const WITNESS_EVERY_MS = 60_000
+
+export const keyFileOf = (home: string): string => join(home, 'receipts.key')
+
+export const signerOf = (home: string): Signer => signerFrom(loadSecret(keyFileOf(home)))
+
+/** Every chain's head, as of one moment. */
+export async function readHeads(query: Query): Promise<Head[]> {
+  const rows = await query<{ key: string; seq: number; tail: string }>('SELECT key, seq, tail FROM chains ORDER BY key')
+  return rows.map(({ key, seq, tail }) => ({ key, seq, hash: hashOf(tail) }))
+}
+
+/** Adds to the chain of a home's key. Every process in that home adds to the same one. */
+export class ChainWriter {
+  readonly #signer: Signer
+  /** The last line that this process signed, which it need not verify. */
+  #signed = ''
+  #witnessed = new Map<string, number>()
+  #witnessedAt = Number.NEGATIVE_INFINITY
+
+  constructor(signer: Signer) {
+    this.#signer = signer
+  }
+
+  /** Call it inside the transaction that writes what the receipts are about. */
+  async extend(query: Query, drafts: readonly ReceiptDraft[]): Promise<void> {
+    if (drafts.length === 0) return
+    const { key } = this.#signer
+    let { seq, prev } = await this.#lockHead(query)
+    const at = Date.now()
+    const rows = [...drafts, ...(await this.#witness(query))].map((draft) => {
+      this.#signed = this.#signer.sign({ ...draft, seq: ++seq, at, prev })
+      prev = hashOf(this.#signed)
+      return [key, seq, draft.session === undefined ? null : toStored(draft.session), this.#signed]
+    })
+    await query(`INSERT INTO receipts (chain, seq, session, line) VALUES ${placeholders(rows)}`, rows.flat())
+    await query('UPDATE chains SET seq = $2, tail = $3 WHERE key = $1', [key, seq, this.#signed])
+  }
+
+  async #lockHead(query: Query): Promise<{ seq: number; prev: string }> {
+    const { key } = this.#signer
+    const [{ seq, tail } = { seq: 0, tail: '' }] = await query<{ seq: number; tail: string }>(
+      `INSERT INTO chains (key, seq, tail) VALUES ($1, 0, '')
+       ON CONFLICT (key) DO UPDATE SET seq = chains.seq RETURNING seq, tail`,
+      [key],
+    )
+    // Signing on top of a forged line would vouch for it. The link is left broken instead, for `verify` to name.
+    const genuine = seq > 0 && (tail === this.#signed || isSignedBy(key, tail))
+    return { seq, prev: genuine ? hashOf(tail) : NO_HASH }
+  }
+
+  /** A receipt of the other chains' heads, if one is due and any has moved. */
+  async #witness(query: Query): Promise<(Omit<ReceiptDraft, 'action'> & { action: string })[]> {
+    if (performance.now() - this.#witnessedAt < WITNESS_EVERY_MS) return []
+    this.#witnessedAt = performance.now()
+    const others = (await readHeads(query)).filter(({ key }) => key !== this.#signer.key)
+    const moved = others.filter(({ key, seq }) => this.#witnessed.get(key) !== seq)
+    this.#witnessed = new Map(others.map(({ key, seq }) => [key, seq]))
+    return moved.length > 0 ? [{ action: WITNESS, facts: { heads: formatHeads(moved) } }] : []
+  }
+}

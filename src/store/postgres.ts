@@ -1,0 +1,86 @@
+import pg from 'pg'
+import { GloveboxError, messageOf } from '../errors.ts'
+import type { Database, Query, Value } from './database.ts'
+
+const CONNECTIONS = 8
+const CONNECT_MS = 5000
+/** A database that has stopped answering must refuse calls, not hold them. */
+const QUERY_MS = 15_000
+
+/**
+ * A server that freezes inside a transaction loses it, and with it the locks that others wait for. And an
+ * acknowledged write is on disk, even where the database's default says otherwise.
+ */
+const SESSION_SETTINGS = `SET idle_in_transaction_session_timeout = ${QUERY_MS};
+  SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`
+
+/** The URL without its user, password or parameters. */
+function nameOf(url: string): string {
+  if (!URL.canParse(url)) return 'PostgreSQL'
+  const { protocol, host, pathname } = new URL(url)
+  // With an unescaped "/", "?" or "#" in a password, parts of it parse as the port and the path.
+  return url.includes('@') && !url.includes(`@${host}${pathname}`) ? 'PostgreSQL' : `${protocol}//${host}${pathname}`
+}
+
+export function openPostgres(url: string): Database {
+  const name = nameOf(url)
+  const types = new pg.TypeOverrides()
+  types.setTypeParser(pg.types.builtins.INT8, Number)
+  const pool = new pg.Pool({
+    connectionString: url,
+    application_name: 'glovebox',
+    max: CONNECTIONS,
+    connectionTimeoutMillis: CONNECT_MS,
+    query_timeout: QUERY_MS,
+    keepAlive: true,
+    allowExitOnIdle: true,
+    types,
+    onConnect: async (client) => {
+      // The query that was under way reports the failure. Unheard, this event would end the process.
+      client.on('error', () => {})
+      await client.query(SESSION_SETTINGS)
+    },
+  })
+  pool.on('error', () => {}) // An idle connection broke. The pool drops it, and the next query makes another.
+
+  function fail(cause: unknown): never {
+    const hint = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause)
+    throw new GloveboxError('ERR_STORE', `The store ${name} cannot be used.`, { cause, hint })
+  }
+
+  /** A named statement is planned once for each connection. */
+  const names = new Map<string, string>()
+  const queryOn =
+    (client: pg.Pool | pg.PoolClient): Query =>
+    async <Row>(text: string, values: readonly Value[] = []) => {
+      if (!names.has(text)) names.set(text, `glovebox_${names.size}`)
+      try {
+        return (await client.query({ name: names.get(text), text, values: [...values] })).rows as Row[]
+      } catch (error) {
+        return fail(error)
+      }
+    }
+
+  return {
+    name,
+    keyType: 'TEXT COLLATE "C"',
+    migrationLock: "SELECT pg_advisory_xact_lock(hashtext('glovebox migrations'))",
+    query: queryOn(pool),
+    async transaction(work) {
+      const client = await (async () => pool.connect())().catch(fail)
+      const query = queryOn(client)
+      try {
+        // At this level an insert that meets another's waits for it and then yields, where stricter ones fail.
+        await query('BEGIN ISOLATION LEVEL READ COMMITTED')
+        const result = await work(query)
+        await query('COMMIT')
+        client.release()
+        return result
+      } catch (error) {
+        client.release(true) // Closing the connection undoes the transaction, whatever state it is in.
+        throw error
+      }
+    },
+    close: async () => (pool.ending ? undefined : pool.end()),
+  }
+}

@@ -1,0 +1,121 @@
+import { existsSync } from 'node:fs'
+import { GloveboxError } from '../errors.ts'
+import type { Head } from '../receipts/head.ts'
+import { hashOf, NO_HASH, PRUNED, parseReceipt, type Receipt } from '../receipts/receipt.ts'
+import { type Expectations, type Verdict, verifyReceipts } from '../receipts/verify.ts'
+import { keyFileOf, readHeads, signerOf } from './chain.ts'
+import type { Database } from './database.ts'
+import { openDatabase, type StoreLocation } from './open.ts'
+import { toStored } from './text.ts'
+
+const PAGE_ROWS = 2000
+
+interface Row {
+  seq: number
+  line: string
+}
+
+/** The operator's view of the receipts in a store. It holds a page at a time, however long the log. */
+export class ReceiptLog {
+  readonly #db: Database
+  readonly #location: StoreLocation
+
+  private constructor(db: Database, location: StoreLocation) {
+    this.#db = db
+    this.#location = location
+  }
+
+  static async open(location: StoreLocation): Promise<ReceiptLog> {
+    return new ReceiptLog(await openDatabase(location), location)
+  }
+
+  heads(): Promise<Head[]> {
+    return readHeads(this.#db.query)
+  }
+
+  /** The keys that belong in this log: the home's own, or in a fleet those of all its servers. */
+  async keys(): Promise<string[]> {
+    const { home, url } = this.#location
+    if (url) return (await this.heads()).map(({ key }) => key)
+    return existsSync(keyFileOf(home)) ? [signerOf(home).key] : []
+  }
+
+  /** The lines of each chain in turn, up to these heads, so that a log in use is read as of one moment. */
+  async *lines(heads: readonly Omit<Head, 'hash'>[]): AsyncGenerator<string[]> {
+    for (const head of heads) for await (const page of this.#pages(head)) yield page.map(({ line }) => line)
+  }
+
+  /** Line numbers in the verdict are those of an export. */
+  async verify({ keys, heads = [] }: Partial<Expectations> = {}): Promise<Verdict> {
+    const current = await this.heads()
+    return verifyReceipts(this.lines(current), { keys: keys ?? (await this.keys()), heads: [...heads, ...current] })
+  }
+
+  /** The latest receipts of all chains, oldest first. They are not verified. */
+  async latest(limit: number, session?: string): Promise<Receipt[]> {
+    const only = session === undefined ? [] : [toStored(session)]
+    const sql = `SELECT line FROM receipts WHERE chain = $1 ${only.length > 0 ? 'AND session = $3' : ''}
+      ORDER BY seq DESC LIMIT $2`
+    const chains = await Promise.all(
+      (await this.heads()).map(({ key }) => this.#db.query<Row>(sql, [key, limit, ...only])),
+    )
+    return chains
+      .flatMap((rows) => rows.reverse().flatMap(({ line }) => parseReceipt(line) ?? []))
+      .sort((a, b) => a.at - b.at)
+      .slice(-limit)
+  }
+
+  /**
+   * Replaces the start of this home's chain, up to the first receipt from `before` or later, with a signed stand-in.
+   * Taint is kept elsewhere, and is not touched. Returns how many receipts went.
+   */
+  async prune(before: number): Promise<number> {
+    const verdict = await this.verify({ keys: (await this.heads()).map(({ key }) => key) })
+    if (!verdict.ok) {
+      throw new GloveboxError('ERR_RECEIPT_CHAIN_BROKEN', 'The receipts do not verify, so none was pruned.', {
+        hint: 'Pruning could destroy the evidence. `glovebox audit verify` names the line.',
+      })
+    }
+    const signer = signerOf(this.#location.home)
+    const { key } = signer
+    const head = verdict.heads.find((head) => head.key === key)
+    let count = 0
+    // A page a transaction, so that calls go on meanwhile and the chain verifies after each.
+    for await (const page of head ? this.#pages(head) : []) {
+      const rows = page.filter(({ line }) => parseReceipt(line)?.action !== PRUNED)
+      const kept = rows.findIndex(({ line }) => (parseReceipt(line)?.at ?? before) >= before)
+      const old = kept < 0 ? rows : rows.slice(0, kept)
+      const last = old.at(-1)
+      if (last) {
+        const facts = { hash: hashOf(last.line) }
+        const standIn = signer.sign({ seq: last.seq, at: Date.now(), prev: NO_HASH, action: PRUNED, facts })
+        await this.#db.transaction(async (query) => {
+          await query('DELETE FROM receipts WHERE chain = $1 AND seq < $2', [key, last.seq])
+          await query('UPDATE receipts SET session = NULL, line = $3 WHERE chain = $1 AND seq = $2', [
+            key,
+            last.seq,
+            standIn,
+          ])
+        })
+      }
+      count += old.length
+      if (kept >= 0) break
+    }
+    return count
+  }
+
+  close(): Promise<void> {
+    return this.#db.close()
+  }
+
+  async *#pages({ key, seq }: Omit<Head, 'hash'>): AsyncGenerator<Row[]> {
+    for (let after = 0; after < seq; ) {
+      const page = await this.#db.query<Row>(
+        'SELECT seq, line FROM receipts WHERE chain = $1 AND seq > $2 AND seq <= $3 ORDER BY seq LIMIT $4',
+        [key, after, seq, PAGE_ROWS],
+      )
+      yield page
+      after = page.at(-1)?.seq ?? seq
+    }
+  }
+}

@@ -1,0 +1,144 @@
+import { readFileSync, statSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { keyFileOf } from '../../src/store/chain.ts'
+import { openDatabase, openStore, type StoreLocation } from '../../src/store/open.ts'
+import { ReceiptLog } from '../../src/store/receipt-log.ts'
+import type { ReceiptDraft } from '../../src/store/store.ts'
+import { onBothDatabases, onPostgres } from '../store/backends.ts'
+import { entry } from '../store/contract.ts'
+import { glovebox } from '../support/cli.ts'
+import { tempDir } from '../support/temp.ts'
+
+const draft = (session: string): ReceiptDraft => ({
+  action: 'decision',
+  session,
+  facts: { outcome: 'deny' },
+  content: 'hunter2',
+})
+
+function closing<T extends { close(): Promise<void> }>(thing: T) {
+  onTestFinished(() => thing.close())
+  return thing
+}
+
+/** Adds `count` entries to a stream, each with a receipt, through a connection of its own. */
+async function record(location: StoreLocation, stream: string, count: number) {
+  const store = await openStore(location)
+  await Promise.all(Array.from({ length: count }, (_, i) => store.append(entry(stream, i + 1), [draft(stream)])))
+  await store.close()
+}
+
+const inspect = async (location: StoreLocation) => ({
+  log: closing(await ReceiptLog.open(location)),
+  sql: closing(await openDatabase(location)).query,
+})
+
+onBothDatabases((fresh) => {
+  test('writers on one home share one chain, and a lost append leaves no receipt', async () => {
+    const location = await fresh()
+    await Promise.all([record(location, 'a', 300), record(location, 'b', 300), record(location, 'b', 300)])
+    const { log } = await inspect(location)
+    expect(await log.verify()).toMatchObject({ ok: true, receipts: 600, heads: [{ seq: 600 }] })
+    expect((await log.latest(2, 'a')).map(({ session }) => session)).toEqual(['a', 'a'])
+  })
+
+  test('an entry whose receipt cannot be written is not written either', async () => {
+    const location = await fresh()
+    const store = closing(await openStore(location))
+    const { log, sql } = await inspect(location)
+    await sql('ALTER TABLE receipts RENAME TO away')
+    await expect(store.append(entry('a', 1), [draft('a')])).rejects.toMatchObject({ code: 'ERR_STORE' })
+    await sql('ALTER TABLE away RENAME TO receipts')
+    expect(await store.append(entry('a', 1), [draft('a')])).toBe(true)
+    expect(await log.verify()).toMatchObject({ ok: true, receipts: 1 })
+  })
+
+  test('a forged last line is not vouched for by the receipts that follow it', async () => {
+    const location = await fresh()
+    await record(location, 'a', 3)
+    const { log, sql } = await inspect(location)
+    await sql("UPDATE receipts SET line = replace(line, 'deny', 'allow') WHERE seq = 3")
+    await sql('UPDATE chains SET tail = (SELECT line FROM receipts WHERE seq = 3)')
+    await record(location, 'b', 3)
+    expect(await log.verify()).toMatchObject({ code: 'edited', line: 3 })
+    await expect(log.prune(Date.now())).rejects.toMatchObject({ code: 'ERR_RECEIPT_CHAIN_BROKEN' })
+  })
+
+  test('receipts deleted from the end are noticed', async () => {
+    const location = await fresh()
+    await record(location, 'a', 3)
+    const { log, sql } = await inspect(location)
+    await sql('DELETE FROM receipts WHERE seq = 3')
+    expect(await log.verify()).toMatchObject({ code: 'rolled-back', line: 3 })
+  })
+
+  test('pruning keeps the chain verifiable and every entry', async () => {
+    const location = await fresh()
+    const clock = vi.spyOn(Date, 'now').mockReturnValue(1000)
+    await record(location, 'old', 2500)
+    clock.mockRestore()
+    const { log } = await inspect(location)
+    const heads = await log.heads()
+    await record(location, 'new', 5)
+    expect([await log.prune(2000), await log.prune(2000)]).toEqual([2500, 0])
+    expect(await log.verify({ heads })).toMatchObject({ ok: true, receipts: 5 })
+    expect(await log.prune(Date.now() + 1)).toBe(5)
+    await record(location, 'later', 1)
+    expect(await log.verify({ heads })).toMatchObject({ ok: true, receipts: 1 })
+    expect(await closing(await openStore(location)).read('old', 0)).toHaveLength(2500)
+  })
+})
+
+onPostgres((cluster) => {
+  test.each([0, 1])("a fleet's chains verify together, and a missing or cut one is noticed (%i)", async (victim) => {
+    const url = await cluster().newDatabase()
+    const servers = [
+      { home: tempDir(), url },
+      { home: tempDir(), url },
+    ]
+    for (const round of ['a', 'b']) for (const [i, server] of servers.entries()) await record(server, round + i, 3)
+    const { log, sql } = await inspect(servers[0]!)
+    expect(await log.verify()).toMatchObject({ ok: true, heads: [{}, {}] })
+
+    const { key } = (await log.heads())[victim]!
+    await sql('DELETE FROM receipts WHERE chain = $1 AND seq > 1', [key])
+    await sql('UPDATE chains SET seq = 1, tail = (SELECT line FROM receipts WHERE chain = $1) WHERE key = $1', [key])
+    expect(await log.verify()).toMatchObject({ code: 'rolled-back', key })
+    await sql('DELETE FROM receipts WHERE chain = $1', [key])
+    await sql('DELETE FROM chains WHERE key = $1', [key])
+    expect(await log.verify()).toMatchObject({ code: 'chain-missing', key })
+  })
+})
+
+test('processes that start at once end with one private key, and a damaged key is never replaced', async () => {
+  const home = join(tempDir(), 'new')
+  const runs = await Promise.all([1, 2, 3].map(() => glovebox(['audit', 'key'], { home })))
+  expect([...new Set(runs.map(({ stdout }) => stdout))]).toEqual([expect.stringMatching(/^[0-9a-f]{64}\n$/)])
+  expect(statSync(keyFileOf(home)).mode & 0o777).toBe(0o600)
+  writeFileSync(keyFileOf(home), 'damaged')
+  await expect(openStore({ home })).rejects.toMatchObject({ code: 'ERR_HOME' })
+  expect(readFileSync(keyFileOf(home), 'utf8')).toBe('damaged')
+})
+
+test('the command exports, and an auditor verifies with the public key alone', async () => {
+  const [home, other] = [tempDir(), tempDir()]
+  await Promise.all([record({ home }, 'a', 4), record({ home: other }, 'a', 4)])
+  const audit = async (...args: string[]) => (await glovebox(['audit', ...args], { home })).stdout
+  const [text, key, head] = await Promise.all([audit('export'), audit('key'), audit('head')])
+  expect(text).not.toContain('hunter2')
+  expect(await audit('log', '--session', 'a')).toContain('outcome=deny')
+  expect(await audit('verify')).toContain('Verified 4 receipts')
+
+  const verify = (input: string | Uint8Array, ...args: string[]) =>
+    glovebox(['audit', 'verify', join(tempDir({ log: input }), 'log'), ...args], { home: tempDir() })
+  const fromPowerShell = Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le')
+  expect(await verify(fromPowerShell, '--key', key, '--head', head)).toMatchObject({ code: 0 })
+  expect(await verify(text)).toMatchObject({ code: 0, stdout: expect.stringContaining('from the log itself') })
+  const lines = text.split('\n')
+  const failsAt = (line: number) => ({ code: 1, stdout: expect.stringContaining(`line ${line}:`) })
+  expect(await verify(lines.toSpliced(1, 1).join('\n'))).toMatchObject(failsAt(2))
+  expect(await verify(lines.slice(0, 3).join('\n'), '--head', head)).toMatchObject(failsAt(4))
+  expect(await glovebox(['audit', 'verify', '-'], { home: other, input: text })).toMatchObject(failsAt(1))
+  expect(await verify(text, '--head', 'nonsense')).toMatchObject({ code: 4 })
+})
