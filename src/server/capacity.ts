@@ -21,6 +21,8 @@ export class Capacity {
   readonly #limits: CapacityLimits
   requests = 0
   bytes = 0
+  /** How many requests have been refused. */
+  shed = 0
 
   constructor(limits = DEFAULT_CAPACITY) {
     this.#limits = limits
@@ -54,7 +56,9 @@ export class Intake {
     this.#capacity.bytes += piece.length
     if (this.#bytes > MAX_REQUEST_BYTES) this.#refusal = TOO_LARGE
     else if (this.#capacity.exceeded) this.#refusal = FULL
-    if (this.#refusal) this.release()
+    else return
+    this.#capacity.shed++
+    this.release()
   }
 
   /** The whole request, once. Throws if it was refused. */

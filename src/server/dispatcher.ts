@@ -1,10 +1,18 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { GloveboxError } from '../errors.ts'
 import type { LiveGuard } from './live-guard.ts'
-import type { Log } from './log.ts'
 import { METHODS, type Method } from './methods.ts'
 import { toWire } from './protocol.ts'
 import { validate } from './schemas.ts'
+
+/** A call that has ended, for logs and metrics. It holds no content. */
+export interface CallRecord {
+  method: string
+  session: string | undefined
+  /** The method's word for its result, or an error's code. */
+  outcome: string
+  ms: number
+}
 
 const TABLE = new Map<string, Method>(Object.entries(METHODS))
 
@@ -13,36 +21,51 @@ const LEAVING = new GloveboxError('ERR_GUARD_UNREACHABLE', "The guard's server i
 /** Runs the agent API's methods, whatever carried the request. */
 export class Dispatcher {
   readonly #live: LiveGuard
-  readonly #log: Log
+  readonly #observers: ((call: CallRecord) => void)[] = []
   /** Each call under way, with the way to cut it short if it only waits. */
   readonly #running = new Map<Promise<unknown>, (() => void) | undefined>()
+  #probe: Promise<boolean> | undefined
   #leaving = false
 
-  constructor(live: LiveGuard, log: Log) {
+  constructor(live: LiveGuard) {
     this.#live = live
-    this.#log = log
+  }
+
+  observe(observer: (call: CallRecord) => void): void {
+    this.#observers.push(observer)
   }
 
   async call(name: string, params: unknown): Promise<unknown> {
-    if (this.#leaving) throw LEAVING
     const method = TABLE.get(name)
     if (!method) throw new GloveboxError('ERR_NOT_FOUND', "The guard's server has no such method.")
-    const valid = validate(method.params, params ?? {})
-
-    let cutShort: (() => void) | undefined
-    const result = new Promise((resolve, reject) => {
-      if (method.waits) cutShort = () => reject(LEAVING)
-      this.#live.use((context) => method.run(valid, context)).then(resolve, reject)
-    })
-    this.#running.set(result, cutShort)
+    const started = performance.now()
+    const call: CallRecord = { method: name, session: undefined, outcome: 'ok', ms: 0 }
     try {
-      return await result
+      const valid = validate(method.params, params ?? {})
+      call.session = (valid as { session?: string }).session
+      const result = await this.#run(method, valid)
+      call.outcome = method.outcome?.(result) ?? 'ok'
+      return result
     } catch (error) {
-      this.#log('failed', { method: name, code: toWire(error).code })
+      call.outcome = toWire(error).code
       throw error
     } finally {
-      this.#running.delete(result)
+      call.ms = Math.round((performance.now() - started) * 1000) / 1000
+      for (const observer of this.#observers) observer(call)
     }
+  }
+
+  /** Whether the config loads and the store answers. Probes that overlap share one read, since anyone may send them. */
+  ready(): Promise<boolean> {
+    this.#probe ??= this.#run(METHODS.status, { session: 'readiness probe' })
+      .then(
+        () => true,
+        () => false,
+      )
+      .finally(() => {
+        this.#probe = undefined
+      })
+    return this.#probe
   }
 
   /** Takes no more calls, and resolves when those under way have ended. */
@@ -51,5 +74,16 @@ export class Dispatcher {
     for (const cutShort of this.#running.values()) cutShort?.()
     await Promise.allSettled(this.#running.keys())
     await nextTurn() // By then each has written its reply.
+  }
+
+  async #run(method: Method, params: unknown): Promise<unknown> {
+    if (this.#leaving) throw LEAVING
+    let cutShort: (() => void) | undefined
+    const result = new Promise((resolve, reject) => {
+      if (method.waits) cutShort = () => reject(LEAVING)
+      this.#live.use((context) => method.run(params, context)).then(resolve, reject)
+    })
+    this.#running.set(result, cutShort)
+    return result.finally(() => this.#running.delete(result))
   }
 }

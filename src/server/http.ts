@@ -1,6 +1,6 @@
 import { createHash, timingSafeEqual } from 'node:crypto'
 import { once } from 'node:events'
-import { createServer } from 'node:http'
+import { createServer, type RequestListener } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { getRequestListener } from '@hono/node-server'
 import { Hono, type MiddlewareHandler } from 'hono'
@@ -42,11 +42,21 @@ export function requireKey(keys: readonly string[], message: string): Middleware
   }
 }
 
-export async function listenOnPort(app: Hono, host: string, port: number): Promise<Listener & { port: number }> {
+export interface Address {
+  host: string
+  port: number
+  /** A certificate chain and its private key, in PEM. */
+  tls?: { cert: Buffer; key: Buffer } | undefined
+}
+
+/** Longer than a load balancer's usual minute, so that it never reuses a connection that is being closed. */
+const KEEP_ALIVE_MS = 75_000
+
+export async function listenOnPort(app: Hono, { host, port, tls }: Address): Promise<Listener & { port: number }> {
   let open = 0
   let used = false
   const respond = getRequestListener(app.fetch)
-  const server = createServer((request, response) => {
+  const onRequest: RequestListener = (request, response) => {
     open++
     used = true
     response.once('close', () => {
@@ -54,7 +64,9 @@ export async function listenOnPort(app: Hono, host: string, port: number): Promi
       if (!server.listening) server.closeIdleConnections()
     })
     void respond(request, response)
-  })
+  }
+  const server = tls ? (await import('node:https')).createServer(tls, onRequest) : createServer(onRequest)
+  server.keepAliveTimeout = KEEP_ALIVE_MS
   await once(server.listen(port, host), 'listening').catch((cause: unknown) => {
     throw new GloveboxError('ERR_CONFIG', `The guard cannot listen on port ${port}.`, {
       cause,

@@ -1,7 +1,8 @@
 import * as z from 'zod/mini'
 import type { Config } from '../config/schema.ts'
-import type { Guard, Session } from '../guard/api.ts'
+import type { Guard, SessionOptions } from '../guard/api.ts'
 import { packageVersion } from '../install.ts'
+import * as results from './results.ts'
 import * as schemas from './schemas.ts'
 
 /** What a method may use. It has no `operator`, so that nothing on the agent's side can answer, clear or grant. */
@@ -14,72 +15,90 @@ export interface AgentContext {
 export interface Method<Schema extends z.ZodMiniType = z.ZodMiniType, Result = unknown> {
   summary: string
   params: Schema
+  result: z.ZodMiniType<NoInfer<Result>>
   /** It only waits, so a server that is leaving cuts it short. */
   waits?: boolean
+  /** One of a few fixed words for a result, for logs and metrics. */
+  outcome?(result: NoInfer<Result>): string
   run(params: z.output<Schema>, context: AgentContext): Promise<Result>
 }
 
-const inSession = z.strictObject({ session: schemas.name, options: z.optional(schemas.sessionOptions) })
+const method = <Schema extends z.ZodMiniType, Result>(definition: Method<Schema, Result>) => definition
 
-function onSession<Shape extends z.core.$ZodShape, Result>(
-  summary: string,
-  shape: Shape,
-  run: (session: Session, params: z.output<z.ZodMiniObject<Shape>>) => Promise<Result>,
-) {
-  return {
-    summary,
-    params: z.strictObject({ ...shape, ...inSession.shape }),
-    run: (params: z.output<z.ZodMiniObject<Shape>> & z.output<typeof inSession>, { guard }: AgentContext) =>
-      run(guard.session(params.session, params.options), params),
-  }
-}
+const inSession = { session: schemas.name, options: z.optional(schemas.sessionOptions) }
 
-const HOUR_MS = 3_600_000
+const sessionOf = (params: { session: string; options?: SessionOptions | undefined }, { guard }: AgentContext) =>
+  guard.session(params.session, params.options)
 
-/** The whole agent API. */
+const DAY_MS = 86_400_000
+
+/** The whole agent API. The socket, the HTTP routes, their OpenAPI description and the client's types come from it. */
 export const METHODS = {
-  hello: {
-    summary: 'Says which server answers. It fails if the guard cannot work.',
+  hello: method({
+    summary: 'Says which server answers. It fails if the guard cannot start.',
     params: z.strictObject({}),
+    result: z.object({ version: z.string(), pid: z.int() }),
     run: async () => ({ version: packageVersion(), pid: process.pid }),
-  },
-  hear: onSession("Records the user's own message.", { text: z.string() }, async (session, { text }) => {
-    await session.hear(text)
-    return null
   }),
-  decide: onSession('Decides a tool call before it runs.', { call: schemas.call }, (session, { call }) =>
-    session.decide(call),
-  ),
-  admit: onSession(
-    "Scans a call's result, records its taint, and gives what the model may read.",
-    { call: schemas.callResult },
-    (session, { call }) => session.admit(call),
-  ),
-  checkReply: onSession(
-    "Gives the agent's answer without the images and links that would leak.",
-    { answer: z.string() },
-    (session, { answer }) => session.checkReply(answer),
-  ),
-  wait: {
+  hear: method({
+    summary: "Records the user's own message. Never pass text that a tool or a model wrote.",
+    params: z.strictObject({ ...inSession, text: z.string() }),
+    result: z.null(),
+    run: (params, context) =>
+      sessionOf(params, context)
+        .hear(params.text)
+        .then(() => null),
+  }),
+  decide: method({
+    summary: 'Decides a tool call before it runs.',
+    params: z.strictObject({ ...inSession, call: schemas.call }),
+    result: results.decision,
+    run: (params, context) => sessionOf(params, context).decide(params.call),
+    outcome: ({ outcome }) => outcome,
+  }),
+  admit: method({
+    summary: "Scans a call's result, records its taint, and gives what the model may read.",
+    params: z.strictObject({ ...inSession, call: schemas.callResult }),
+    result: results.admitted,
+    run: (params, context) => sessionOf(params, context).admit(params.call),
+    outcome: ({ withheld, trust }) => (withheld ? 'withheld' : trust),
+  }),
+  checkReply: method({
+    summary: "Gives the agent's answer without the images and links that would leak.",
+    params: z.strictObject({ ...inSession, answer: z.string() }),
+    result: z.string(),
+    run: (params, context) => sessionOf(params, context).checkReply(params.answer),
+  }),
+  wait: method({
+    summary: 'Waits for a person to answer a parked request, and gives null if nobody did. After a yes, decide again.',
+    params: z.strictObject({
+      ...inSession,
+      request: schemas.name,
+      timeoutMs: z.number().check(z.minimum(0), z.maximum(DAY_MS)),
+    }),
+    result: z.nullable(schemas.answer),
     waits: true,
-    ...onSession(
-      'Waits for a person to answer a parked request. Gives null if nobody did in time.',
-      { request: schemas.name, timeoutMs: z.number().check(z.minimum(0), z.maximum(24 * HOUR_MS)) },
-      async (session, { request, timeoutMs }) => (await session.wait(request, timeoutMs)) ?? null,
-    ),
-  },
-  confirm: onSession(
-    'Reports what the person told the host about a call decided with hostAsks. Gives whether it may now run.',
-    { callId: schemas.name, answer: schemas.answer },
-    (session, { callId, answer }) => session.confirm(callId, answer),
-  ),
-  review: onSession(
-    "Scans and pins an MCP server's tool definitions and instructions.",
-    { server: schemas.name, definitions: z.array(schemas.definition) },
-    (session, { server, definitions }) => session.review(server, definitions),
-  ),
-  status: onSession("Gives the session's taint.", {}, (session) => session.status()),
-} satisfies Record<string, Method>
+    run: async (params, context) => (await sessionOf(params, context).wait(params.request, params.timeoutMs)) ?? null,
+  }),
+  confirm: method({
+    summary: 'Reports what the person told the host about a call decided with hostAsks. Gives whether it may now run.',
+    params: z.strictObject({ ...inSession, callId: schemas.name, answer: schemas.answer }),
+    result: z.boolean(),
+    run: (params, context) => sessionOf(params, context).confirm(params.callId, params.answer),
+  }),
+  review: method({
+    summary: "Scans and pins an MCP server's tool definitions and instructions.",
+    params: z.strictObject({ ...inSession, server: schemas.name, definitions: z.array(schemas.definition) }),
+    result: results.reviews,
+    run: (params, context) => sessionOf(params, context).review(params.server, params.definitions),
+  }),
+  status: method({
+    summary: "Gives the session's taint.",
+    params: z.strictObject(inSession),
+    result: results.status,
+    run: (params, context) => sessionOf(params, context).status(),
+  }),
+}
 
 export type MethodName = keyof typeof METHODS
 export type ParamsOf<Name extends MethodName> = z.input<(typeof METHODS)[Name]['params']>

@@ -6,7 +6,7 @@ import { makePrivateHome } from '../store/private-home.ts'
 import { listenOnSocket } from './agent-socket.ts'
 import { Capacity, type CapacityLimits } from './capacity.ts'
 import { Dispatcher } from './dispatcher.ts'
-import { listenOnPort } from './http.ts'
+import { type Address, listenOnPort } from './http.ts'
 import { announce, claimHome, type Instance, stopServer, withdraw } from './instance.ts'
 import type { Listener } from './listener.ts'
 import { LiveGuard } from './live-guard.ts'
@@ -24,11 +24,17 @@ export interface ServerOptions {
   port?: number | undefined
   /** A second agent socket, outside the home, for the users in this process's group. */
   socket?: string | undefined
+  /** Also serves the agent API over HTTP, to whoever has one of these keys. */
+  api?: (Address & { keys: readonly string[] }) | undefined
+  /** Logs every call, and not only those that fail. */
+  logCalls?: boolean | undefined
   capacity?: CapacityLimits
 }
 
 export interface Server {
   instance: Instance
+  /** The port of the HTTP agent API, if there is one. */
+  apiPort: number | undefined
   /** Finishes the calls under way, then lets go of the home. */
   stop(why: string): Promise<void>
   stopped: Promise<void>
@@ -60,7 +66,8 @@ async function run(options: ServerOptions, release: () => void): Promise<Server>
   const { home, log, onDemand = false } = options
   const version = packageVersion()
   const live = new LiveGuard(home, async () => (await import('./load-guard.ts')).loadGuard(home, log))
-  const dispatcher = new Dispatcher(live, log)
+  const dispatcher = new Dispatcher(live)
+  dispatcher.observe((call) => (options.logCalls || call.outcome.startsWith('ERR_')) && log('call', { ...call }))
   const capacity = new Capacity(options.capacity)
   const listeners: Listener[] = []
   let watch: NodeJS.Timeout | undefined
@@ -106,16 +113,23 @@ async function run(options: ServerOptions, release: () => void): Promise<Server>
     const settings = await live.use(({ config }) => config.server)
     const token = randomBytes(32).toString('base64url')
     const operatorSide = operatorApi(live, token, () => void stop('asked to'))
-    const operator = await listenOnPort(operatorSide, '127.0.0.1', options.port ?? settings?.port ?? 0)
+    const operator = await listenOnPort(operatorSide, { host: '127.0.0.1', port: options.port ?? settings?.port ?? 0 })
     listeners.push(operator)
     for (const path of [agentSocketOf(home), options.socket]) {
       if (path) listeners.push(await listenOnSocket(path, capacity, handle))
     }
+    const api =
+      options.api &&
+      (await listenOnPort(
+        (await import('./agent-api.ts')).agentApi(dispatcher, capacity, options.api.keys),
+        options.api,
+      ))
+    if (api) listeners.push(api)
     const instance = { pid: process.pid, version, onDemand, port: operator.port, token }
     announce(home, instance)
     watch = leaveWhenUnneeded((settings?.idleSeconds ?? DEFAULT_IDLE_SECONDS) * 1000)
     log('started', { version, pid: process.pid, port: operator.port })
-    return { instance, stop, stopped }
+    return { instance, apiPort: api?.port, stop, stopped }
   } catch (error) {
     await stop('it could not start')
     throw error

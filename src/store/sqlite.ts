@@ -6,6 +6,9 @@ import type { Database, Query, Value } from './database.ts'
 const LOCK_WAIT_MS = 10_000
 const BUSY = 'database is locked'
 
+/** What a store that was moved answers to a write. */
+export const MOVED = 'moved to PostgreSQL'
+
 const UNWRITABLE = ['cannot be written', 'Give this user write access to the file and its folder.'] as const
 const DAMAGED = [
   'is damaged',
@@ -21,6 +24,7 @@ const FAILURES: [text: string, what: string, hint: string][] = [
   ['disk is full', 'cannot grow, because the disk is full', 'Free some space. What was recorded before is intact.'],
   ['image is malformed', ...DAMAGED],
   ['file is not a database', ...DAMAGED],
+  [MOVED, `was ${MOVED}`, 'Name that database as "store" in the config, and restart this program.'],
 ]
 
 export const isBusy = (error: unknown): boolean => messageOf(error).includes(BUSY)
@@ -50,7 +54,9 @@ async function patiently<T>(file: string, call: () => T): Promise<T> {
 export async function openSqlite(file: string): Promise<Database> {
   const db = await patiently(file, () => new DatabaseSync(file))
   // FULL syncs the log at every commit. On macOS only `fullfsync` reaches past the drive's cache.
-  const pragmas = 'PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON'
+  // `secure_delete` blanks expired evidence, which would otherwise stay readable in the file's free pages.
+  const pragmas =
+    'PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON'
   await patiently(file, () => db.exec(pragmas)).catch((error: unknown) => {
     db.close()
     throw error

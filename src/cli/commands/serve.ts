@@ -1,17 +1,57 @@
+import { readFileSync } from 'node:fs'
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { GloveboxError } from '../../errors.ts'
 import { resolveHome } from '../../home.ts'
 import { packageFile } from '../../install.ts'
+import type { Address } from '../../server/http.ts'
 import { type Instance, signInUrl } from '../../server/instance.ts'
 import { jsonLog } from '../../server/log.ts'
-import { serveUntilStopped, startServer } from '../../server/server.ts'
+import { type ServerOptions, serveUntilStopped, startServer } from '../../server/server.ts'
 import { wholeNumber } from '../options.ts'
 import { print } from '../print.ts'
 
 interface Options {
   port?: number
   socket?: string
+  listen?: Address
+  tlsCert?: string
+  tlsKey?: string
+  logCalls?: boolean
+}
+
+const MIN_KEY_LENGTH = 32
+
+const portNumber = wholeNumber(0, 65_535)
+
+function parseAddress(text: string): Address {
+  const colon = text.lastIndexOf(':')
+  const host = text.slice(0, Math.max(colon, 0)).replace(/^\[(.*)\]$/, '$1')
+  return { host: host || '127.0.0.1', port: portNumber(text.slice(colon + 1)) }
+}
+
+/** Keys come from the environment, since every user of a machine can read a command line. */
+function apiKeys(): string[] {
+  const keys = process.env.GLOVEBOX_API_KEYS?.match(/[^\s,]+/g) ?? []
+  if (keys.length > 0 && keys.every((key) => key.length >= MIN_KEY_LENGTH)) return keys
+  throw new GloveboxError(
+    'ERR_CONFIG',
+    `--listen needs GLOVEBOX_API_KEYS, with ${MIN_KEY_LENGTH} or more characters a key.`,
+    {
+      hint: 'Make one with `openssl rand -hex 32`. Separate several with commas.',
+    },
+  )
+}
+
+function apiOf({ listen, tlsCert, tlsKey }: Options): ServerOptions['api'] {
+  if (!tlsCert && !tlsKey) return listen && { ...listen, keys: apiKeys() }
+  if (!listen || !tlsCert || !tlsKey)
+    throw new GloveboxError('ERR_USAGE', 'TLS needs --listen, --tls-cert and --tls-key.')
+  return { ...listen, keys: apiKeys(), tls: { cert: readFileSync(tlsCert), key: readFileSync(tlsKey) } }
+}
+
+function apiUrl({ host, tls }: Address, port: number | undefined): string {
+  return `${tls ? 'https' : 'http'}://${host.includes(':') ? `[${host}]` : host}:${port}`
 }
 
 const shellWord = (word: string): string =>
@@ -39,20 +79,23 @@ function greeting(home: string, instance: Instance, state: string): string[] {
 
 export function define(command: Command): void {
   command
-    .option(
-      '--port <number>',
-      "the loopback port of the operator's side (default: any free one)",
-      wholeNumber(0, 65_535),
-    )
+    .option('--port <number>', "the loopback port of the operator's side (default: any free one)", portNumber)
     .option('--socket <path>', "also serve agents at this socket, open to the users in this process's group", (path) =>
       resolve(path),
     )
+    .option('--listen <[host:]port>', 'also serve agents over HTTP, with the keys in GLOVEBOX_API_KEYS', parseAddress)
+    .option('--tls-cert <file>', 'a PEM certificate chain for --listen')
+    .option('--tls-key <file>', 'its PEM private key')
+    .option('--log-calls', 'log every call, and not only those that fail')
     .action(async (options: Options) => {
       const home = resolveHome()
-      const server = await startServer({ home, log: jsonLog((line) => process.stderr.write(line)), ...options })
+      const api = apiOf(options)
+      const server = await startServer({ home, log: jsonLog((line) => process.stderr.write(line)), ...options, api })
       if ('stop' in server) {
         const serving = serveUntilStopped(server)
-        print(...greeting(home, server.instance, 'running'))
+        // A fleet's output goes to a log collector, which must not get the operator's credential.
+        if (api) print(`Glovebox ${server.instance.version} serves agents at ${apiUrl(api, server.apiPort)}`)
+        else print(...greeting(home, server.instance, 'running'))
         return serving
       }
       const { port, ...others } = options
