@@ -57,7 +57,7 @@ export async function serve(home: string, args: string[] = [], env: object = {})
   await new Promise((resolve, reject) => {
     child.stdout.on('data', (chunk) => {
       output.stdout += chunk
-      if (output.stdout.includes('Stop this server')) resolve(null)
+      if (/Stop this server|serves agents/.test(output.stdout)) resolve(null)
     })
     exited.then(() => reject(new Error(output.stderr)))
   })

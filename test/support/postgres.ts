@@ -1,5 +1,5 @@
 import { execFile, execFileSync } from 'node:child_process'
-import { chownSync, existsSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs'
+import { chownSync, existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 import pg from 'pg'
@@ -39,6 +39,12 @@ export async function startPostgres() {
   return {
     start,
     crash,
+    /** The cluster's processes, on Linux. */
+    pids() {
+      const pid = Number.parseInt(readFileSync(join(data, 'postmaster.pid'), 'utf8'), 10)
+      const children = `/proc/${pid}/task/${pid}/children`
+      return existsSync(children) ? [pid, ...readFileSync(children, 'utf8').trim().split(' ').map(Number)] : []
+    },
     /** The URL of a new, empty database. */
     async newDatabase() {
       const name = `test_${++databases}`

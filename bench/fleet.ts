@@ -1,0 +1,86 @@
+// Three servers, PostgreSQL and the load, all on this machine. Usage: npx tsx bench/fleet.ts [tries]
+import { existsSync, readFileSync } from 'node:fs'
+import { availableParallelism, loadavg } from 'node:os'
+import { Fleet, inParallel } from '../test/support/fleet.ts'
+import { startPostgres } from '../test/support/postgres.ts'
+import { removeTempDirs } from '../test/support/temp.ts'
+import { fsyncMs } from './fsync.ts'
+
+const TRIES = Number(process.argv[2] ?? 10_000)
+const AGENTS = 1000
+const IN_FLIGHT = 192
+const RACES = 10
+
+/** CPU time of these processes and of their children that have ended, from Linux's clock ticks of 10 ms. */
+function cpuMs(pids: (number | undefined)[]): number {
+  const files = pids.map((pid) => `/proc/${pid}/stat`).filter((file) => existsSync(file))
+  const ticks = files.flatMap((file) => readFileSync(file, 'utf8').split(') ')[1]?.split(' ').slice(11, 15) ?? [])
+  return ticks.reduce((sum, count) => sum + Number(count) * 10, 0)
+}
+
+async function throughput(fleet: Fleet, postgresPids: () => number[], seconds: number): Promise<string> {
+  const cpu = () => [cpuMs(fleet.members.map(({ pid }) => pid)), cpuMs(postgresPids()), cpuMs([process.pid])]
+  const latencies: number[] = []
+  const before = cpu()
+  const started = performance.now()
+  const tried = await inParallel(
+    IN_FLIGHT,
+    () => performance.now() - started < seconds * 1000,
+    async (turn) => {
+      const sent = performance.now()
+      if (await fleet.toolCall(turn, `agent ${turn % AGENTS}`)) latencies.push(performance.now() - sent)
+    },
+  )
+  const rate = (latencies.length * 1000) / (performance.now() - started)
+  const [servers, postgres, load] = cpu().map((ms, i) => ((ms - (before[i] ?? 0)) / latencies.length).toFixed(2))
+  const at = (share: number) => latencies.sort((a, b) => a - b)[Math.floor(latencies.length * share)]?.toFixed(0)
+  if (latencies.length < tried) process.exitCode = 1
+  return [
+    `${rate.toFixed(0)} tool calls/s (each a decide and an admit, so ${(rate * 2).toFixed(0)} requests/s)`,
+    `${tried - latencies.length} failed; p50 ${at(0.5)} ms and p99 ${at(0.99)} ms with ${IN_FLIGHT} in flight`,
+    `CPU ms a call: servers ${servers}, PostgreSQL ${postgres}, load generator ${load}`,
+  ].join('\n  ')
+}
+
+function report(what: string, result: unknown, met: boolean): void {
+  console.log(`${met ? 'ok  ' : 'FAIL'} ${what}: ${JSON.stringify(result)}`)
+  if (!met) process.exitCode = 1
+}
+
+const cluster = await startPostgres()
+const fleet = new Fleet(await cluster.newDatabase(), 3)
+try {
+  console.log(`${availableParallelism()} cores, load ${loadavg()[0]?.toFixed(1)}, fsync ${fsyncMs().toFixed(2)} ms`)
+  await fleet.start()
+
+  const faults = {
+    'a server killed under load': () =>
+      fleet
+        .at(1)
+        .kill()
+        .then(() => fleet.at(1).start()),
+    'PostgreSQL crashed under load': () => cluster.crash().then(cluster.start),
+  }
+  for (const [what, fault] of Object.entries(faults)) {
+    const result = await fleet.survive(fault)
+    report(what, result, result.lost === 0 && result.escaped === 0 && result.verifies)
+  }
+
+  const uses: number[] = []
+  while (uses.length < RACES) uses.push(await fleet.raceApproval())
+  report(
+    'uses of an approval raced through all three',
+    uses,
+    uses.every((count) => count === 1),
+  )
+
+  const held = await fleet.taintHolds(TRIES)
+  report(`taint held through another server, of ${TRIES}`, held, held === TRIES)
+
+  await throughput(fleet, cluster.pids, 2)
+  console.log(await throughput(fleet, cluster.pids, 6))
+} finally {
+  await fleet.stop()
+  await cluster.remove()
+  removeTempDirs()
+}
