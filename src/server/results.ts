@@ -23,6 +23,7 @@ export const admitted = z.object({
   parts: z.array(z.object({ value: z.unknown(), text: z.string() })),
   trust: z.enum(['clean', 'suspect', 'quarantine']),
   external: z.boolean(),
+  notice: z.optional(z.string()),
   withheld: z.boolean(),
   stripped: count,
 })

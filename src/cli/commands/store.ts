@@ -4,6 +4,7 @@ import type { Command } from 'commander'
 import { applyEdits, modify } from 'jsonc-parser'
 import { loadConfig } from '../../config/load.ts'
 import { parseConfig } from '../../config/parse.ts'
+import { decodeText } from '../../content/decode.ts'
 import { GloveboxError } from '../../errors.ts'
 import { resolveHome } from '../../home.ts'
 import { moveStore } from '../../store/move.ts'
@@ -12,7 +13,7 @@ import { print } from '../print.ts'
 
 /** Sets one key and keeps the rest of the file as the user wrote it. */
 function setStore(path: string, url: string): void {
-  const [file, text] = existsSync(path) ? [realpathSync(path), readFileSync(path, 'utf8')] : [path, '{}\n']
+  const [file, text] = existsSync(path) ? [realpathSync(path), decodeText(readFileSync(path))] : [path, '{}\n']
   const edits = modify(text, ['store'], url, { formattingOptions: { insertSpaces: true, tabSize: 2 } })
   writeFileSync(`${file}.new`, applyEdits(text, edits), { mode: 0o600, flush: true })
   renameSync(`${file}.new`, file)
