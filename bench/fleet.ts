@@ -7,6 +7,7 @@ import { removeTempDirs } from '../test/support/temp.ts'
 import { fsyncMs } from './fsync.ts'
 
 const TRIES = Number(process.argv[2] ?? 10_000)
+const CALLS = 8000
 const AGENTS = 1000
 const IN_FLIGHT = 192
 const RACES = 10
@@ -18,14 +19,14 @@ function cpuMs(pids: (number | undefined)[]): number {
   return ticks.reduce((sum, count) => sum + Number(count) * 10, 0)
 }
 
-async function throughput(fleet: Fleet, postgresPids: () => number[], seconds: number): Promise<string> {
+async function throughput(fleet: Fleet, postgresPids: () => number[]): Promise<string> {
   const cpu = () => [cpuMs(fleet.members.map(({ pid }) => pid)), cpuMs(postgresPids()), cpuMs([process.pid])]
   const latencies: number[] = []
   const before = cpu()
   const started = performance.now()
   const tried = await inParallel(
     IN_FLIGHT,
-    () => performance.now() - started < seconds * 1000,
+    (turn) => turn < CALLS,
     async (turn) => {
       const sent = performance.now()
       if (await fleet.toolCall(turn, `agent ${turn % AGENTS}`)) latencies.push(performance.now() - sent)
@@ -77,8 +78,8 @@ try {
   const held = await fleet.taintHolds(TRIES)
   report(`taint held through another server, of ${TRIES}`, held, held === TRIES)
 
-  await throughput(fleet, cluster.pids, 2)
-  console.log(await throughput(fleet, cluster.pids, 6))
+  console.log(`While warming up: ${await throughput(fleet, cluster.pids)}`)
+  console.log(`Warm: ${await throughput(fleet, cluster.pids)}`)
 } finally {
   await fleet.stop()
   await cluster.remove()

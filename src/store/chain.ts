@@ -1,12 +1,13 @@
 import { join } from 'node:path'
 import { formatHeads, type Head } from '../receipts/head.ts'
 import { hashOf, isSignedBy, NO_HASH, type Signer, signerFrom, WITNESS } from '../receipts/receipt.ts'
-import { placeholders, type Query } from './database.ts'
+import { insertRows, type Query } from './database.ts'
 import { loadSecret } from './secret.ts'
 import type { ReceiptDraft } from './store.ts'
 import { toStored } from './text.ts'
 
 const WITNESS_EVERY_MS = 60_000
+const INSERT = insertRows('receipts', 'chain, seq, session, line')
 
 export const keyFileOf = (home: string): string => join(home, 'receipts.key')
 
@@ -41,7 +42,7 @@ export class ChainWriter {
       prev = hashOf(this.#signed)
       return [key, seq, draft.session === undefined ? null : toStored(draft.session), this.#signed]
     })
-    await query(`INSERT INTO receipts (chain, seq, session, line) VALUES ${placeholders(rows)}`, rows.flat())
+    await query(INSERT, [JSON.stringify(rows)])
     await query('UPDATE chains SET seq = $2, tail = $3 WHERE key = $1', [key, seq, this.#signed])
   }
 

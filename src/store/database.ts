@@ -17,8 +17,16 @@ export interface Database {
   close(): Promise<void>
 }
 
-/** `($1, $2), ($3, $4)`, for inserting all of `rows.flat()` with one statement. */
-export function placeholders(rows: readonly (readonly Value[])[]): string {
-  let count = 0
-  return rows.map((row) => `(${row.map(() => `$${++count}`).join(', ')})`).join(', ')
+const NUMBERS = new Set(['seq', 'at', 'expires_at'])
+
+/** Selects these columns from `$1`, a JSON array of rows, so that one statement serves a batch of any size. */
+export function selectRows(columns: string): string {
+  const cells = columns
+    .split(', ')
+    .map((name, i) => `CAST(given.value ->> ${i} AS ${NUMBERS.has(name) ? 'BIGINT' : 'TEXT'}) AS ${name}`)
+  // Without a WHERE, SQLite reads a following ON CONFLICT as part of a join.
+  return `SELECT ${cells.join(', ')} FROM json_each($1) AS given WHERE true`
 }
+
+export const insertRows = (table: string, columns: string): string =>
+  `INSERT INTO ${table} (${columns}) ${selectRows(columns)}`

@@ -1,5 +1,5 @@
 import { GloveboxError } from '../errors.ts'
-import { type Database, placeholders, type Query, type Value } from './database.ts'
+import { type Database, insertRows, type Query, type Value } from './database.ts'
 import { MOVED } from './sqlite.ts'
 
 /**
@@ -30,9 +30,9 @@ async function copy(table: Table, from: Query, to: Query): Promise<number> {
     if (!last) return count
     const rows: Value[][] = page.map((row) => Object.values(row).slice(1))
     const written = await to(
-      `INSERT INTO ${table} (${key}, ${rest}) VALUES ${placeholders(rows)}
+      `${insertRows(table, `${key}, ${rest}`)}
        ON CONFLICT (${key}) DO UPDATE SET (${rest}) = (${offered}) WHERE ${fits} RETURNING 1`,
-      rows.flat(),
+      [JSON.stringify(rows)],
     )
     if (written.length < rows.length) {
       throw new GloveboxError('ERR_STORE', `The database already holds other ${table} under the same names.`, {

@@ -7,12 +7,14 @@ const CONNECT_MS = 5000
 /** A database that has stopped answering must refuse calls, not hold them. */
 const QUERY_MS = 15_000
 
-/**
- * A server that freezes inside a transaction loses it, and with it the locks that others wait for. And an
- * acknowledged write is on disk, even where the database's default says otherwise.
- */
-const SESSION_SETTINGS = `SET idle_in_transaction_session_timeout = ${QUERY_MS};
-  SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`
+const SESSION_SETTINGS = [
+  // An acknowledged write is on disk, even where the database's default says otherwise.
+  "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
+  // A server that freezes inside a transaction loses it, and with it the locks that others wait for.
+  `SET idle_in_transaction_session_timeout = ${QUERY_MS}`,
+  // Every statement looks rows up by key. A scan, planned while a table was new, would be kept as it grows.
+  ...['enable_seqscan', 'enable_hashjoin', 'enable_mergejoin', 'jit'].map((setting) => `SET ${setting} = off`),
+].join('; ')
 
 /** The URL without its user, password or parameters. */
 function nameOf(url: string): string {
@@ -49,13 +51,17 @@ export function openPostgres(url: string): Database {
   }
 
   /** A named statement is planned once for each connection. */
-  const names = new Map<string, string>()
+  const statements = new Map<string, { name: string; text: string }>()
   const queryOn =
     (client: pg.Pool | pg.PoolClient): Query =>
-    async <Row>(text: string, values: readonly Value[] = []) => {
-      if (!names.has(text)) names.set(text, `glovebox_${names.size}`)
+    async <Row>(sql: string, values: readonly Value[] = []) => {
+      const statement = statements.get(sql) ?? {
+        name: `glovebox_${statements.size}`,
+        text: sql.replace('json_each(', 'jsonb_array_elements('),
+      }
+      statements.set(sql, statement)
       try {
-        return (await client.query({ name: names.get(text), text, values: [...values] })).rows as Row[]
+        return (await client.query({ ...statement, values: [...values] })).rows as Row[]
       } catch (error) {
         return fail(error)
       }

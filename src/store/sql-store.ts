@@ -1,6 +1,7 @@
+import { GloveboxError } from '../errors.ts'
+import { Batcher } from './batcher.ts'
 import type { ChainWriter } from './chain.ts'
-import { type Database, placeholders, type Query } from './database.ts'
-import { GroupCommit } from './group-commit.ts'
+import { type Database, insertRows, type Query, selectRows } from './database.ts'
 import type { Entry, ReceiptDraft, Store } from './store.ts'
 import { fromStored, prefixRange, toStored } from './text.ts'
 
@@ -15,11 +16,38 @@ interface Write {
 }
 
 const INSERTS = {
-  entries: (values: string) => `INSERT INTO entries (stream, seq, at, body) VALUES ${values}
-    ON CONFLICT DO NOTHING RETURNING seq || ' ' || stream AS id`,
-  records: (values: string, now: string) => `INSERT INTO records (key, value, expires_at) VALUES ${values}
+  entries: `${insertRows('entries', 'stream, seq, at, body')} ON CONFLICT DO NOTHING RETURNING seq || ' ' || stream AS id`,
+  records: `${insertRows('records', 'key, value, expires_at')}
     ON CONFLICT (key) DO UPDATE SET value = excluded.value, expires_at = excluded.expires_at
-    WHERE records.expires_at <= ${now} RETURNING key AS id`,
+    WHERE records.expires_at <= $2 RETURNING key AS id`,
+}
+
+// CROSS JOIN keeps SQLite to this order of the tables.
+const READ = `SELECT wanted.reader, entries.seq, at, body FROM (${selectRows('reader, stream, seq')}) AS wanted
+  CROSS JOIN entries WHERE entries.stream = wanted.stream AND entries.seq > wanted.seq ORDER BY entries.seq`
+
+/** PostgreSQL indexes no more. One longer key would fail its whole batch, and so other agents' calls. */
+const MAX_KEY_BYTES = 2600
+
+function keyOf(name: string): string {
+  const key = toStored(name)
+  if (Buffer.byteLength(key) > MAX_KEY_BYTES) throw new GloveboxError('ERR_INPUT_TOO_LARGE', 'An id is too long.')
+  return key
+}
+
+interface Read {
+  stream: string
+  after: number
+}
+
+async function readAll(query: Query, reads: Read[]): Promise<Entry[][]> {
+  const wanted = reads.map(({ stream, after }, reader) => [reader, toStored(stream), after])
+  const found = reads.map(({ stream }) => ({ stream, entries: [] as Entry[] }))
+  for (const { reader, seq, at, body } of await query<Entry & { reader: string }>(READ, [JSON.stringify(wanted)])) {
+    const read = found[Number(reader)]
+    read?.entries.push({ stream: read.stream, seq, at, body: fromStored(body) })
+  }
+  return found.map(({ entries }) => entries)
 }
 
 /** Inserts the writes meant for `table` with one statement, and returns those whose id was free. */
@@ -27,10 +55,12 @@ async function insert(query: Query, table: Write['table'], writes: Write[]): Pro
   const firsts = new Map<string, Write>()
   for (const write of writes) if (write.table === table && !firsts.has(write.id)) firsts.set(write.id, write)
   if (firsts.size === 0) return []
-  // Every server takes its row locks in the same order, so that no two groups deadlock.
+  // Every server takes its row locks in the same order, so that no two batches deadlock.
   const rows = [...firsts.values()].sort((a, b) => (a.id < b.id ? -1 : 1)).map(({ row }) => row)
-  const values = table === 'records' ? [...rows.flat(), Date.now()] : rows.flat()
-  const inserted = await query<{ id: string }>(INSERTS[table](placeholders(rows), `$${values.length}`), values)
+  const inserted = await query<{ id: string }>(INSERTS[table], [
+    JSON.stringify(rows),
+    ...(table === 'records' ? [Date.now()] : []),
+  ])
   return inserted.flatMap(({ id }) => firsts.get(id) ?? [])
 }
 
@@ -38,7 +68,12 @@ async function insert(query: Query, table: Write['table'], writes: Write[]): Pro
 export function sqlStore(db: Database, chain: ChainWriter): Store {
   let sweptAt = Number.NEGATIVE_INFINITY
 
-  const commits = new GroupCommit<Write>(async (writes) => {
+  const reads = new Batcher<Read, Entry[]>(async (batch) => {
+    const found = await readAll(db.query, batch)
+    return (_, index) => found[index] ?? []
+  })
+
+  const commits = new Batcher<Write, boolean>(async (writes) => {
     // Reads never see an expired record. This is what takes expired evidence off the disk.
     if (performance.now() - sweptAt > SWEEP_EVERY_MS) {
       sweptAt = performance.now()
@@ -48,21 +83,15 @@ export function sqlStore(db: Database, chain: ChainWriter): Store {
       const taken = new Set([...(await insert(query, 'entries', writes)), ...(await insert(query, 'records', writes))])
       const receipts = writes.flatMap((write) => (taken.has(write) && write.receipts) || [])
       await chain.extend(query, receipts)
-      return taken
+      return (write: Write) => taken.has(write)
     })
   })
 
   return {
-    async read(stream, after) {
-      const rows = await db.query<Omit<Entry, 'stream'>>(
-        'SELECT seq, at, body FROM entries WHERE stream = $1 AND seq > $2 ORDER BY seq',
-        [toStored(stream), after],
-      )
-      return rows.map(({ seq, at, body }) => ({ stream, seq, at, body: fromStored(body) }))
-    },
+    read: (stream, after) => reads.submit({ stream, after }),
 
-    append({ stream, seq, at, body }, receipts) {
-      const name = toStored(stream)
+    async append({ stream, seq, at, body }, receipts) {
+      const name = keyOf(stream)
       return commits.submit({ table: 'entries', id: `${seq} ${name}`, row: [name, seq, at, toStored(body)], receipts })
     },
 
@@ -76,8 +105,8 @@ export function sqlStore(db: Database, chain: ChainWriter): Store {
       return rows.map(({ stream, seq, at }) => ({ stream: fromStored(stream), seq, at }))
     },
 
-    put(key, value, expiresAt) {
-      const id = toStored(key)
+    async put(key, value, expiresAt) {
+      const id = keyOf(key)
       const expiry = Math.min(Math.ceil(expiresAt), Number.MAX_SAFE_INTEGER)
       return commits.submit({ table: 'records', id, row: [id, toStored(value), expiry] })
     },
@@ -103,7 +132,7 @@ export function sqlStore(db: Database, chain: ChainWriter): Store {
     },
 
     async close() {
-      await commits.settled()
+      await Promise.all([reads.settled(), commits.settled()])
       await db.close()
     },
   }

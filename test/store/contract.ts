@@ -21,6 +21,12 @@ export function storeContract(open: () => Store | Promise<Store>) {
     expect(await store.read('none', 0)).toEqual([])
   })
 
+  test('keeps apart reads that are made together', async () => {
+    await Promise.all([entry('a', 1), entry('a', 2), entry('b', 1)].map((row) => store.append(row)))
+    const reads = [store.read('a', 0), store.read('none', 0), store.read('b', 0), store.read('a', 1)]
+    expect(await Promise.all(reads)).toEqual([[entry('a', 1), entry('a', 2)], [], [entry('b', 1)], [entry('a', 2)]])
+  })
+
   test('gives a seq to one of many racing appends', async () => {
     const taken = await Promise.all(Array.from({ length: 300 }, (_, i) => store.append(entry('a', 1, `${i}`))))
     expect(taken.filter(Boolean)).toHaveLength(1)
@@ -54,7 +60,24 @@ export function storeContract(open: () => Store | Promise<Store>) {
   })
 
   test('keeps any string exactly, and apart from every other', async () => {
-    const unit = fc.constantFrom('a', '\0', '\ud800', '\ufffd', '\u{10fffe}', '\u{10ffff}', '0;', '%', "'", '$1', '😀')
+    const unit = fc.constantFrom(
+      'a',
+      '\0',
+      '\ud800',
+      '\ufffd',
+      '\u{10fffe}',
+      '\u{10ffff}',
+      '0;',
+      '%',
+      "'",
+      '$1',
+      '😀',
+      '"',
+      '\\',
+      '\n',
+      '[]',
+      '1',
+    )
     const texts = [...new Set(fc.sample(fc.string({ unit, maxLength: 3 }), 200))]
     const taken = await Promise.all(
       texts.flatMap((text) => [store.append(entry(text, 1, text)), store.put(`k${text}`, text, LATER)]),

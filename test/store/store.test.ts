@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto'
 import { chmodSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test, vi } from 'vitest'
@@ -38,6 +39,16 @@ onBothDatabases((fresh) => {
     const reopened = await openStore(location)
     expect(await reopened.streams('s')).toHaveLength(50)
     await reopened.close()
+  })
+
+  test('a key that is too long fails alone', async () => {
+    const store = await openStore(await fresh())
+    const appends = [1300, 1301].map((bytes) => store.append(entry(randomBytes(bytes).toString('hex'), 1)))
+    expect(await Promise.allSettled(appends)).toMatchObject([
+      { value: true },
+      { reason: { code: 'ERR_INPUT_TOO_LARGE' } },
+    ])
+    await store.close()
   })
 
   test('a store from a newer version is refused', async () => {
