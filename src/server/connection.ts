@@ -2,7 +2,7 @@ import type { Socket } from 'node:net'
 import { GloveboxError } from '../errors.ts'
 import { unreachable } from './dial.ts'
 import { pieces } from './lines.ts'
-import { fromWire, type Reply, type Request } from './protocol.ts'
+import { isLeaving, type Reply, type Request } from './protocol.ts'
 
 /** The client's end of one socket, with any number of requests in flight. An idle one keeps no process alive. */
 export class Connection {
@@ -25,7 +25,8 @@ export class Connection {
     return this.#socket.writable && !this.#leaving
   }
 
-  async send(request: Omit<Request, 'id'>, timeoutMs: number): Promise<unknown> {
+  /** Rejects if no reply comes, and then the server may or may not have done it. */
+  async send(request: Omit<Request, 'id'>, timeoutMs: number): Promise<Reply> {
     if (!this.#socket.writable) throw unreachable('It closed the connection.')
     const id = ++this.#lastId
     this.#socket.write(`${JSON.stringify({ id, ...request })}\n`)
@@ -42,9 +43,8 @@ export class Connection {
       this.#waiting.set(id, settle)
     })
     if (outcome instanceof GloveboxError) throw outcome
-    if ('result' in outcome) return outcome.result
-    if (outcome.error.code === 'ERR_GUARD_UNREACHABLE') this.#leaving = true
-    throw fromWire(outcome.error)
+    if (isLeaving(outcome)) this.#leaving = true
+    return outcome
   }
 
   close(): void {

@@ -1,9 +1,9 @@
-import { GloveboxError } from '../errors.ts'
 import { resolveHome } from '../home.ts'
 import { packageVersion } from '../install.ts'
 import { Connection } from './connection.ts'
 import { dial, unreachable } from './dial.ts'
 import type { MethodName, ParamsOf, ResultOf } from './methods.ts'
+import { fromWire, isLeaving } from './protocol.ts'
 import { agentSocketOf } from './socket-path.ts'
 
 export interface LinkOptions {
@@ -49,12 +49,12 @@ export class Link {
   ): Promise<ResultOf<Name>> {
     for (let tries = 1; ; tries++) {
       const connection = await this.#connect()
-      try {
-        return (await connection.send({ method, params, version: this.#version }, timeoutMs)) as ResultOf<Name>
-      } catch (error) {
-        const gone = error instanceof GloveboxError && error.code === 'ERR_GUARD_UNREACHABLE'
-        if (!gone || !repeatable || tries === TRIES) throw error
-      }
+      const reply = await connection.send({ method, params, version: this.#version }, timeoutMs).catch((error) => {
+        if (!repeatable || connection.usable || tries === TRIES) throw error
+      })
+      if (!reply || (isLeaving(reply) && tries < TRIES)) continue
+      if ('result' in reply) return reply.result as ResultOf<Name>
+      throw fromWire(reply.error)
     }
   }
 

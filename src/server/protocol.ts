@@ -17,8 +17,10 @@ export interface WireError {
   hint?: string | undefined
 }
 
-/** An error with the code ERR_GUARD_UNREACHABLE means that the server is leaving: connect again and repeat. */
 export type Reply = { id: number | null; result: unknown } | { id: number | null; error: WireError }
+
+/** The server is leaving and has done nothing about the request: connect again, and repeat it. */
+export const isLeaving = (reply: Reply): boolean => 'error' in reply && reply.error.code === 'ERR_GUARD_UNREACHABLE'
 
 /** Room for the largest document, 64 MiB, in base64. */
 export const MAX_REQUEST_BYTES = 96 * 1024 * 1024

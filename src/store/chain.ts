@@ -24,8 +24,7 @@ export class ChainWriter {
   readonly #signer: Signer
   /** The last line that this process signed, which it need not verify. */
   #signed = ''
-  #witnessed = new Map<string, number>()
-  #witnessedAt = Number.NEGATIVE_INFINITY
+  #witnessed = { others: 0, heads: '', at: 0 }
 
   constructor(signer: Signer) {
     this.#signer = signer
@@ -35,9 +34,9 @@ export class ChainWriter {
   async extend(query: Query, drafts: readonly ReceiptDraft[]): Promise<void> {
     if (drafts.length === 0) return
     const { key } = this.#signer
-    let { seq, prev } = await this.#lockHead(query)
+    let { seq, prev, others } = await this.#lockHead(query)
     const at = Date.now()
-    const rows = [...drafts, ...(await this.#witness(query))].map((draft) => {
+    const rows = [...drafts, ...(await this.#witness(query, others))].map((draft) => {
       this.#signed = this.#signer.sign({ ...draft, seq: ++seq, at, prev })
       prev = hashOf(this.#signed)
       return [key, seq, draft.session === undefined ? null : toStored(draft.session), this.#signed]
@@ -46,25 +45,26 @@ export class ChainWriter {
     await query('UPDATE chains SET seq = $2, tail = $3 WHERE key = $1', [key, seq, this.#signed])
   }
 
-  async #lockHead(query: Query): Promise<{ seq: number; prev: string }> {
+  async #lockHead(query: Query): Promise<{ seq: number; prev: string; others: number }> {
     const { key } = this.#signer
-    const [{ seq, tail } = { seq: 0, tail: '' }] = await query<{ seq: number; tail: string }>(
-      `INSERT INTO chains (key, seq, tail) VALUES ($1, 0, '')
-       ON CONFLICT (key) DO UPDATE SET seq = chains.seq RETURNING seq, tail`,
+    const [row] = await query<{ seq: number; tail: string; others: number }>(
+      `INSERT INTO chains (key, seq, tail) VALUES ($1, 0, '') ON CONFLICT (key) DO UPDATE SET seq = chains.seq
+       RETURNING seq, tail, (SELECT count(*) FROM chains WHERE key <> $1) AS others`,
       [key],
     )
+    const { seq = 0, tail = '', others = 0 } = row ?? {}
     // Signing on top of a forged line would vouch for it. The link is left broken instead, for `verify` to name.
     const genuine = seq > 0 && (tail === this.#signed || isSignedBy(key, tail))
-    return { seq, prev: genuine ? hashOf(tail) : NO_HASH }
+    return { seq, prev: genuine ? hashOf(tail) : NO_HASH, others }
   }
 
-  /** A receipt of the other chains' heads, if one is due and any has moved. */
-  async #witness(query: Query): Promise<(Omit<ReceiptDraft, 'action'> & { action: string })[]> {
-    if (performance.now() - this.#witnessedAt < WITNESS_EVERY_MS) return []
-    this.#witnessedAt = performance.now()
-    const others = (await readHeads(query)).filter(({ key }) => key !== this.#signer.key)
-    const moved = others.filter(({ key, seq }) => this.#witnessed.get(key) !== seq)
-    this.#witnessed = new Map(others.map(({ key, seq }) => [key, seq]))
-    return moved.length > 0 ? [{ action: WITNESS, facts: { heads: formatHeads(moved) } }] : []
+  /** A receipt of the other chains' heads: at once when a chain appears, and else now and then if any has moved. */
+  async #witness(query: Query, others: number): Promise<(Omit<ReceiptDraft, 'action'> & { action: string })[]> {
+    const last = this.#witnessed
+    const at = performance.now()
+    if (others === 0 || (others === last.others && at - last.at < WITNESS_EVERY_MS)) return []
+    const heads = formatHeads((await readHeads(query)).filter(({ key }) => key !== this.#signer.key))
+    this.#witnessed = { others, heads, at }
+    return heads === last.heads ? [] : [{ action: WITNESS, facts: { heads } }]
   }
 }

@@ -1,7 +1,7 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { keyFileOf } from '../../src/store/chain.ts'
+import { keyFileOf, signerOf } from '../../src/store/chain.ts'
 import { openDatabase, openStore, type StoreLocation } from '../../src/store/open.ts'
 import { ReceiptLog } from '../../src/store/receipt-log.ts'
 import type { ReceiptDraft } from '../../src/store/store.ts'
@@ -91,6 +91,24 @@ onBothDatabases((fresh) => {
 })
 
 onPostgres((cluster) => {
+  test("a server that has just joined is witnessed by another's next receipt", async () => {
+    const url = await cluster().newDatabase()
+    const [first, second] = [
+      { home: tempDir(), url },
+      { home: tempDir(), url },
+    ]
+    const running = closing(await openStore(first))
+    await running.append(entry('a', 1), [draft('a')])
+    await record(second, 'b', 1)
+    await running.append(entry('a', 2), [draft('a')])
+    writeFileSync(join(first.home, 'config.json'), JSON.stringify({ store: url }))
+    const lines = (await glovebox(['audit', 'export'], first)).stdout.split('\n')
+    const verify = (input: string[]) => glovebox(['audit', 'verify', '-'], { ...first, input: input.join('\n') })
+    expect(await verify(lines)).toMatchObject({ code: 0 })
+    const without = lines.filter((line) => !line.includes(`"key":"${signerOf(second.home).key}"`))
+    expect(await verify(without)).toMatchObject({ code: 1, stdout: expect.stringContaining('whole chain is missing') })
+  })
+
   test.each([0, 1])("a fleet's chains verify together, and a missing or cut one is noticed (%i)", async (victim) => {
     const url = await cluster().newDatabase()
     const servers = [

@@ -1,4 +1,6 @@
+import { once } from 'node:events'
 import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { runningServer } from '../../src/server/instance.ts'
@@ -61,6 +63,16 @@ test('an older server makes way for a newer client, unless a person started it',
   await onDemand.stopped
   await embedded(home)
   expect(await hello('999.0.0')).toHaveProperty('result')
+})
+
+test('a request that a leaving server turns down goes to a new one', async () => {
+  const home = newHome()
+  const leaving = createServer((peer) => {
+    leaving.close()
+    peer.once('data', () => peer.end('{"id":1,"error":{"code":"ERR_GUARD_UNREACHABLE","message":""}}\n'))
+  })
+  await once(leaving.listen(agentSocketOf(home)), 'listening')
+  expect(await pidOf(home)).toBe((await runningServer(home))?.pid)
 })
 
 test('a config that is broken at the start refuses and withholds, and says why', async () => {

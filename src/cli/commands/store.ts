@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import type { Command } from 'commander'
 import { applyEdits, modify } from 'jsonc-parser'
 import { loadConfig } from '../../config/load.ts'
-import { parseConfig } from '../../config/parse.ts'
+import { configSchema } from '../../config/schema.ts'
 import { decodeText } from '../../content/decode.ts'
 import { GloveboxError } from '../../errors.ts'
 import { resolveHome } from '../../home.ts'
@@ -20,7 +20,8 @@ function setStore(path: string, url: string): void {
 }
 
 async function move(url: string): Promise<void> {
-  parseConfig({ store: url }, 'The URL')
+  if (!configSchema.safeParse({ store: url }).success)
+    throw new GloveboxError('ERR_USAGE', 'Expected a postgres:// URL.')
   const home = resolveHome()
   const configFile = join(home, 'config.json')
   if ((await loadConfig(home)).store) {
@@ -34,7 +35,7 @@ async function move(url: string): Promise<void> {
     const moved = await moveStore(source, target, () => setStore(configFile, url)).finally(() => source.close())
     print(
       `Moved ${moved.entries} events, ${moved.records} records and ${moved.receipts} receipts to ${target.name}.`,
-      `${configFile} now names it. ${source.name} is no longer used, and can be deleted.`,
+      `${configFile} now names it. ${source.name} is no longer used, and can be deleted once no program has it open.`,
     )
   } finally {
     await target.close()
