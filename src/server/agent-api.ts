@@ -5,6 +5,7 @@ import type { Hono } from 'hono'
 import { type Capacity, Intake } from './capacity.ts'
 import type { Dispatcher } from './dispatcher.ts'
 import { jsonApp, requireKey } from './http.ts'
+import { HTTP_METHODS } from './methods.ts'
 import { collectMetrics } from './metrics.ts'
 import { openApi } from './openapi.ts'
 import { parseJson } from './schemas.ts'
@@ -19,15 +20,17 @@ export function agentApi(dispatcher: Dispatcher, capacity: Capacity, keys: reado
   const metrics = collectMetrics(dispatcher, capacity)
   const app = jsonApp()
 
-  app.post('/v1/:method', requireKey(keys, 'The API key is missing or wrong.'), async (c) => {
-    const intake = new Intake(capacity)
-    try {
-      const params = await bodyOf((c.env as HttpBindings).incoming, intake)
-      return c.json(await dispatcher.call(c.req.param('method'), params))
-    } finally {
-      intake.release()
-    }
-  })
+  app.use('/v1/*', requireKey(keys, 'The API key is missing or wrong.'))
+  for (const [name] of HTTP_METHODS) {
+    app.post(`/v1/${name}`, async (c) => {
+      const intake = new Intake(capacity)
+      try {
+        return c.json(await dispatcher.call(name, await bodyOf((c.env as HttpBindings).incoming, intake)))
+      } finally {
+        intake.release()
+      }
+    })
+  }
 
   // These need no key, so that a probe or a scraper is never given one. They hold no ids, names or reasons.
   app.get('/healthz', (c) => c.json({ live: true }))

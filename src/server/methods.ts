@@ -1,7 +1,8 @@
+import { pathToFileURL } from 'node:url'
 import * as z from 'zod/mini'
 import type { Config } from '../config/schema.ts'
 import type { Guard, SessionOptions } from '../guard/api.ts'
-import { packageVersion } from '../install.ts'
+import { packageFile, packageVersion } from '../install.ts'
 import * as results from './results.ts'
 import * as schemas from './schemas.ts'
 
@@ -18,6 +19,8 @@ export interface Method<Schema extends z.ZodMiniType = z.ZodMiniType, Result = u
   result: z.ZodMiniType<NoInfer<Result>>
   /** It only waits, so a server that is leaving cuts it short. */
   waits?: boolean
+  /** It reads this machine's files for the caller, so it is not served over HTTP. */
+  socketOnly?: boolean
   /** One of a few fixed words for a result, for logs and metrics. */
   outcome?(result: NoInfer<Result>): string
   run(params: z.output<Schema>, context: AgentContext): Promise<Result>
@@ -98,7 +101,24 @@ export const METHODS = {
     result: results.status,
     run: (params, context) => sessionOf(params, context).status(),
   }),
+  hook: method({
+    summary: "Answers one event from a host's hook.",
+    params: z.strictObject({
+      host: z.enum(['claude-code']),
+      event: z.record(z.string(), z.unknown()),
+      client: z.record(z.string(), z.string()),
+    }),
+    result: z.unknown(),
+    socketOnly: true,
+    async run({ host, ...request }, context): Promise<unknown> {
+      // Each host's adapter is an entry of its own, loaded at its first event.
+      const adapter = await import(pathToFileURL(packageFile(`dist/${host}.entry.js`)).href)
+      return adapter.answer(request, context)
+    },
+  }),
 }
+
+export const HTTP_METHODS = Object.entries<Method>(METHODS).filter(([, { socketOnly }]) => !socketOnly)
 
 export type MethodName = keyof typeof METHODS
 export type ParamsOf<Name extends MethodName> = z.input<(typeof METHODS)[Name]['params']>

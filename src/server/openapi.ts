@@ -1,6 +1,6 @@
 import * as z from 'zod/mini'
 import { packageVersion } from '../install.ts'
-import { METHODS, type Method } from './methods.ts'
+import { HTTP_METHODS, type Method } from './methods.ts'
 import { failure } from './results.ts'
 
 const FAILURES = {
@@ -40,9 +40,7 @@ export const openApi = () => ({
     description: 'On any status but 200, or no answer, do not run the call and do not show the model its result.',
   },
   security: [{ key: [] }],
-  paths: Object.fromEntries(
-    Object.entries(METHODS).map(([name, method]) => [`/v1/${name}`, operationOf(name, method)]),
-  ),
+  paths: Object.fromEntries(HTTP_METHODS.map(([name, method]) => [`/v1/${name}`, operationOf(name, method)])),
   components: {
     securitySchemes: { key: { type: 'http', scheme: 'bearer' } },
     responses: Object.fromEntries(

@@ -6,7 +6,7 @@ import { Agent, request } from 'undici'
 import { expect, test } from 'vitest'
 import * as z from 'zod'
 import { runningServer } from '../../src/server/instance.ts'
-import { METHODS } from '../../src/server/methods.ts'
+import { HTTP_METHODS } from '../../src/server/methods.ts'
 import { openDatabase } from '../../src/store/open.ts'
 import { glovebox } from '../support/cli.ts'
 import { missing, onPath } from '../support/needs.ts'
@@ -41,9 +41,8 @@ test("an agent's key and the operator's token each open one side only", async ()
 test('every method answers as its OpenAPI description says', async () => {
   const { url, post } = await started()
   const { paths } = (await (await fetch(`${url}/openapi.json`)).json()) as any
-  const unused = new Set(Object.keys(METHODS))
+  expect(Object.keys(paths)).toEqual(HTTP_METHODS.map(([name]) => `/v1/${name}`))
   async function call(method: string, params: object) {
-    unused.delete(method)
     const { requestBody, responses } = paths[`/v1/${method}`].post
     const check = ({ content }: any, value: unknown) =>
       z.fromJSONSchema(content['application/json'].schema).parse(value)
@@ -61,13 +60,12 @@ test('every method answers as its OpenAPI description says', async () => {
   await call('checkReply', { ...at, answer: 'Done.' })
   await call('review', { ...at, server: 's', definitions: [{ kind: 'tool', name: 't', definition: {} }] })
   await call('status', at)
-  for (const method of unused) expect(paths).toHaveProperty([`/v1/${method}`])
 })
 
 test('failures have fitting statuses, and are counted', async () => {
   const { url, post } = await started({ capacity: { requests: 10, bytes: 10_000 } })
   expect((await post('/v1/decide', { session: 'a' })).status).toBe(400)
-  expect((await post('/v1/clear', { session: 'a' })).status).toBe(404)
+  for (const method of ['clear', 'hook']) expect((await post(`/v1/${method}`, {})).status).toBe(404)
   expect((await post('/v1/hear', { session: 'a', text: 'x'.repeat(1_000_000) })).status).toBe(503)
   await post('/v1/decide', { session: 'private-name', call: SEND })
   const metrics = await (await fetch(`${url}/metrics`)).text()
