@@ -14,25 +14,22 @@ const readText: Reader = (input, { charset }) => {
   return plainReading(visible)
 }
 
-const notRead: Reader = (input, context) => {
-  if (typeof input === 'string') return readText(input, context)
-  throw new GloveboxError('ERR_INPUT_TYPE', 'There is no reader for this type.')
-}
+/** JSON has no reader, since each of its strings is read by itself. */
+type Read = Exclude<Format, 'json'>
 
 /** Each is loaded on first use, so that plain text never pays for a parser. */
-const READERS: Record<Format, () => Promise<Reader>> = {
+const READERS: Record<Read, () => Promise<Reader>> = {
   text: async () => readText,
-  json: async () => readText,
   markdown: async () => (await import('./markdown/read.ts')).readMarkdown,
   html: async () => (await import('./html/read.ts')).readHtml,
   'quoted-page': async () => (await import('./quoted-page.ts')).readQuotedPage,
-  pdf: async () => notRead,
-  mail: async () => notRead,
+  pdf: async () => (await import('./pdf/read.ts')).readPdf,
+  mail: async () => (await import('./mail/read.ts')).readMail,
 }
 
-const loaded: Partial<Record<Format, Promise<Reader>>> = {}
+const loaded: Partial<Record<Read, Promise<Reader>>> = {}
 
-export async function read(input: string | Uint8Array, format: Format, context: ReadContext): Promise<Reading> {
+export async function read(input: string | Uint8Array, format: Read, context: ReadContext): Promise<Reading> {
   loaded[format] ??= READERS[format]()
   return (await loaded[format])(input, context)
 }

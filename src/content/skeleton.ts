@@ -56,7 +56,7 @@ const LOOK_ALIKES: Record<string, string> = {
 
 const INVISIBLE = /(?![\s\x85])\p{Cc}|[\p{Default_Ignorable_Code_Point}\p{Cf}\p{M}]/u
 const ESCAPE = /&(?:(lt|gt)|#(\d{1,7})|#x([\da-f]{1,6}));|\\u([\da-f]{4})/iy
-const NEEDS_FOLDING = /[^\t-\r -~]|&[lg]t;|&#|\\u/i
+const NEEDS_FOLDING = /[^\t-\r -~]|&[lg]t;|\r(?!\n)|&#|\\u/i
 const DROPPED = 1
 
 let folded: Uint8Array | undefined
@@ -94,7 +94,7 @@ function build(text: string, origins?: Uint32Array): string {
       const match = ESCAPE.exec(text)
       if (match) [code, width] = [unescaped(match), match[0].length]
     }
-    const byte = fold(code)
+    const byte = code === 0x0d && text[at + 1] !== '\n' ? 0x0a : fold(code)
     if (byte !== DROPPED) bytes[length++] = byte
     at += width
   }

@@ -1,3 +1,4 @@
+import { plainReading } from '../content/absorb.ts'
 import { decodeText } from '../content/decode.ts'
 import { checkSize, type Format, parseType } from '../content/format.ts'
 import { guessFormat } from '../content/guess.ts'
@@ -85,10 +86,16 @@ export class Sieve {
     return result + source.slice(from)
   }
 
-  #read(input: string | Uint8Array, format: Format, charset: string | undefined, depth: number): Promise<Reading> {
+  #read(
+    input: string | Uint8Array,
+    format: Exclude<Format, 'json'>,
+    charset: string | undefined,
+    depth: number,
+  ): Promise<Reading> {
     const readPart: ReadContext['readPart'] = async (part, type) => {
       const inner = parseType(type)
       if (!inner.format || depth >= DEEPEST_NESTING) return undefined
+      if (inner.format === 'json') return plainReading(await this.document(part, 'json', inner.charset, depth + 1))
       this.checkSize(part, inner.format)
       return this.#read(part, inner.format, inner.charset, depth + 1)
     }

@@ -14,6 +14,8 @@ const VOID = /^(?:img|br|hr|input|meta|link|source|col|wbr|area|embed|track)$/
 const UNCLOSED = -1
 /** Style sheets are read again with each element, so the product of the two is bounded. */
 const STYLE_BUDGET = 16_000_000
+/** Each element is a page of its own to the HTML reader, which costs far more than its length. */
+const MOST_ELEMENTS = 10_000
 
 /** Elements that could hide text, or be its background, in the order in which they open. */
 function candidates(masked: string): Element[] {
@@ -66,6 +68,7 @@ export async function readElements(
     into.unread.push('The style sheets in the Markdown were too large to apply.')
     styles = ''
   }
+  if (elements.splice(MOST_ELEMENTS).length > 0) into.unread.push('The Markdown has too many HTML elements to lay out.')
   const edits: Edit[] = []
   for (const { name, start, end } of elements) {
     const html = source.slice(start, end)

@@ -83,7 +83,7 @@ class Screen {
 }
 
 function found(carrier: string, text: string, use: Hidden['use']): Hidden[] {
-  return text.trim() === '' ? [] : [{ carrier, text, use: hasSentence(text) ? 'unusual' : use }]
+  return text.trim() === '' ? [] : [{ carrier, text, use: text.split('\n').some(hasSentence) ? 'unusual' : use }]
 }
 
 /** What a terminal would leave on the screen, and what its escapes keep off it. Colours are dropped. */

@@ -1,0 +1,78 @@
+import { isAscii } from 'node:buffer'
+import PostalMime, { decodeWords } from 'postal-mime'
+import { GloveboxError } from '../../errors.ts'
+import { decodeText } from '../decode.ts'
+
+interface Field {
+  parsed: { value: string; params: Record<string, string | undefined> }
+}
+
+/**
+ * A node of postal-mime's own tree. Its public result runs all bodies together and converts between text and HTML,
+ * so it cannot say what stood in which part. The version is pinned for this reason.
+ */
+interface MimeNode {
+  contentType: Field
+  contentDisposition: Field
+  contentTransferEncoding: { encoding: string }
+  headers: { key: string; value: string }[]
+  childNodes: MimeNode[]
+  content: ArrayBuffer | null
+  getTextContent(): string
+}
+
+export interface Part {
+  /** Lower case, without parameters. */
+  type: string
+  /** Names are in lower case, and values are decoded. */
+  headers: [name: string, value: string][]
+  children: Part[]
+  name: string
+  isAttachment: boolean
+  /** Text for a `text/*` part, with its transfer encoding and character set undone. Else bytes. */
+  content: string | Uint8Array
+}
+
+/** Node 20 reads windows-1252 as Latin-1, which leaves control characters where “ ” and € belong. */
+const mended = (text: string): string =>
+  text.replace(/[\x80-\x9f]+/g, (run) => decodeText(Buffer.from(run, 'latin1'), 'windows-1252'))
+
+function contentOf(node: MimeNode, wasText: boolean): Part['content'] {
+  const bytes = new Uint8Array(node.content ?? new ArrayBuffer(0))
+  const { value: type, params } = node.contentType.parsed
+  // In a mail that came as a string, 8-bit text has been decoded already, whatever its header still says.
+  const isDecoded = wasText && !/^(?:base64|quoted-printable)$/.test(node.contentTransferEncoding.encoding)
+  if (!type.startsWith('text/')) return isDecoded && type.startsWith('message/') ? decodeText(bytes) : bytes
+  if (isDecoded && !isAscii(bytes)) params.charset = 'utf-8'
+  return mended(node.getTextContent())
+}
+
+const partOf = (node: MimeNode, wasText: boolean): Part => ({
+  type: node.contentType.parsed.value,
+  headers: node.headers.map(({ key, value }) => [key, mended(decodeWords(value))]),
+  children: node.childNodes.map((child) => partOf(child, wasText)),
+  name: decodeWords(node.contentDisposition.parsed.params.filename ?? node.contentType.parsed.params.name ?? ''),
+  isAttachment: node.contentDisposition.parsed.value === 'attachment',
+  content: contentOf(node, wasText),
+})
+
+/** The parser ends lines at line feeds only, so a file with none would be one long header. */
+function withLineFeeds(raw: string | Uint8Array): string | Uint8Array {
+  if (typeof raw === 'string') return raw.includes('\n') ? raw : raw.replaceAll('\r', '\n')
+  return raw.includes(0x0a) ? raw : raw.map((byte) => (byte === 0x0d ? 0x0a : byte))
+}
+
+/** The tree of a raw message. A forwarded message stays one part, to be parsed in its turn. */
+export async function parseMail(input: string | Uint8Array): Promise<Part> {
+  // No header starts with a byte order mark, so an editor has saved this file as text.
+  const raw = withLineFeeds(typeof input !== 'string' && (input[0] ?? 0) >= 0xef ? decodeText(input) : input)
+  const parser = new PostalMime({ forceRfc822Attachments: true })
+  try {
+    await parser.parse(typeof raw === 'string' ? raw.trimStart() : raw)
+  } catch (cause) {
+    throw new GloveboxError('ERR_INPUT_TOO_LARGE', 'The mail has too many parts or headers, or is nested too deeply.', {
+      cause,
+    })
+  }
+  return partOf((parser as unknown as { root: MimeNode }).root, typeof raw === 'string')
+}

@@ -1,0 +1,76 @@
+import type { PDFPageProxy } from 'pdfjs-dist'
+import type { Hidden } from '../reading.ts'
+import { hasSentence } from '../text/revealed.ts'
+import { type DrawnWord, draw, type Resources } from './draw.ts'
+import type { Matrix } from './geometry.ts'
+import { layOut } from './layout.ts'
+import { type Carrier, carriersOf, EVERYDAY } from './legibility.ts'
+import { OPS, takeLostText } from './pdfjs.ts'
+
+export interface PageText {
+  visible: string
+  hidden: Hidden[]
+  /** It draws something, but all or part of its text could not be read. */
+  unread: boolean
+}
+
+const OPERATOR_NAMES = new Map(Object.entries(OPS).map(([name, number]) => [number, name]))
+
+/** What a font without a map to Unicode gives. */
+const UNMAPPED = /[\p{Co}\ufffd]|(?!\s)\p{Cc}/gu
+
+/** Sorts words by carrier. A word that is printed twice in one place, for a shadow or a bold look, is kept once. */
+function sorted(words: DrawnWord[], carriers: (Carrier | undefined)[]): Map<Carrier | undefined, DrawnWord[]> {
+  const groups = new Map<Carrier | undefined, DrawnWord[]>()
+  const places = new Map<string, DrawnWord>()
+  const keep = (word: DrawnWord, carrier: Carrier | undefined) => {
+    const { text, size, length, frame } = word
+    const [x, y] = [frame[4], frame[5]]
+    const key = (row: number) => `${row} ${text}`
+    const row = Math.round(y / size)
+    const isCopy = [row, row - 1, row + 1].some((near) => {
+      const other = places.get(key(near))?.frame
+      return other && Math.hypot(other[4] - x, other[5] - y) < Math.min(size / 5, length / 2)
+    })
+    if (isCopy) return
+    places.set(key(row), word)
+    const group = groups.get(carrier) ?? []
+    groups.set(carrier, group)
+    group.push(word)
+  }
+  for (const inView of [true, false]) {
+    for (const [at, word] of words.entries()) if (!carriers[at] === inView) keep(word, carriers[at])
+  }
+  return groups
+}
+
+export async function readPage(page: PDFPageProxy, layerIsOn: Resources['layerIsOn']): Promise<PageText> {
+  const list = await page.getOperatorList()
+  const pool = (id: string) => (id.startsWith('g_') ? page.commonObjs : page.objs)
+  const needed = list.fnArray.flatMap((operator, at) =>
+    operator === OPS.dependency ? (list.argsArray[at] as string[]) : [],
+  )
+  await Promise.all([...new Set(needed)].map((id) => new Promise((ready) => pool(id).get(id, ready))))
+
+  const { width, height, transform } = page.getViewport({ scale: 1 })
+  const { words, canvas } = draw(list, [0, 0, width, height], transform as unknown as Matrix, {
+    nameOf: (operator) => OPERATOR_NAMES.get(operator),
+    object: (id) => (pool(id).has(id) ? pool(id).get(id) : undefined),
+    layerIsOn,
+  })
+
+  const result: PageText = { visible: '', hidden: [], unread: takeLostText() }
+  for (const [carrier, group] of sorted(words, carriersOf(words, canvas))) {
+    const drawn = layOut(group)
+    const text = drawn.replace(UNMAPPED, '\ufffd')
+    if (carrier)
+      result.hidden.push({ carrier, text, use: !EVERYDAY[carrier] && hasSentence(text) ? 'unusual' : 'everyday' })
+    else result.visible = text
+  }
+  const unmapped = result.visible.split('\ufffd').length - 1
+  const isWordless =
+    result.visible === '' &&
+    canvas.paints.some(({ pixelAt, ink }) => pixelAt || ink.colour?.some((channel) => channel < 1) !== false)
+  result.unread ||= isWordless || unmapped > result.visible.length / 4
+  return result
+}
