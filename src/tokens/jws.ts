@@ -1,0 +1,65 @@
+import { stringify } from 'safe-stable-stringify'
+import { isSigned } from '../ed25519.ts'
+import { GloveboxError } from '../errors.ts'
+import { type PrivateKey, pairOf } from './keys.ts'
+
+/** A compact JWS, taken apart. Nothing in it is vouched for until `isSignedBy` says so. */
+export interface Jws {
+  /** The header and payload as they were signed. */
+  signed: Buffer
+  payload: string
+  signature: Buffer
+}
+
+const encode = (text: string): string => Buffer.from(text).toString('base64url')
+
+/** The one algorithm (RFC 9864), and a type that keeps a proof from passing as a token. No header is ever parsed. */
+const headersOf = (typ: string) =>
+  [{ alg: 'Ed25519', typ }, { typ, alg: 'Ed25519' }].map((header) => encode(JSON.stringify(header)))
+
+const HEADERS = { token: headersOf('aat+jwt'), proof: headersOf('aat-pop+jwt') }
+
+type Kind = keyof typeof HEADERS
+
+export const malformed = (kind: Kind, why: string): GloveboxError =>
+  new GloveboxError('ERR_TOKEN_MALFORMED', `The ${kind} is malformed: ${why}.`)
+
+/** JSON with sorted keys, which for parsed JSON is its canonical form (RFC 8785). */
+export const canonical = (value: unknown): string | undefined => stringify(value)
+
+export function sign(kind: Kind, claims: object, key: PrivateKey): string {
+  const signed = `${HEADERS[kind][0]}.${encode(canonical(claims) ?? '')}`
+  return `${signed}.${pairOf(key).sign(Buffer.from(signed)).toString('base64url')}`
+}
+
+/** Node's decoder skips what is not base64url, so only text that encodes back to itself is taken. */
+function decode(kind: Kind, text: string): Buffer {
+  const bytes = Buffer.from(text, 'base64url')
+  if (bytes.toString('base64url') !== text) throw malformed(kind, 'it is not plain base64url')
+  return bytes
+}
+
+export function split(kind: Kind, text: string): Jws {
+  const [header = '', payload = '', signature, extra] = text.split('.', 4)
+  if (signature === undefined || extra !== undefined) throw malformed(kind, 'it is not a compact JWS')
+  if (!HEADERS[kind].includes(header)) throw malformed(kind, `its header is not that of an Ed25519 ${kind}`)
+  return {
+    signed: Buffer.from(text.slice(0, -signature.length - 1), 'latin1'),
+    payload: decode(kind, payload).toString(),
+    signature: decode(kind, signature),
+  }
+}
+
+export const isSignedBy = ({ signature, signed }: Jws, publicKey: string): boolean =>
+  isSigned(signature, signed, Buffer.from(publicKey, 'base64url'))
+
+/** Only JSON that is written back the same, so that no two parsers can read it differently, as with a repeated key. */
+export function claimsIn(kind: Kind, { payload }: Jws): unknown {
+  try {
+    const claims: unknown = JSON.parse(payload)
+    if (JSON.stringify(claims) === payload || canonical(claims) === payload) return claims
+  } catch {
+    // Refused below, without the parser's words: they quote the input.
+  }
+  throw malformed(kind, 'its payload is not compact JSON')
+}
