@@ -1,8 +1,11 @@
 import type { Act } from '../effects/acts.ts'
 import type { Answer, Outcome, Reason, Taint } from '../policy/verdict.ts'
 import type { Report, Trust } from '../scan/report.ts'
+import type { Allowances } from '../tokens/allowance.ts'
+import type { Permit } from '../tokens/permit.ts'
+import type { Terms, Token } from '../tokens/token.ts'
 
-export type { Answer, Outcome, Reason, Taint }
+export type { Answer, Outcome, Permit, Reason, Taint, Terms, Token }
 
 /** Only the operator's side can answer `always`, which makes a standing grant. */
 export type OperatorAnswer = Answer | 'always'
@@ -22,6 +25,8 @@ export interface SessionOptions {
   withhold?: boolean | undefined
   /** The caller runs a `confine` decision's command in the sandbox. Without this, such a call asks. */
   confines?: boolean | undefined
+  /** Bounds every call. With its key, the session signs each call's proof. From then on, the session needs a token. */
+  token?: Token | undefined
 }
 
 export interface Call {
@@ -39,8 +44,8 @@ export interface Call {
   hostAsks?: boolean | undefined
   /** The id under which a host's hook may already have decided this call. If it has, the call joins that session. */
   joins?: string | undefined
-  /** A capability token chain, root first, and the holder's proof for this call. */
-  token?: { chain: string[]; proof: string } | undefined
+  /** The holder's proof for this call, if the session was given a token without its key. */
+  proof?: string | undefined
 }
 
 /** What the sandbox needs in order to run a `confine` decision's command. */
@@ -69,6 +74,8 @@ export interface Decision {
   request?: string
   /** Present when the outcome is `confine`. */
   confinement?: Confinement
+  /** What the session's token lets the call reach. Present if there is a token, unless the outcome is `deny`. */
+  permit?: Permit
 }
 
 /** One piece of a result, such as an MCP content block or a command's stderr. */
@@ -236,6 +243,18 @@ export interface DefinitionView {
   reasons: Reason[]
 }
 
+/** One link of a token's chain. */
+export interface TokenView {
+  /** What revokes it. */
+  id: string
+  /** The holder's public key. */
+  holder: string
+  tools: Allowances
+  expiresAt: number
+  /** How many times more it may be delegated. */
+  depth: number
+}
+
 /** The person's side. No agent ever holds this. An unknown id throws ERR_NOT_FOUND. */
 export interface Operator {
   pending(): Promise<RequestView[]>
@@ -251,6 +270,16 @@ export interface Operator {
   /** Lets `tool` reach these destinations without a question, `cap` times. */
   grant(grant: Pick<GrantView, 'tool' | 'server' | 'destinations' | 'cap'>): Promise<GrantView>
   revokeGrant(id: string): Promise<void>
+  /** The first token of a chain, signed with this home's key. */
+  issueToken(terms: Terms): Promise<Token>
+  /** The public half of that key, for another guard's `tokens.issuers`. */
+  issuerKey(): Promise<string>
+  /** The chain's links, root first. Throws if this guard would not accept it now. */
+  verifyToken(token: Token): Promise<TokenView[]>
+  /** Ends a token, or the link with this id, and all that is derived from it. */
+  revokeToken(token: Token | string, reason?: string): Promise<void>
+  /** Lets a session that has presented a token make calls without one again. Its taint stays. */
+  release(session: string): Promise<void>
   /** Definitions that are withheld until a person accepts them. */
   definitions(): Promise<DefinitionView[]>
   acceptDefinition(id: string): Promise<void>

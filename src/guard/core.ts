@@ -3,8 +3,9 @@ import { LRUCache } from 'lru-cache'
 import type { Config } from '../config/schema.ts'
 import { chooseDetector } from '../detect/choose.ts'
 import type { Detector } from '../detect/detector.ts'
-import type { SessionEvent } from '../policy/events.ts'
-import { apply, emptyState, type SessionState } from '../policy/state.ts'
+import { Authority } from './authority.ts'
+import { Families } from './families.ts'
+import { applyToGroup, emptyGroup, type GroupEvent, type GroupState } from './group-state.ts'
 import type { Store } from '../store/store.ts'
 import type { Call, SessionOptions } from './api.ts'
 import { Definitions } from './definitions.ts'
@@ -23,7 +24,9 @@ export interface Core {
   config: Config
   store: Store
   detector: Detector
-  sessions: Journal<SessionState, SessionEvent>
+  sessions: Journal<GroupState, GroupEvent>
+  authority: Authority
+  families: Families
   grants: Grants
   definitions: Definitions
   /** MCP calls that a hook has decided, by id, for the gateway that will relay them. */
@@ -41,7 +44,9 @@ export async function assemble(parts: Pick<Core, 'home' | 'config' | 'store' | '
   return {
     ...parts,
     detector,
-    sessions: new Journal(store, emptyState, apply),
+    sessions: new Journal(store, emptyGroup, applyToGroup),
+    authority: new Authority(parts),
+    families: new Families(store),
     grants: new Grants(store),
     definitions: new Definitions(store, { detector, limits: config.limits }),
     hooked: new LRUCache({ max: 2000 }),

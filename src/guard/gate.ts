@@ -1,20 +1,38 @@
 import type { CallEffects } from '../effects/call.ts'
+import { intentOf } from '../policy/chain.ts'
 import { allowedBy, decide, type Verdict } from '../policy/decide.ts'
-import type { Asked, Decided, SessionEvent } from '../policy/events.ts'
+import type { Asked, Decided } from '../policy/events.ts'
 import type { Situation } from '../policy/situation.ts'
 import type { SessionState } from '../policy/state.ts'
 import type { Reason } from '../policy/verdict.ts'
 import { urlKey } from '../policy/words.ts'
 import type { ReceiptDraft } from '../store/store.ts'
-import type { Call, Decision } from './api.ts'
+import type { Call, Confinement, Decision } from './api.ts'
+import { type Bearer, permitFor, refusalOf } from './bearer.ts'
 import type { Core, Seat } from './core.ts'
 import { digestOf } from './digest.ts'
-import { updateSeat } from './groups.ts'
+import { type Group, updateSeat } from './groups.ts'
+import { share } from './kinship.ts'
 import { park } from './requests.ts'
-import { settingOf } from './setting.ts'
+import { type Setting, settingOf } from './setting.ts'
 import { situationOf } from './situation.ts'
 
 export type NumberedCall = Call & { id: string }
+
+/** A call, with all that is known about it at the moment of deciding. */
+interface Case {
+  call: NumberedCall
+  digest: string
+  group: Group
+  setting: Setting
+  situation: Situation
+}
+
+/** What the caller is told, and what the group's stream records. */
+interface Ruled {
+  decision: Decision
+  event: Decided
+}
 
 const UNATTENDED: Reason = {
   code: 'unattended',
@@ -24,6 +42,34 @@ const UNATTENDED: Reason = {
 const TOO_MANY: Reason = {
   code: 'too-many-requests',
   message: 'The user has too many questions waiting, so it is refused.',
+}
+const RELAYED: Reason = { code: 'relayed', message: "The host's hook has decided this call." }
+
+/** Decides a call, and records the decision before anyone can act on it. */
+export function decideCall(core: Core, seat: Seat, call: NumberedCall, bearer: Bearer): Promise<Decision> {
+  const withGrants = grantUser(core)
+  return updateSeat(core, seat, async ({ id, state }, now) => {
+    const { seen, events } = await share(core, state, bearer)
+    const at = await caseOf(core, seat, call, { id, state: seen }, now)
+    const effects = at.situation.call
+
+    // The token speaks first: no hook, approval, grant or mode lifts its refusal, and none is spent on it.
+    const refusal = refusalOf(core, seat, bearer, { args: call.args, effects, seen })
+    if (!refusal && call.joins !== undefined && isRelayed(state, call.joins, at.digest)) {
+      const decision = decisionOf(call.id, { outcome: 'allow', reasons: [RELAYED] })
+      return { value: withPermit(decision, bearer), events: [...events, { type: 'relayed', id: call.joins }] }
+    }
+    const verdict: Verdict = refusal
+      ? { outcome: 'deny', reasons: [refusal], intent: intentOf(effects) }
+      : await withGrants(decide(at.situation, at.digest), effects)
+
+    const { decision, event } = verdict.outcome === 'ask' ? await putToPerson(core, at, verdict) : ruled(at, verdict)
+    return {
+      value: withPermit(decision, bearer),
+      events: [...events, event],
+      receipts: [receiptOf(seat.id, call, decision, bearer)],
+    }
+  })
 }
 
 export function decisionOf(id: string, { outcome, reasons }: Pick<Verdict, 'outcome' | 'reasons'>): Decision {
@@ -36,17 +82,87 @@ export function decisionOf(id: string, { outcome, reasons }: Pick<Verdict, 'outc
   }
 }
 
+async function caseOf(core: Core, { options }: Seat, call: NumberedCall, group: Group, now: number): Promise<Case> {
+  const { state } = group
+  const setting = await settingOf(core, state, options)
+  const isUnattended = options.unattended && setting.config.mode !== 'never'
+  const config = isUnattended ? { ...setting.config, mode: 'unattended' as const } : setting.config
+  const effects = setting.effectsOf(call)
+  const sandbox = options.confines === true
+  const situation = situationOf({ call: effects, state, config, now, sandbox, guardHome: core.home })
+  return { call, digest: digestOfCall(call, effects), group, setting, situation }
+}
+
 /** A shell call is its command: a new description or time limit does not make it another call. */
 function digestOfCall({ args }: Call, { tool, server, cwd, label, args: sorted }: CallEffects): string {
   const isPlainShell = label?.effect === 'shell' && sorted.unknown.length === 0
   return digestOf([tool, server, cwd, isPlainShell ? [sorted.command, sorted.path] : args])
 }
 
+/** The hook's decision stands for the gateway too, once. The host relays a call that asked only after a yes. */
+function isRelayed(state: SessionState, hookId: string, digest: string): boolean {
+  const hooked = state.calls.get(hookId)
+  return hooked?.digest === digest && !hooked.relay && (hooked.outcome === 'allow' || hooked.asked !== undefined)
+}
+
+/** Lets a standing grant answer the question. However often one call is decided again, it spends one use. */
+function grantUser({ grants }: Core): (verdict: Verdict, effects: CallEffects) => Promise<Verdict> {
+  let used: Promise<string | undefined> | undefined
+  return async (verdict, effects) => {
+    if (!verdict.scope) return verdict
+    used ??= grants.use(effects)
+    const grant = await used
+    return grant ? allowedBy(verdict, 'standing-grant', `The user's standing grant ${grant} covers this.`) : verdict
+  }
+}
+
+function ruled(at: Case, verdict: Verdict): Ruled {
+  const decision = decisionOf(at.call.id, verdict)
+  if (verdict.outcome === 'confine') decision.confinement = confinementOf(at)
+  return { decision, event: eventOf(at, verdict) }
+}
+
+function confinementOf({ group, setting, situation }: Case): Confinement {
+  const { workspace, outbound, external, guard } = setting.places
+  return {
+    group: group.id,
+    workspace: [...workspace],
+    readOnly: [...outbound, ...external, ...guard],
+    installs: situation.call.acts.filter((act) => act.kind === 'install'),
+    since: group.state.taintedAt ?? situation.now,
+  }
+}
+
+/** Leaves the question to the host, or parks it. With nobody there to answer, or no room to wait, the call is refused. */
+async function putToPerson(core: Core, at: Case, verdict: Verdict): Promise<Ruled> {
+  const { call, digest, group, setting } = at
+  const { call: effects, config, now } = at.situation
+  const { reasons } = verdict
+  const unattended = config.mode === 'unattended'
+  const hostAsks = call.hostAsks === true && !unattended
+  const scope = hostAsks && setting.config.hostApprovals === false ? undefined : verdict.scope
+  const asked: Asked = { digest, scope, perTask: verdict.perTask || undefined }
+  const parked = hostAsks ? undefined : await park(core, group, { call, effects, asked, reasons, unattended, now })
+
+  const waits = hostAsks || (parked !== undefined && !unattended)
+  const refused: Verdict = { ...verdict, outcome: 'deny', reasons: [...reasons, parked ? UNATTENDED : TOO_MANY] }
+  const { decision, event } = ruled(at, waits ? verdict : refused)
+  if (waits) decision.answers = scope ? ['once', 'task', 'no'] : ['once', 'no']
+  if (parked) decision.request = parked.id
+  return { decision, event: { ...event, asked: hostAsks ? asked : undefined, parked } }
+}
+
+function withPermit(decision: Decision, bearer: Bearer): Decision {
+  const permit = decision.outcome === 'deny' ? undefined : permitFor(bearer)
+  return permit ? { ...decision, permit } : decision
+}
+
 const CHANGES_NOTHING = new Set(['read', 'lookup', 'local', 'search', 'fetch', 'reveal', 'claimed-read'])
 
 const unlessEmpty = <T>(list: readonly T[]): T[] | undefined => (list.length > 0 ? [...list] : undefined)
 
-function eventOf(id: string, digest: string, verdict: Verdict, { call: { tool, acts }, creates }: Situation): Decided {
+function eventOf({ call: { id }, digest, situation }: Case, verdict: Verdict): Decided {
+  const { tool, acts } = situation.call
   const { outcome, intent, usedApproval, spentFetches } = verdict
   const fetching = outcome === 'allow' ? acts.flatMap((act) => (act.kind === 'fetch' && urlKey(act.url)) || []) : []
   return {
@@ -55,95 +171,21 @@ function eventOf(id: string, digest: string, verdict: Verdict, { call: { tool, a
     spentFetches: spentFetches || undefined,
     fetching: unlessEmpty(fetching.filter((url) => url.length <= 2000)),
     changes: unlessEmpty(acts.flatMap((act) => (act.kind === 'edit' || act.kind === 'remove' ? [act.file.path] : []))),
-    creates: unlessEmpty(creates),
+    creates: unlessEmpty(situation.creates),
     mutates: acts.some(({ kind }) => !CHANGES_NOTHING.has(kind)) || undefined,
   }
 }
 
-export const receiptOf = (session: string, call: Call, { id, outcome, reasons }: Decision): ReceiptDraft => ({
+const receiptOf = (session: string, call: Call, decision: Decision, { chain }: Bearer): ReceiptDraft => ({
   action: 'decision',
   session,
   facts: {
-    call: id,
+    call: decision.id,
     tool: call.tool,
     ...(call.server && { server: call.server }),
-    outcome,
-    reasons: reasons.map(({ code }) => code),
+    outcome: decision.outcome,
+    reasons: decision.reasons.map(({ code }) => code),
+    ...(chain && { tokens: chain.links.map(({ id }) => id), holder: chain.leaf.holder }),
   },
   content: JSON.stringify(call.args ?? null),
 })
-
-/** The hook's decision stands for the gateway too, once. The host relays a call that asked only after a yes. */
-function isRelayed(state: SessionState, hookId: string | undefined, digest: string): boolean {
-  const hooked = hookId === undefined ? undefined : state.calls.get(hookId)
-  return hooked?.digest === digest && !hooked.relay && (hooked.outcome === 'allow' || hooked.asked !== undefined)
-}
-
-/** Decides a call, and records the decision before anyone can act on it. */
-export function decideCall(core: Core, seat: Seat, call: NumberedCall): Promise<Decision> {
-  let grant: Promise<string | undefined> | undefined
-  return updateSeat(core, seat, async (group, now) => {
-    const { state } = group
-    const setting = await settingOf(core, state, seat.options)
-    const config =
-      seat.options.unattended && setting.config.mode !== 'never'
-        ? { ...setting.config, mode: 'unattended' as const }
-        : setting.config
-    const effects = setting.effectsOf(call)
-    const digest = digestOfCall(call, effects)
-    if (call.joins !== undefined && isRelayed(state, call.joins, digest)) {
-      const reasons = [{ code: 'relayed', message: "The host's hook has decided this call." }]
-      return {
-        value: decisionOf(call.id, { outcome: 'allow', reasons }),
-        events: [{ type: 'relayed', id: call.joins }],
-      }
-    }
-
-    const situation = situationOf({
-      call: effects,
-      state,
-      config,
-      now,
-      sandbox: seat.options.confines === true,
-      guardHome: core.home,
-    })
-    let verdict = decide(situation, digest)
-    if (verdict.scope) {
-      grant ??= core.grants.use(effects)
-      if (await grant)
-        verdict = allowedBy(verdict, 'standing-grant', `The user's standing grant ${await grant} covers this.`)
-    }
-
-    const event = eventOf(call.id, digest, verdict, situation)
-    let decision = decisionOf(call.id, verdict)
-    if (verdict.outcome === 'confine') {
-      const { workspace, outbound, external, guard } = setting.places
-      decision.confinement = {
-        group: group.id,
-        workspace: [...workspace],
-        readOnly: [...outbound, ...external, ...guard],
-        installs: effects.acts.filter((act) => act.kind === 'install'),
-        since: state.taintedAt ?? now,
-      }
-    } else if (verdict.outcome === 'ask') {
-      const unattended = config.mode === 'unattended'
-      const hostAsks = call.hostAsks === true && !unattended
-      const scope = hostAsks && config.hostApprovals === false ? undefined : verdict.scope
-      const asked: Asked = { digest, scope, perTask: verdict.perTask || undefined }
-      if (hostAsks) event.asked = asked
-      else event.parked = await park(core, group, { call, effects, asked, reasons: verdict.reasons, unattended, now })
-      if (!hostAsks && (unattended || !event.parked)) {
-        decision = decisionOf(call.id, {
-          outcome: 'deny',
-          reasons: [...verdict.reasons, event.parked ? UNATTENDED : TOO_MANY],
-        })
-        event.outcome = 'deny'
-      } else {
-        decision.answers = scope ? ['once', 'task', 'no'] : ['once', 'no']
-      }
-      if (event.parked) decision.request = event.parked.id
-    }
-    const events: SessionEvent[] = [event]
-    return { value: decision, events, receipts: [receiptOf(seat.id, call, decision)] }
-  })
-}

@@ -1,6 +1,7 @@
 import { GloveboxError } from '../errors.ts'
 import type { SessionEvent } from '../policy/events.ts'
-import type { SessionState } from '../policy/state.ts'
+import type { GroupEvent, GroupState } from './group-state.ts'
+import { markOfGroup, share } from './kinship.ts'
 import type { Core, Seat } from './core.ts'
 import type { Step } from './journal.ts'
 
@@ -10,10 +11,10 @@ const MOST_HOPS = 64
 
 export interface Group {
   id: string
-  state: SessionState
+  state: GroupState
 }
 
-type GroupStep<Value> = (group: Group, now: number) => Step<SessionEvent, Value> | Promise<Step<SessionEvent, Value>>
+type GroupStep<Value> = (group: Group, now: number) => Step<GroupEvent, Value> | Promise<Step<GroupEvent, Value>>
 
 /** Runs a step on the taint group that a session belongs to. A group is the stream of its first session. */
 export async function updateGroup<Value>(core: Core, session: string, step: GroupStep<Value>): Promise<Value> {
@@ -63,15 +64,29 @@ export function inheritance({ id, state }: Group, description: string): SessionE
   }
 }
 
+/** Whether the session may make no call without a token: it has presented one, or its parent has. */
+export const isBound = ({ bound }: GroupState, { id, options: { parent } }: Seat): boolean =>
+  bound !== undefined && (bound.has(id) || (parent !== undefined && bound.has(parent)))
+
+/** Brings what a group has read, and its ties to tokens, into the group that it is about to join. */
+async function handOver(core: Core, group: Group, target: string, alsoBound: string[]): Promise<void> {
+  const { taint, family, bound = [] } = group.state
+  const sessions = [...bound, ...alsoBound]
+  const holders = family === undefined ? [] : [family]
+  await updateGroup(core, target, async ({ state }) => {
+    const { events } = await share(core, state, { holders }, markOfGroup(group.state))
+    if (sessions.length > 0) events.push({ type: 'bound', sessions })
+    if (taint !== 'clean') events.push(inheritance(group, 'what a sub-agent had read'))
+    return { value: undefined, events }
+  })
+}
+
 /** Puts a session in its parent's group, for good. What it has already read goes with it, and goes first. */
 export async function join(core: Core, session: string, parent: string): Promise<void> {
-  const { id: target } = await readGroup(core, parent)
+  const { id: target, state } = await readGroup(core, parent)
   await updateGroup(core, session, async (group) => {
     if (group.id === target) return { value: undefined }
-    if (group.state.taint !== 'clean') {
-      const events = [inheritance(group, 'what a sub-agent had read')]
-      await updateGroup(core, target, () => ({ value: undefined, events }))
-    }
+    await handOver(core, group, target, state.bound?.has(parent) ? [session] : [])
     return { value: undefined, events: [{ type: 'joined', group: target }] }
   })
 }

@@ -33,6 +33,9 @@ export class Journal<State, Event> {
   })
   readonly #queues = new Map<string, Promise<unknown>>()
 
+  /** Reads that wait for their turn. Each will see all that was written before it begins, so later readers share it. */
+  readonly #reads = new Map<string, Promise<State>>()
+
   constructor(store: Store, initial: () => State, apply: (state: State, event: Event, at: number) => void) {
     this.#store = store
     this.#initial = initial
@@ -41,10 +44,16 @@ export class Journal<State, Event> {
 
   /** The stream's state as of now. It is live, so do not change it or keep it. */
   read(stream: string): Promise<State> {
-    return this.#inTurn(stream, async (view) => {
+    const waiting = this.#reads.get(stream)
+    if (waiting) return waiting
+    const mustWait = this.#queues.has(stream)
+    const read = this.#inTurn(stream, async (view) => {
+      this.#reads.delete(stream)
       await this.#catchUp(stream, view)
       return view.state
     })
+    if (mustWait) this.#reads.set(stream, read)
+    return read
   }
 
   /** `step` may run more than once, and must not change the state. */

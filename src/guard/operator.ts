@@ -1,7 +1,12 @@
 import { GloveboxError } from '../errors.ts'
-import type { SessionEvent } from '../policy/events.ts'
+import type { GroupEvent } from './group-state.ts'
+import { withKin } from './kinship.ts'
+import { type Mark, UNMARKED } from './families.ts'
+import { resolvedTerms } from './token-terms.ts'
+import { leafOf } from '../tokens/token.ts'
+import type { Link } from '../tokens/link.ts'
 import { excerpt } from '../printable.ts'
-import type { Operator, SessionDetail, SessionSummary } from './api.ts'
+import type { Operator, SessionDetail, SessionSummary, TokenView } from './api.ts'
 import type { Core } from './core.ts'
 import { evidenceOf } from './evidence.ts'
 import { type Group, readGroup, SESSIONS, updateGroup } from './groups.ts'
@@ -15,7 +20,7 @@ const ANSWERS = { once: 'Approved once', task: 'Approved for the task', no: 'Dec
 
 const withReason = (text: string, reason: string | undefined): string => (reason ? `${text}: ${reason}` : text)
 
-function lineOf(event: SessionEvent): Omit<SessionDetail['timeline'][number], 'at' | 'kind'> | undefined {
+function lineOf(event: GroupEvent): Omit<SessionDetail['timeline'][number], 'at' | 'kind'> | undefined {
   switch (event.type) {
     case 'heard':
       return { text: excerpt(event.text, 500) }
@@ -29,29 +34,51 @@ function lineOf(event: SessionEvent): Omit<SessionDetail['timeline'][number], 'a
       return { text: withReason('Taint cleared', event.reason) }
     case 'pardoned':
       return { text: withReason('Called a false alarm', event.reason) }
+    case 'bound':
+      return { text: 'Presented a token' }
+    case 'released':
+      return { text: 'Released from needing a token' }
     default:
       return undefined
   }
 }
 
 const summaryOf = (id: string, group: Group, lastActive: number): SessionSummary => ({
-  ...statusOf(id, group),
+  ...statusOf(id, group.state),
   ...(group.state.host !== undefined && { host: group.state.host }),
   ...(group.state.workspace !== undefined && { workspace: group.state.workspace }),
   lastActive,
 })
 
+const viewOf = ({ id, holder, claims, tools }: Link): TokenView => ({
+  ...{ id, holder, tools: structuredClone(tools) },
+  expiresAt: claims.exp * 1000,
+  depth: claims.del_max_depth - claims.del_depth,
+})
+
+/** What each of a person's two answers leaves of the taint of a session's token holders. */
+const LIFTED = {
+  cleared: (): Mark => UNMARKED,
+  pardoned: (mark: Mark): Mark => (mark.taint === 'quarantined' ? { ...mark, taint: 'tainted' } : mark),
+}
+
 export function operatorOf(core: Core): Operator {
+  /** A session's group, with the taint that reaches it along a token's chain. */
+  async function seen(session: string): Promise<Group> {
+    const { id, state } = await readGroup(core, session)
+    return { id, state: await withKin(core, state) }
+  }
+
   async function existing(id: string): Promise<Group> {
-    const group = await readGroup(core, id)
-    if (group.state.began || group.state.taint !== 'clean') return group
+    const group = await seen(id)
+    if (group.state.began || group.state.bound || group.state.taint !== 'clean') return group
     throw new GloveboxError('ERR_NOT_FOUND', `There is no session ${excerpt(id)}.`, {
       hint: '`glovebox sessions` lists them.',
     })
   }
 
   const lift = (type: 'cleared' | 'pardoned') => async (session: string, reason?: string) => {
-    await existing(session)
+    const { family } = (await existing(session)).state
     await updateGroup(core, session, () => ({
       value: undefined,
       events: [{ type, reason }],
@@ -64,6 +91,7 @@ export function operatorOf(core: Core): Operator {
         },
       ],
     }))
+    if (family !== undefined) await core.families.change(family, LIFTED[type])
   }
 
   return {
@@ -75,7 +103,7 @@ export function operatorOf(core: Core): Operator {
       return Promise.all(
         streams.map(async ({ stream, at }) => {
           const id = stream.slice(SESSIONS.length)
-          return summaryOf(id, await readGroup(core, id), at)
+          return summaryOf(id, await seen(id), at)
         }),
       )
     },
@@ -100,6 +128,28 @@ export function operatorOf(core: Core): Operator {
     grants: () => core.grants.list(),
     grant: (grant) => core.grants.add(grant),
     revokeGrant: (id) => core.grants.revoke(id),
+
+    issueToken: (terms) => core.authority.issue(resolvedTerms(terms)),
+    issuerKey: async () => core.authority.key.x,
+
+    async verifyToken(token) {
+      const chain = core.authority.chainOf(token)
+      await core.authority.checkStanding(chain)
+      return chain.links.map(viewOf)
+    },
+
+    revokeToken: async (token, reason) =>
+      core.authority.revoke(typeof token === 'string' ? token : leafOf(token).id, reason),
+
+    async release(session) {
+      await existing(session)
+      await updateGroup(core, session, () => ({
+        value: undefined,
+        events: [{ type: 'released', session }],
+        receipts: [{ action: 'clearing', session, facts: { lifted: 'token' } }],
+      }))
+    },
+
     definitions: () => core.definitions.held(),
     acceptDefinition: (id) => core.definitions.accept(id),
   }

@@ -7,8 +7,12 @@ import type { Call, Session, SessionOptions, SessionStatus } from './api.ts'
 import type { Core, Seat } from './core.ts'
 import { explained } from './failure.ts'
 import { decideCall, decisionOf } from './gate.ts'
-import { type Group, join, readGroup, updateGroup, updateSeat } from './groups.ts'
-import { admitResult, withheld } from './intake.ts'
+import { join, readGroup, updateGroup, updateSeat } from './groups.ts'
+import { admitResult } from './intake.ts'
+import { withheld } from './delivery.ts'
+import { asGuest, authenticate, bearerOfResult, holdersOf, isTokenFault } from './bearer.ts'
+import { withKin } from './kinship.ts'
+import type { GroupState } from './group-state.ts'
 import { waitForAnswer } from './requests.ts'
 import { settingOf } from './setting.ts'
 
@@ -16,7 +20,7 @@ const LONGEST_ID = 400
 /** Of a longer request, most is pasted. Its start and end hold what the user asks for. */
 const REQUEST_CHARS = 50_000
 
-export const statusOf = (id: string, { state }: Group): SessionStatus => ({ id, taint: state.taint, ...state.counts })
+export const statusOf = (id: string, { taint, counts }: GroupState): SessionStatus => ({ id, taint, ...counts })
 
 /** Cut between words, since half an address is another address. */
 function shortened(text: string): string {
@@ -59,6 +63,24 @@ export function openSession(core: Core, id: string, options: SessionOptions): Se
     return [hooked.seat, tool.endsWith(call.tool) ? { ...call, tool, server, cwd } : call]
   }
 
+  const chain = () => options.token && core.authority.chainOf(options.token)
+
+  /** The group's state, with the taint that reaches it along its token's chain. */
+  const seen = async (): Promise<GroupState> =>
+    withKin(core, (await readGroup(core, (await seated()).id)).state, holdersOf(chain()))
+
+  /** A token may expire, or be revoked, while a person thinks about a question. */
+  async function tokenStands(): Promise<boolean> {
+    try {
+      const held = chain()
+      if (held) await core.authority.checkStanding(held)
+      return true
+    } catch (error) {
+      if (isTokenFault(error)) return false
+      throw error
+    }
+  }
+
   /** The session in which a question about a joined call was put. */
   const holderOf = (question: string): string => core.hooked.get(question)?.seat.id ?? id
 
@@ -78,10 +100,12 @@ export function openSession(core: Core, id: string, options: SessionOptions): Se
 
     async decide(given) {
       try {
-        const [seat, call] = await placed(snapshot(given))
-        const decision = await decideCall(core, seat, call)
+        const asked = snapshot(given)
+        const [seat, call] = await placed(asked)
+        const bearer = await authenticate(core, own, asked)
+        const decision = await decideCall(core, seat, call, seat === own ? bearer : await asGuest(core, own, bearer))
         if (seat !== own || (options.host !== undefined && call.tool.startsWith('mcp__'))) {
-          core.hooked.set(decision.request ?? call.id, { seat, call: { ...call, args: undefined } })
+          core.hooked.set(decision.request ?? call.id, { seat, call: { ...call, args: undefined, proof: undefined } })
         }
         return decision
       } catch (error) {
@@ -95,7 +119,12 @@ export function openSession(core: Core, id: string, options: SessionOptions): Se
 
     async admit(given) {
       try {
-        return await admitResult(core, ...(await placed(snapshot(given))))
+        const arrived = snapshot(given)
+        const [seat, result] = await placed(arrived)
+        return await admitResult(core, seat, result, (state) => ({
+          ...bearerOfResult(core, own, arrived, state),
+          ...(seat !== own && { session: undefined }),
+        }))
       } catch (error) {
         report(error)
         return withheld(given, `Glovebox withheld this result. ${explained(error)}`)
@@ -103,13 +132,14 @@ export function openSession(core: Core, id: string, options: SessionOptions): Se
     },
 
     async checkReply(answer) {
-      const { state } = await readGroup(core, (await seated()).id)
+      const state = await seen()
       return checkReply(answer, state, (await settingOf(core, state, options)).config)
     },
 
     wait: (request, timeoutMs) => waitForAnswer(core, holderOf(request), request, timeoutMs),
 
     async confirm(callId, answer) {
+      if (!(await tokenStands())) return false
       return updateGroup(core, holderOf(callId), ({ state }) =>
         state.calls.get(callId)?.asked
           ? {
@@ -123,6 +153,6 @@ export function openSession(core: Core, id: string, options: SessionOptions): Se
 
     review: (server, definitions) => core.definitions.review(server, definitions),
 
-    status: async () => statusOf(id, await readGroup(core, (await seated()).id)),
+    status: async () => statusOf(id, await seen()),
   }
 }

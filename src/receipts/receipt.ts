@@ -1,5 +1,5 @@
 import { createHmac, hash } from 'node:crypto'
-import sodium from 'sodium-native'
+import { isSigned, keyPairOf } from '../ed25519.ts'
 import { asciiJson } from '../ascii-json.ts'
 
 export type Facts = Record<string, string | number | boolean | readonly string[]>
@@ -52,7 +52,7 @@ export function isSignedBy(key: string, line: string): boolean {
   const signature = END.exec(line.slice(-END_LENGTH))?.[1]
   if (signature === undefined) return false
   const message = Buffer.from(`${LABEL}${line.slice(0, -END_LENGTH)}}`)
-  return sodium.crypto_sign_verify_detached(Buffer.from(signature, 'hex'), message, Buffer.from(key, 'hex'))
+  return isSigned(Buffer.from(signature, 'hex'), message, Buffer.from(key, 'hex'))
 }
 
 export interface Signer {
@@ -65,11 +65,8 @@ export interface Signer {
 
 export function signerFrom(secret: Uint8Array): Signer {
   const derive = (purpose: string) => createHmac('sha256', secret).update(purpose).digest()
-  const publicKey = Buffer.alloc(sodium.crypto_sign_PUBLICKEYBYTES)
-  const secretKey = Buffer.alloc(sodium.crypto_sign_SECRETKEYBYTES)
-  sodium.crypto_sign_seed_keypair(publicKey, secretKey, derive('signing key'))
-  const key = publicKey.toString('hex')
-  const signature = Buffer.alloc(sodium.crypto_sign_BYTES)
+  const pair = keyPairOf(derive('signing key'))
+  const key = pair.publicKey.toString('hex')
   const salt = (seq: number) => derive(`salt ${seq}`).toString('hex')
 
   return {
@@ -78,7 +75,7 @@ export function signerFrom(secret: Uint8Array): Signer {
     sign({ seq, at, prev, action, session, facts, content }) {
       const digest = content === undefined ? undefined : hashOf(salt(seq) + content)
       const unsigned = asciiJson({ v: 1, key, seq, at, prev, action, session, facts, digest } satisfies Receipt)
-      sodium.crypto_sign_detached(signature, Buffer.from(LABEL + unsigned), secretKey)
+      const signature = pair.sign(Buffer.from(LABEL + unsigned))
       return `${unsigned.slice(0, -1)},"sig":"${signature.toString('hex')}"}`
     },
   }

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import { homedir } from 'node:os'
 import type { Admitted, Call, CallResult, Decision, Session, SessionOptions, SessionSource } from '../guard/api.ts'
-import { Link, type LinkOptions } from './link.ts'
+import { Link, type LinkOptions, type RequestOptions } from './link.ts'
+import type { ParamsOf } from './methods.ts'
 import { toWire, type WireError } from './protocol.ts'
 
 export interface ConnectOptions extends LinkOptions {
@@ -43,7 +44,21 @@ function remoteSession(
   id: string,
   options?: SessionOptions,
 ): Session {
-  const at = { session: id, options }
+  const token = options?.token
+  const at = { session: id, options: { ...options, token: token && { chain: token.chain } } }
+  let proofs: Promise<typeof import('../tokens/proof.ts')> | undefined
+
+  /** Proofs are signed here, so that the key never leaves this process. Without one, no cryptography is loaded. */
+  async function send<Name extends 'decide' | 'admit'>(method: Name, call: CallResult, patience: RequestOptions) {
+    let { proof } = call
+    if (token?.key && proof === undefined) {
+      proofs ??= import('../tokens/proof.ts')
+      const { prove, ADMIT } = await proofs
+      proof = prove(token, { session: id, call: method === 'admit' ? ADMIT : call })
+    }
+    return link.request(method, { ...at, call: { ...call, proof } } as ParamsOf<Name>, patience)
+  }
+
   return {
     id,
     async hear(text) {
@@ -51,10 +66,10 @@ function remoteSession(
     },
     decide(asked: Call) {
       const call = { ...asked, id: asked.id ?? randomUUID() }
-      return link.request('decide', { ...at, call }, QUICK).catch((error) => refusal(call.id, failed(error)))
+      return send('decide', call, QUICK).catch((error) => refusal(call.id, failed(error)))
     },
     admit: (call) =>
-      link.request('admit', { ...at, call }, SCANNING).catch((error) => withholding(call, failed(error))),
+      send('admit', call, SCANNING).catch((error) => withholding(call, failed(error))),
     checkReply: (answer) => link.request('checkReply', { ...at, answer }, SCANNING),
     async wait(request, timeoutMs) {
       const patience = { repeatable: true, timeoutMs: timeoutMs + WAIT_MARGIN_MS }

@@ -8,6 +8,16 @@ export const failure = z.object({
   error: z.object({ code: z.string(), message: z.string(), hint: z.optional(z.string()) }),
 })
 
+const folders = z.optional(z.array(z.string()))
+const limit = z.optional(count)
+
+const permit = z.object({
+  read: folders,
+  write: folders,
+  hosts: z.array(z.string()),
+  limits: z.object({ timeMs: limit, memoryBytes: limit, outputBytes: limit, writeBytes: limit }),
+})
+
 export const decision = z.object({
   id: z.string(),
   outcome: z.enum(['allow', 'confine', 'ask', 'deny']),
@@ -15,6 +25,7 @@ export const decision = z.object({
   message: z.string(),
   answers: z.optional(z.array(answer)),
   request: z.optional(z.string()),
+  permit: z.optional(permit),
 })
 
 export const admitted = z.object({

@@ -39,6 +39,8 @@ export const sessionOptions = z.strictObject({
   unattended: flag,
   withhold: flag,
   confines: flag,
+  // The holder's key has no field here: it stays with the client.
+  token: z.optional(z.strictObject({ chain: z.array(z.string()) })),
 } satisfies Fields<SessionOptions>)
 
 export const call = z.strictObject({
@@ -50,7 +52,7 @@ export const call = z.strictObject({
   cwd: z.optional(z.string()),
   hostAsks: flag,
   joins: z.optional(name),
-  token: z.optional(z.strictObject({ chain: z.array(z.string()), proof: z.string() })),
+  proof: z.optional(z.string()),
 } satisfies Fields<Call>)
 
 /** JSON drops a key whose value is `undefined`. */

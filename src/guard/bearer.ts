@@ -1,0 +1,95 @@
+// The token's part in a call: who presents it, and whether it objects.
+import type { CallEffects } from '../effects/call.ts'
+import { resolvePath } from '../effects/path-resolve.ts'
+import { GloveboxError } from '../errors.ts'
+import type { Reason } from '../policy/verdict.ts'
+import { fullName } from '../tokens/allowance.ts'
+import type { Chain } from '../tokens/chain.ts'
+import { objectionTo, type Permit, permitOf } from '../tokens/permit.ts'
+import { ADMIT, checkProof, prove } from '../tokens/proof.ts'
+import type { Call } from './api.ts'
+import type { Core, Seat } from './core.ts'
+import type { GroupState } from './group-state.ts'
+import { isBound, readGroup, updateSeat } from './groups.ts'
+import { share, type Tie } from './kinship.ts'
+
+/** What came of the token that a call was made with, or without. */
+export interface Bearer extends Tie {
+  /** The tool's full name, as the holder called it. A hook may know its server by another name. */
+  tool: string
+  chain?: Chain | undefined
+  /** Why the call is refused, whatever it does. */
+  refusal?: Reason | undefined
+}
+
+const REQUIRED: Reason = { code: 'token-required', message: 'Calls here need a token, and this one has none.' }
+
+export const isTokenFault = (error: unknown): error is GloveboxError =>
+  error instanceof GloveboxError && error.code.startsWith('ERR_TOKEN_')
+
+export const holdersOf = (chain: Chain | undefined): string[] => chain?.links.map(({ holder }) => holder) ?? []
+
+/** Checks the chain, its standing and the proof, and spends the proof. */
+export async function authenticate({ authority }: Core, { id, options }: Seat, call: Call): Promise<Bearer> {
+  const { token } = options
+  const tool = fullName(call)
+  if (!token) return { tool, holders: [] }
+  try {
+    const chain = authority.chainOf(token)
+    const subject = { session: id, call }
+    await Promise.all([
+      authority.checkStanding(chain),
+      authority.spend(chain, call.proof ?? prove(token, subject), subject),
+    ])
+    return { tool, session: id, holders: holdersOf(chain), chain }
+  } catch (error) {
+    if (!isTokenFault(error)) throw error
+    return { tool, session: id, holders: [], refusal: { code: 'token-invalid', message: error.message } }
+  }
+}
+
+/** For a call that joins a hook's session. Its own session is bound to tokens, or becomes so; the hook's does not. */
+export async function asGuest(core: Core, own: Seat, bearer: Bearer): Promise<Bearer> {
+  if (!own.options.token)
+    return isBound((await readGroup(core, own.id)).state, own) ? { ...bearer, refusal: REQUIRED } : bearer
+  await updateSeat(core, own, async ({ state }) => ({
+    value: undefined,
+    events: (await share(core, state, bearer)).events,
+  }))
+  return { ...bearer, session: undefined }
+}
+
+/**
+ * A result only ever tightens, so its token may have expired and its proof is not spent. But a chain is no secret: it
+ * takes a proof to tie a group to a family, or anyone could taint any agent.
+ */
+export function bearerOfResult(core: Core, { id, options }: Seat, result: Call, state: GroupState): Bearer {
+  const { token } = options
+  const tool = fullName(result)
+  if (!token) return { tool, holders: [] }
+  const chain = core.authority.chainOf(token)
+  const holders = holdersOf(chain)
+  if (result.proof === undefined && !token.key) return { tool, holders: [], chain }
+  if (state.family === undefined || !core.families.areOne([state.family, ...holders])) {
+    const subject = { session: id, call: ADMIT }
+    checkProof(chain, result.proof ?? prove(token, subject), subject, Date.now())
+  }
+  return { tool, session: id, holders, chain }
+}
+
+/** Why the token, or the lack of one, refuses a call. The group's taint counts here even if the taint gate is off. */
+export function refusalOf(
+  { config }: Core,
+  seat: Seat,
+  { chain, tool, refusal }: Bearer,
+  { args, effects, seen }: { args: unknown; effects: CallEffects; seen: GroupState },
+): Reason | undefined {
+  if (refusal) return refusal
+  if (chain) return objectionTo(chain, { tool, args, effects, tainted: seen.taint !== 'clean' })
+  return config.tokens?.require || isBound(seen, seat) ? REQUIRED : undefined
+}
+
+/** A holder may name a symlink inside its parent's folder, which would lead a sandbox out of that folder. */
+const isReal = (folder: string): boolean => resolvePath(folder, '/').aliases.length === 0
+
+export const permitFor = ({ chain, tool }: Bearer): Permit | undefined => chain && permitOf(chain, tool, isReal)

@@ -1,0 +1,36 @@
+import { readFile, writeFile } from 'node:fs/promises'
+import { decodeText } from '../content/decode.ts'
+import { GloveboxError, messageOf } from '../errors.ts'
+import { parsedIfJson } from '../json.ts'
+import { isChainText } from '../tokens/chain.ts'
+import { isPrivateKey } from '../tokens/keys.ts'
+import { shape } from '../tokens/shape.ts'
+import type { Token } from '../tokens/token.ts'
+
+const isToken = shape({ chain: isChainText }, { key: isPrivateKey })
+
+/** The JSON object in a file, else its text. No parser's message gets out, since it could quote a private key. */
+export async function readJson(file: string): Promise<unknown> {
+  const bytes = await readFile(file).catch((cause: unknown) => {
+    throw new GloveboxError('ERR_NOT_FOUND', `${file} cannot be read.`, { cause, hint: messageOf(cause) })
+  })
+  return parsedIfJson(decodeText(bytes))
+}
+
+/** Reads a token file. Whether the token is valid is for the guard to say. */
+export async function loadToken(file: string): Promise<Token> {
+  const token = await readJson(file)
+  if (isToken(token)) return token as Token
+  throw new GloveboxError('ERR_TOKEN_MALFORMED', `${file} is not a token file.`, {
+    hint: '`glovebox token issue` and `glovebox token derive` write one.',
+  })
+}
+
+/** Writes a token file that only its owner can read. It never replaces one, which may hold a key's only copy. */
+export async function saveToken(file: string, { chain, key }: Token): Promise<void> {
+  const text = `${JSON.stringify({ chain, key }, null, 2)}\n`
+  await writeFile(file, text, { mode: 0o600, flag: 'wx', flush: true }).catch((cause: NodeJS.ErrnoException) => {
+    const hint = cause.code === 'EEXIST' ? 'It is there already. Remove it, or give another name.' : messageOf(cause)
+    throw new GloveboxError('ERR_USAGE', `${file} cannot be written.`, { cause, hint })
+  })
+}
