@@ -255,6 +255,20 @@ export interface TokenView {
   depth: number
 }
 
+/** The person's side of capability tokens. Narrowing one needs no guard: see `deriveToken`. */
+export interface TokenOffice {
+  /** The first token of a chain, signed with this home's key. */
+  issue(terms: Terms): Promise<Token>
+  /** The public half of that key, for another guard's `tokens.issuers`. */
+  issuer(): Promise<string>
+  /** The chain's links, root first. Throws if this guard would not accept it now. */
+  verify(token: Token): Promise<TokenView[]>
+  /** Ends a token, or the link with this id, and all that is derived from it. */
+  revoke(token: Token | string, reason?: string): Promise<void>
+  /** Lets a session that has presented a token make calls without one again. Its taint stays. */
+  release(session: string): Promise<void>
+}
+
 /** The person's side. No agent ever holds this. An unknown id throws ERR_NOT_FOUND. */
 export interface Operator {
   pending(): Promise<RequestView[]>
@@ -270,16 +284,7 @@ export interface Operator {
   /** Lets `tool` reach these destinations without a question, `cap` times. */
   grant(grant: Pick<GrantView, 'tool' | 'server' | 'destinations' | 'cap'>): Promise<GrantView>
   revokeGrant(id: string): Promise<void>
-  /** The first token of a chain, signed with this home's key. */
-  issueToken(terms: Terms): Promise<Token>
-  /** The public half of that key, for another guard's `tokens.issuers`. */
-  issuerKey(): Promise<string>
-  /** The chain's links, root first. Throws if this guard would not accept it now. */
-  verifyToken(token: Token): Promise<TokenView[]>
-  /** Ends a token, or the link with this id, and all that is derived from it. */
-  revokeToken(token: Token | string, reason?: string): Promise<void>
-  /** Lets a session that has presented a token make calls without one again. Its taint stays. */
-  release(session: string): Promise<void>
+  readonly tokens: TokenOffice
   /** Definitions that are withheld until a person accepts them. */
   definitions(): Promise<DefinitionView[]>
   acceptDefinition(id: string): Promise<void>

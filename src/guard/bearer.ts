@@ -69,12 +69,16 @@ export function bearerOfResult(core: Core, { id, options }: Seat, result: Call, 
   if (!token) return { tool, holders: [] }
   const chain = core.authority.chainOf(token)
   const holders = holdersOf(chain)
-  if (result.proof === undefined && !token.key) return { tool, holders: [], chain }
-  if (state.family === undefined || !core.families.areOne([state.family, ...holders])) {
-    const subject = { session: id, call: ADMIT }
-    checkProof(chain, result.proof ?? prove(token, subject), subject, Date.now())
+  const isTied = state.family !== undefined && core.families.areOne([state.family, ...holders])
+  const subject = { session: id, call: ADMIT }
+  try {
+    if (!isTied) checkProof(chain, result.proof ?? prove(token, subject), subject, Date.now())
+    return { tool, session: id, holders, chain }
+  } catch (error) {
+    if (!isTokenFault(error)) throw error
+    // The result still taints the group, and any family that a call has tied it to, or will.
+    return { tool, session: id, holders: [], chain }
   }
-  return { tool, session: id, holders, chain }
 }
 
 /** Why the token, or the lack of one, refuses a call. The group's taint counts here even if the taint gate is off. */

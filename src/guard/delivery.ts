@@ -42,4 +42,3 @@ export function deliver(result: CallResult, screened: Screened[], trust: Trust, 
   const stripped = screened.reduce((sum, { report }) => sum + report.stripped.length, 0)
   return { ...together(screened, result), trust, external: true, withheld: false, stripped }
 }
-

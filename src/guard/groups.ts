@@ -1,9 +1,9 @@
 import { GloveboxError } from '../errors.ts'
 import type { SessionEvent } from '../policy/events.ts'
-import type { GroupEvent, GroupState } from './group-state.ts'
-import { markOfGroup, share } from './kinship.ts'
 import type { Core, Seat } from './core.ts'
+import type { GroupEvent, GroupState } from './group-state.ts'
 import type { Step } from './journal.ts'
+import { markOfGroup, share } from './kinship.ts'
 
 export const SESSIONS = 'session/'
 
@@ -73,6 +73,7 @@ async function handOver(core: Core, group: Group, target: string, alsoBound: str
   const { taint, family, bound = [] } = group.state
   const sessions = [...bound, ...alsoBound]
   const holders = family === undefined ? [] : [family]
+  if (taint === 'clean' && sessions.length + holders.length === 0) return
   await updateGroup(core, target, async ({ state }) => {
     const { events } = await share(core, state, { holders }, markOfGroup(group.state))
     if (sessions.length > 0) events.push({ type: 'bound', sessions })

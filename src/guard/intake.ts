@@ -9,17 +9,17 @@ import { excerpt } from '../printable.ts'
 import type { Report, Trust } from '../scan/report.ts'
 import type { ReceiptDraft } from '../store/store.ts'
 import { distrusts } from '../tokens/permit.ts'
-import type { Bearer } from './bearer.ts'
-import type { GroupState } from './group-state.ts'
-import { markOfResult, share } from './kinship.ts'
 import type { Admitted, CallResult } from './api.ts'
+import type { Bearer } from './bearer.ts'
 import type { Core, Seat } from './core.ts'
+import { deliver, partsOf, textOf, unchanged, withheld } from './delivery.ts'
 import { keepEvidence } from './evidence.ts'
 import { explained } from './failure.ts'
+import type { GroupState } from './group-state.ts'
 import { type Group, readGroup, updateSeat } from './groups.ts'
+import { markOfResult, share } from './kinship.ts'
 import { type Screened, screen } from './screen.ts'
 import { settingOf } from './setting.ts'
-import { deliver, partsOf, textOf, unchanged, withheld } from './delivery.ts'
 
 export type NumberedResult = CallResult & { id: string }
 
@@ -55,7 +55,12 @@ const TAIL_CHARS = 400
 const TRUSTS: readonly Trust[] = ['clean', 'suspect', 'quarantine']
 
 /** Reads a result, and records what the session has now seen before any of it is released. */
-export async function admitResult(core: Core, seat: Seat, result: NumberedResult, present: Presenter): Promise<Admitted> {
+export async function admitResult(
+  core: Core,
+  seat: Seat,
+  result: NumberedResult,
+  present: Presenter,
+): Promise<Admitted> {
   const group = await readGroup(core, seat.id)
   // The gateway has read and wrapped it already; this is the hook seeing the same text go by.
   if (result.joins === undefined && group.state.calls.get(result.id)?.relay === 'admitted') return unchanged(result)
@@ -74,7 +79,13 @@ export async function admitResult(core: Core, seat: Seat, result: NumberedResult
   return admitted
 }
 
-async function arrivalOf(core: Core, seat: Seat, group: Group, result: NumberedResult, bearer: Bearer): Promise<Arrival> {
+async function arrivalOf(
+  core: Core,
+  seat: Seat,
+  group: Group,
+  result: NumberedResult,
+  bearer: Bearer,
+): Promise<Arrival> {
   const { options } = seat
   const id = result.joins ?? result.id
   const { config, effectsOf } = await settingOf(core, group.state, options)

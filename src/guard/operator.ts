@@ -1,17 +1,15 @@
 import { GloveboxError } from '../errors.ts'
-import type { GroupEvent } from './group-state.ts'
-import { withKin } from './kinship.ts'
-import { type Mark, UNMARKED } from './families.ts'
-import { resolvedTerms } from './token-terms.ts'
-import { leafOf } from '../tokens/token.ts'
-import type { Link } from '../tokens/link.ts'
 import { excerpt } from '../printable.ts'
-import type { Operator, SessionDetail, SessionSummary, TokenView } from './api.ts'
+import type { Operator, SessionDetail, SessionSummary } from './api.ts'
 import type { Core } from './core.ts'
 import { evidenceOf } from './evidence.ts'
+import { type Mark, UNMARKED } from './families.ts'
+import type { GroupEvent } from './group-state.ts'
 import { type Group, readGroup, SESSIONS, updateGroup } from './groups.ts'
+import { withKin } from './kinship.ts'
 import { answerRequest, pendingRequests } from './requests.ts'
 import { statusOf } from './session.ts'
+import { tokenOfficeOf } from './token-office.ts'
 
 const LISTED_SESSIONS = 500
 const TIMELINE_ROWS = 200
@@ -48,12 +46,6 @@ const summaryOf = (id: string, group: Group, lastActive: number): SessionSummary
   ...(group.state.host !== undefined && { host: group.state.host }),
   ...(group.state.workspace !== undefined && { workspace: group.state.workspace }),
   lastActive,
-})
-
-const viewOf = ({ id, holder, claims, tools }: Link): TokenView => ({
-  ...{ id, holder, tools: structuredClone(tools) },
-  expiresAt: claims.exp * 1000,
-  depth: claims.del_max_depth - claims.del_depth,
 })
 
 /** What each of a person's two answers leaves of the taint of a session's token holders. */
@@ -128,28 +120,7 @@ export function operatorOf(core: Core): Operator {
     grants: () => core.grants.list(),
     grant: (grant) => core.grants.add(grant),
     revokeGrant: (id) => core.grants.revoke(id),
-
-    issueToken: (terms) => core.authority.issue(resolvedTerms(terms)),
-    issuerKey: async () => core.authority.key.x,
-
-    async verifyToken(token) {
-      const chain = core.authority.chainOf(token)
-      await core.authority.checkStanding(chain)
-      return chain.links.map(viewOf)
-    },
-
-    revokeToken: async (token, reason) =>
-      core.authority.revoke(typeof token === 'string' ? token : leafOf(token).id, reason),
-
-    async release(session) {
-      await existing(session)
-      await updateGroup(core, session, () => ({
-        value: undefined,
-        events: [{ type: 'released', session }],
-        receipts: [{ action: 'clearing', session, facts: { lifted: 'token' } }],
-      }))
-    },
-
+    tokens: tokenOfficeOf(core),
     definitions: () => core.definitions.held(),
     acceptDefinition: (id) => core.definitions.accept(id),
   }

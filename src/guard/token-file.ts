@@ -5,7 +5,7 @@ import { parsedIfJson } from '../json.ts'
 import { isChainText } from '../tokens/chain.ts'
 import { isPrivateKey } from '../tokens/keys.ts'
 import { shape } from '../tokens/shape.ts'
-import type { Token } from '../tokens/token.ts'
+import { leafOf, type Token } from '../tokens/token.ts'
 
 const isToken = shape({ chain: isChainText }, { key: isPrivateKey })
 
@@ -23,6 +23,15 @@ export async function loadToken(file: string): Promise<Token> {
   if (isToken(token)) return token as Token
   throw new GloveboxError('ERR_TOKEN_MALFORMED', `${file} is not a token file.`, {
     hint: '`glovebox token issue` and `glovebox token derive` write one.',
+  })
+}
+
+/** The same for a program that is about to make calls with it, and so needs its key. */
+export async function loadHeldToken(file: string): Promise<Token> {
+  const token = await loadToken(file)
+  if (token.key?.x === leafOf(token).holder) return token
+  throw new GloveboxError('ERR_TOKEN_MALFORMED', `${file} does not hold the private key of its token's holder.`, {
+    hint: 'Add that key to the file as "key".',
   })
 }
 

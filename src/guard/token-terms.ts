@@ -31,4 +31,5 @@ export function resolvedTerms(terms: Terms): Terms {
  * A narrower token for a sub-agent or a tool, made offline. What `terms` leave out is inherited.
  * Throws ERR_TOKEN_WIDENS if they ask for anything that `token` does not permit.
  */
-export const deriveToken = (token: Token, terms: Terms = {}): Token => signChild(token, resolvedTerms(terms), Date.now())
+export const deriveToken = (token: Token, terms: Terms = {}): Token =>
+  signChild(token, resolvedTerms(terms), Date.now())

@@ -1,6 +1,6 @@
 import { createHmac, hash } from 'node:crypto'
-import { isSigned, keyPairOf } from '../ed25519.ts'
 import { asciiJson } from '../ascii-json.ts'
+import { isSigned, keyPairOf } from '../ed25519.ts'
 
 export type Facts = Record<string, string | number | boolean | readonly string[]>
 

@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { homedir } from 'node:os'
 import type { Admitted, Call, CallResult, Decision, Session, SessionOptions, SessionSource } from '../guard/api.ts'
-import { Link, type LinkOptions, type RequestOptions } from './link.ts'
-import type { ParamsOf } from './methods.ts'
+import { Link, type LinkOptions } from './link.ts'
 import { toWire, type WireError } from './protocol.ts'
 
 export interface ConnectOptions extends LinkOptions {
@@ -49,14 +48,11 @@ function remoteSession(
   let proofs: Promise<typeof import('../tokens/proof.ts')> | undefined
 
   /** Proofs are signed here, so that the key never leaves this process. Without one, no cryptography is loaded. */
-  async function send<Name extends 'decide' | 'admit'>(method: Name, call: CallResult, patience: RequestOptions) {
-    let { proof } = call
-    if (token?.key && proof === undefined) {
-      proofs ??= import('../tokens/proof.ts')
-      const { prove, ADMIT } = await proofs
-      proof = prove(token, { session: id, call: method === 'admit' ? ADMIT : call })
-    }
-    return link.request(method, { ...at, call: { ...call, proof } } as ParamsOf<Name>, patience)
+  async function proved<C extends Call>(call: C, method: 'decide' | 'admit'): Promise<C> {
+    if (!token?.key || call.proof !== undefined) return call
+    proofs ??= import('../tokens/proof.ts')
+    const { prove, ADMIT } = await proofs
+    return { ...call, proof: prove(token, { session: id, call: method === 'admit' ? ADMIT : call }) }
   }
 
   return {
@@ -66,10 +62,14 @@ function remoteSession(
     },
     decide(asked: Call) {
       const call = { ...asked, id: asked.id ?? randomUUID() }
-      return send('decide', call, QUICK).catch((error) => refusal(call.id, failed(error)))
+      return proved(call, 'decide')
+        .then((call) => link.request('decide', { ...at, call }, QUICK))
+        .catch((error) => refusal(call.id, failed(error)))
     },
     admit: (call) =>
-      send('admit', call, SCANNING).catch((error) => withholding(call, failed(error))),
+      proved(call, 'admit')
+        .then((call) => link.request('admit', { ...at, call }, SCANNING))
+        .catch((error) => withholding(call, failed(error))),
     checkReply: (answer) => link.request('checkReply', { ...at, answer }, SCANNING),
     async wait(request, timeoutMs) {
       const patience = { repeatable: true, timeoutMs: timeoutMs + WAIT_MARGIN_MS }

@@ -95,14 +95,33 @@ const quoting = (words: string, found: string | undefined) => found !== undefine
 /** Each way in which a child can ask for more than its parent has, in words that follow the tool's name. */
 const WIDENINGS: ((parent: Allowance, child: Allowance) => string | false)[] = [
   (parent, child) => quoting('loosens the argument', loosenedArgument(parent.args ?? {}, child.args ?? {})),
-  (parent, { read }) => quoting('reads', read?.find((folder) => !mayRead(parent, folder))),
-  (parent, { write }) => quoting('writes', write?.find((folder) => !isUnder(folder, parent.write))),
-  (parent, { hosts }) => quoting('reaches', hosts?.find((host) => !isAmong(host, parent.hosts ?? []))),
+  (parent, { read }) =>
+    quoting(
+      'reads',
+      read?.find((folder) => !mayRead(parent, folder)),
+    ),
+  (parent, { write }) =>
+    quoting(
+      'writes',
+      write?.find((folder) => !isUnder(folder, parent.write)),
+    ),
+  (parent, { hosts }) =>
+    quoting(
+      'reaches',
+      hosts?.find((host) => !isAmong(host, parent.hosts ?? [])),
+    ),
   (parent, child) =>
-    quoting('raises', LIMITS.find((limit) => (child.limits?.[limit] ?? Infinity) > (parent.limits?.[limit] ?? Infinity))),
+    quoting(
+      'raises',
+      LIMITS.find((limit) => (child.limits?.[limit] ?? Infinity) > (parent.limits?.[limit] ?? Infinity)),
+    ),
   (parent, child) => whenTaintedWidens(parent, child) && 'does more when tainted',
   (parent, child) => parent.taints === true && !child.taints && 'no longer taints',
-  (parent, child) => quoting('trusts', parent.untrusted?.find((folder) => !isUnder(folder, child.untrusted))),
+  (parent, child) =>
+    quoting(
+      'trusts',
+      parent.untrusted?.find((folder) => !isUnder(folder, child.untrusted)),
+    ),
 ]
 
 /** How `child` permits something that `parent` does not, in words. Nothing if it only narrows. */

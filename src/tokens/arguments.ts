@@ -22,9 +22,7 @@ export function offendingArgument(rules: ArgumentRules, args: unknown): string |
   if (isOpen(rules)) return undefined
   if (!isRecord(args)) return OTHERS
   return [...Object.keys(rules), ...Object.keys(args)].find((name) =>
-    Object.hasOwn(args, name)
-      ? !accepts(ruleFor(rules, name), args[name])
-      : requires(rules, name),
+    Object.hasOwn(args, name) ? !accepts(ruleFor(rules, name), args[name]) : requires(rules, name),
   )
 }
 
@@ -34,7 +32,6 @@ export function loosenedArgument(parent: ArgumentRules, child: ArgumentRules): s
   if (isOpen(child)) return Object.keys(parent)[0]
   return [...Object.keys(parent), ...Object.keys(child)].find(
     (name) =>
-      (requires(parent, name) && !requires(child, name)) ||
-      !covers(ruleFor(parent, name), ruleFor(child, name)),
+      (requires(parent, name) && !requires(child, name)) || !covers(ruleFor(parent, name), ruleFor(child, name)),
   )
 }

@@ -95,7 +95,8 @@ export class ChainVerifier {
     const root = parseLink(text, jws)
     checkRoot(root)
     const issuer = this.#issuers.get(root.claims.iss)
-    if (issuer === undefined || !isSignedBy(jws, issuer)) throw invalid('it was not issued by a key that this guard trusts')
+    if (issuer === undefined || !isSignedBy(jws, issuer))
+      throw invalid('it was not issued by a key that this guard trusts')
     return root
   }
 

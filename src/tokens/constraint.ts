@@ -36,11 +36,11 @@ export const isHost: Check = matching(/^(?:\*|[a-z\d_](?:[a-z\d_.-]{0,251}[a-z\d
 export const isAmong = (host: string, hosts: readonly string[]): boolean =>
   hosts.includes(ANY_HOST) || (host !== ANY_HOST && hostMatches(host, hosts))
 
+const PLAIN_START = /^(?:https?:\/\/)?(?:[^\s/\\?#@%:]+|\[[a-f\d:]+\])(?::\d+)?(?:[/?#]|$)/i
+
 /** A URL's host, unless parsers could disagree about it, as they do over `https://good.test\@evil.test`. */
-export function hostOf(address: string): string | undefined {
-  const authority = /^(?:https?:\/\/)?([^/?#]*)/i.exec(address)?.[1] ?? ''
-  return /[\\@%\s]/.test(authority) ? undefined : webUrl(address)?.hostname
-}
+export const hostOf = (address: string): string | undefined =>
+  PLAIN_START.test(address) ? webUrl(address)?.hostname : undefined
 
 const isScalar: Check = (value) => value === null || ['string', 'number', 'boolean'].includes(typeof value)
 

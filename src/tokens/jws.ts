@@ -15,7 +15,10 @@ const encode = (text: string): string => Buffer.from(text).toString('base64url')
 
 /** The one algorithm (RFC 9864), and a type that keeps a proof from passing as a token. No header is ever parsed. */
 const headersOf = (typ: string) =>
-  [{ alg: 'Ed25519', typ }, { typ, alg: 'Ed25519' }].map((header) => encode(JSON.stringify(header)))
+  [
+    { alg: 'Ed25519', typ },
+    { typ, alg: 'Ed25519' },
+  ].map((header) => encode(JSON.stringify(header)))
 
 const HEADERS = { token: headersOf('aat+jwt'), proof: headersOf('aat-pop+jwt') }
 

@@ -60,7 +60,10 @@ const isClaims = shape(
 export function detailsOf(tools: Allowances): Claims['authorization_details'] {
   const entries = Object.entries(tools)
   return [
-    { type: 'attenuating_agent_token', tools: Object.fromEntries(entries.map(([name, { args = {} }]) => [name, args])) },
+    {
+      type: 'attenuating_agent_token',
+      tools: Object.fromEntries(entries.map(([name, { args = {} }]) => [name, args])),
+    },
     { type: 'glovebox', tools: Object.fromEntries(entries.map(([name, { args, ...reach }]) => [name, reach])) },
   ]
 }

@@ -47,7 +47,10 @@ function merged(base: Allowance, given: Allowance): Allowance {
 }
 
 /** What `terms` ask for each tool, checked for form. */
-function askedIn({ tools, seconds, depth, holder, ...shared }: Terms, otherwise: readonly string[]): [string, Allowance][] {
+function askedIn(
+  { tools, seconds, depth, holder, ...shared }: Terms,
+  otherwise: readonly string[],
+): [string, Allowance][] {
   const names = tools ?? otherwise
   const named = Array.isArray(names) ? names.map((name) => [String(name), {}] as const) : Object.entries(names)
   if (named.length === 0) throw usage('A token needs at least one tool.')
@@ -77,7 +80,7 @@ function signed(signer: PrivateKey, terms: Terms, tools: [string, Allowance][], 
     } satisfies Claims,
     signer,
   )
-  return [parseLink(text), 'd' in holder ? holder : undefined]
+  return [parseLink(text), 'd' in holder ? (holder as PrivateKey) : undefined]
 }
 
 /** A token's place in time and in its chain. */

@@ -19,6 +19,7 @@ interface Options {
   url?: string
   header?: string[]
   listen?: number
+  token?: string
 }
 
 type Serve = (session: Session, client: Connect) => Promise<void>
@@ -74,6 +75,8 @@ async function chooseServer(command: string[], { agent, name, url, header }: Opt
   return (session, client) => runGateway({ session, server: name ?? found.name, client, upstream: found.upstream })
 }
 
+const heldToken = async (file: string) => (await import('../../guard/token-file.ts')).loadHeldToken(file)
+
 const signalled = () => Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)))
 
 async function serveHttp(port: number, serve: (client: Connect) => Promise<void>): Promise<void> {
@@ -93,14 +96,18 @@ export function define(command: Command): void {
     .option('--url <url>', 'guard a Streamable HTTP server')
     .option('--header <header>', "'Name: value' to send to --url; repeatable", (it, all: string[] = []) => [...all, it])
     .option('--listen <port>', 'serve Streamable HTTP on this loopback port, instead of stdio', wholeNumber(0, 65_535))
+    .option('--token <file>', 'refuse every call that this capability token does not permit')
     .passThroughOptions()
     .action(async (words: string[], options: Options) => {
       const serve = await chooseServer(words, options)
+      const token = options.token === undefined ? undefined : await heldToken(options.token)
       const guard = await connectGuard({ onFailure: ({ message, hint = '' }) => log(`${message} ${hint}`) })
       try {
         // A broken config is reported here, once, and not as the refusal of every call.
         await guard.link.request('hello', {})
-        const session = guard.session(options.agent, { withhold: true, workspace: process.cwd() })
+        const session = guard.session(options.agent, { withhold: true, workspace: process.cwd(), token })
+        // So is a token that the guard does not trust.
+        if (token) await session.status()
         if (options.listen !== undefined) return await serveHttp(options.listen, (client) => serve(session, client))
         if (process.stdin.isTTY) log("Waiting for an MCP client on standard input. This belongs in a client's config.")
         await serve(session, stdioClient({ stop: signalled() }))
