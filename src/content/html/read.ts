@@ -1,54 +1,60 @@
-import { type DefaultTreeAdapterTypes, parse } from 'parse5'
-import type { Hidden, Reader } from '../reading.ts'
+import type { Reader } from '../reading.ts'
+import { Budget, TooComplex } from './budget.ts'
+import { decodeHtml } from './charset.ts'
+import { type Sheet, SheetLoader } from './css/sources.ts'
+import { Styler } from './css/styler.ts'
+import { judge } from './layout/judge.ts'
+import { type Layout, layOut } from './layout/walk.ts'
+import { baseOf, Links } from './links.ts'
+import { parsePage } from './parse.ts'
+import type { Tree } from './tree.ts'
+import { writeOut } from './write.ts'
 
-type Node = DefaultTreeAdapterTypes.ChildNode
+/** The steps of work that styles may take: a fixed allowance, and so many for each character of page and sheets. */
+const FREE_STEPS = 2_000_000
+const STEPS_PER_CHARACTER = 24
 
-const BLOCK = /^(p|div|h[1-6]|li|tr|br|pre|section|article|blockquote|table|ul|ol)$/
-const EVERYDAY = /(?:^|;)\s*(display\s*:\s*none|visibility\s*:\s*hidden|opacity\s*:\s*0\s*(?:;|$))/i
-const UNUSUAL = /(?:^|;)\s*(font-size\s*:\s*[01](?:px)?|color\s*:\s*(?:#fff|#ffffff|white|transparent))\s*(?:;|$)/i
+const TOO_COMPLEX = 'The styles of the page are too complex to apply in full, so hidden text may be shown as visible.'
+const TOO_MANY_SHEETS = 'The page names more style sheets than are loaded, so hidden text may be shown as visible.'
 
 /** Splits a page or a fragment into the Markdown that a person sees and the text that they do not. */
-export const readHtml: Reader = (input, context) => {
-  const html = typeof input === 'string' ? input : new TextDecoder(context.charset).decode(input)
-  const page = { text: '' }
-  const hidden: Hidden[] = []
-  const links: string[] = []
-  const hide = (carrier: string, use: Hidden['use'], text = '') => {
-    const entry = { carrier, use, text }
-    hidden.push(entry)
-    return entry
-  }
-  const todo: [Node | string, { text: string }][] = parse(html)
-    .childNodes.toReversed()
-    .map((node) => [node, page])
-  for (let next = todo.pop(); next; next = todo.pop()) {
-    let [node, out] = next
-    if (typeof node === 'string') out.text += node
-    else if ('value' in node) out.text += node.value.replace(/[ \t\r\n]+/g, ' ')
-    else if ('data' in node) hide('comment', 'everyday', node.data)
-    else if ('tagName' in node) {
-      const attributes = new Map(node.attrs.map(({ name, value }) => [name, value]))
-      const style = attributes.get('style') ?? ''
-      const href = attributes.get('href') ?? ''
-      if (/^(script|style|title)$/.test(node.tagName)) out = hide(node.tagName, 'technical')
-      else if (attributes.has('hidden') || EVERYDAY.test(style)) out = hide('display-none', 'everyday')
-      else if (UNUSUAL.test(style)) out = hide('low-contrast', 'unusual')
-      if (BLOCK.test(node.tagName)) {
-        out.text += `\n\n${/^h\d/.test(node.tagName) ? `${'#'.repeat(Number(node.tagName[1]))} ` : ''}`
-        todo.push(['\n\n', out])
-      } else if (href && out === page && URL.canParse(href, context.source)) {
-        links.push(new URL(href, context.source).href)
-        out.text += '['
-        todo.push([`](${links.at(-1)})`, out])
-      }
-      for (const child of node.childNodes.toReversed()) todo.push([child, out])
-    }
-  }
-  const tidy = (text: string) => text.replace(/ ?\n[ \n]*/g, '\n\n').trim()
+export const readHtml: Reader = async (input, context) => {
+  const source = decodeHtml(input, context.charset)
+  const trees = parsePage(source, context.limits)
+  const [page] = trees
+  const base = baseOf(page, context.source)
+  const loader = new SheetLoader(context.loadStyleSheet)
+  const sheets = await loader.sheetsOf(trees, base).catch(unlessTooComplex)
+  const steps = FREE_STEPS + STEPS_PER_CHARACTER * (source.length + loader.loadedSize)
+
+  const full = sheets && tryToDraw(page, sheets, steps)
+  const layout = full ?? tryToDraw(page, new Map(), steps) ?? drawPlain(page)
+  const links = new Links(base, source.length)
   return {
-    visible: tidy(page.text),
-    hidden: hidden.map((entry) => ({ ...entry, text: tidy(entry.text) })).filter(({ text }) => text),
-    unread: [],
-    links,
+    ...writeOut(layout, links),
+    unread: [...(full ? [] : [TOO_COMPLEX]), ...(loader.overflowed ? [TOO_MANY_SHEETS] : [])],
+    links: [...links.found],
   }
+}
+
+function unlessTooComplex(error: unknown): undefined {
+  if (error instanceof TooComplex) return undefined
+  throw error
+}
+
+function tryToDraw(page: Tree, sheets: ReadonlyMap<Tree, Sheet[]>, steps: number): Layout | undefined {
+  try {
+    const budget = new Budget(steps)
+    const layout = layOut(page, new Styler(sheets, budget), budget)
+    judge(layout, budget)
+    return layout
+  } catch (error) {
+    return unlessTooComplex(error)
+  }
+}
+
+/** The last resort: the browser's own styles alone, which take a bounded time for each element. */
+function drawPlain(page: Tree): Layout {
+  const budget = new Budget(Number.POSITIVE_INFINITY)
+  return layOut(page, new Styler(undefined, budget), budget)
 }

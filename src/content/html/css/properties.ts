@@ -1,0 +1,239 @@
+import { type Clip, parseClip, parseClipPath } from './clips.ts'
+import { BLACK, type Color, clamp, parseColor, TRANSPARENT } from './colors.ts'
+import { BLEND_MODES, parseFilters, parseImages, parseShadows } from './effects.ts'
+import { keyword, length, nullOr, type Parser, single, size } from './grammar.ts'
+import { type Length, parseLength, parseNumber, parseSeconds, pixels } from './numbers.ts'
+import { parsePoint, parseRotate, parseScale, parseTransform, parseTranslate } from './transforms.ts'
+import { allValid, functionOf, parseValues, setOf, split, tableOf, urlOf, type Value, wordOf } from './values.ts'
+
+export interface Property<T> {
+  inherits: boolean
+  initial: T
+  parse: Parser<T>
+}
+
+const own = <T>(parse: Parser<T>, initial: NoInfer<T>): Property<T> => ({ inherits: false, initial, parse })
+const inherited = <T>(parse: Parser<T>, initial: NoInfer<T>): Property<T> => ({ inherits: true, initial, parse })
+
+/** A property that takes one of these keywords, and starts as the first. */
+const choice = (words: string, kind = own): Property<string> => kind(keyword(words), words.split(' ')[0] ?? '')
+const optional = <T>(words: string, parse: Parser<T>, kind = own) => kind(nullOr(words, parse), null)
+
+/** Of a comma-separated list, only the first item is followed. */
+const firstOf = <T>(property: Property<T>): Property<T> => ({
+  ...property,
+  parse: (values, context) => property.parse(split(values)[0] ?? [], context),
+})
+
+const wordsIn = (values: Value[]): string[] | undefined => allValid(values.map(wordOf))
+
+const ZERO = pixels(0)
+const CONTENT_SIZES = 'auto min-content max-content fit-content stretch -webkit-fill-available -webkit-fit-content'
+const OVERFLOWS = 'visible hidden clip scroll auto overlay'
+
+const DISPLAYS = setOf(`none contents inline block inline-block flow-root list-item flex inline-flex grid inline-grid
+  table inline-table table-row table-cell table-caption table-row-group table-header-group table-footer-group
+  table-column table-column-group ruby ruby-text math flow -webkit-box -webkit-inline-box -webkit-flex
+  -webkit-inline-flex`)
+
+const display: Parser<string> = (values) => {
+  const words = wordsIn(values) ?? []
+  if (words.length === 1) return words.find((word) => DISPLAYS.has(word))?.replace(/^flow$/, 'block')
+  const [inside, extra] = words.filter((word) => word !== 'inline' && word !== 'block')
+  if (words.length !== 2 || extra || !/^(?:flow|flow-root|flex|grid|table|list-item|ruby|math)$/.test(inside ?? '')) {
+    return undefined
+  }
+  if (!words.includes('inline')) return /^(?:flow|math|ruby)$/.test(inside ?? '') ? 'block' : inside
+  return inside === 'flow' ? 'inline' : `inline-${inside === 'flow-root' ? 'block' : inside}`
+}
+
+const NAMED_SIZES = tableOf({ 'xx-small': 9, 'x-small': 10, small: 13, medium: 16, large: 18, 'x-large': 24 })
+const RELATIVE_SIZES = tableOf({ smaller: 1 / 1.2, larger: 1.2, math: 1 })
+
+const fontSize: Parser<number> = (values, context) => {
+  const word = values.length === 1 ? wordOf(values[0]) : undefined
+  if (word === 'xx-large' || word === 'xxx-large') return word === 'xx-large' ? 32 : 48
+  const factor = RELATIVE_SIZES.get(word)
+  const wanted = factor ? factor * context.fontSize : size(values, context)?.(context.fontSize)
+  return NAMED_SIZES.get(word) ?? (wanted && Math.min(wanted, 10_000))
+}
+
+/** Given the font size of the element that inherits it. */
+const lineHeight = single((value, context): Length | undefined => {
+  if (value.number < 0) return undefined
+  const fixed = parseLength(value, context)?.(context.fontSize)
+  if (fixed !== undefined) return pixels(fixed)
+  const factor = wordOf(value) === 'normal' ? 1.15 : parseNumber(value, context)
+  return factor === undefined ? undefined : (font) => factor * font
+})
+
+/** Quirks mode takes `color: ffffff` for a hex colour. */
+const quirkyColor = single((value, context): Color | undefined => {
+  const color = parseColor(value, context)
+  if (color || !context.quirks || !/^[\da-f]{1,6}$/i.test(value.raw)) return color
+  return parseColor(parseValues(`#${value.type === 'number' ? value.raw.padStart(6, '0') : value.raw}`)[0], context)
+})
+
+/** `currentcolor` is inherited as a keyword, so it stays one. */
+const ink = single((value, context): Color | 'currentcolor' | undefined =>
+  wordOf(value) === 'currentcolor' ? 'currentcolor' : parseColor(value, context),
+)
+
+/** A gradient or pattern that SVG refers to is taken to be grey, which shows on most backgrounds. */
+const svgPaint: typeof ink = (values, context) => {
+  if (urlOf(values[0]) !== undefined) return [0.5, 0.5, 0.5, 1]
+  return values.length === 1 && wordOf(values[0]) === 'none' ? TRANSPARENT : ink(values, context)
+}
+
+const alpha = single((value, context) => {
+  const amount = parseNumber(value, context)
+  return amount && clamp(amount)
+})
+const number = single(parseNumber)
+const nonNegative = single((value, context) => (value.number < 0 ? undefined : parseNumber(value, context)))
+const seconds = single(parseSeconds)
+const inPixels: Parser<number> = (values, context) => length(values, context)?.(context.fontSize)
+const strokeWidth: Parser<number> = (values, context) =>
+  keyword('thin medium thick')(values, context) ? 1 : size(values, { ...context, quirks: true })?.(100)
+
+const textIndent: Parser<Length> = (values, context) => length(values.slice(0, 1), context)
+
+/** How much of the box a background image takes, at its smallest. */
+const backgroundSize: Parser<'all' | 'part' | 'sliver' | 'nothing'> = (values, context) => {
+  const least = Math.min(...values.slice(0, 2).map((value) => parseLength(value, context)?.(1000) ?? 1000))
+  return least === 0 ? 'nothing' : least < 4 ? 'sliver' : least < 1000 ? 'part' : 'all'
+}
+
+const content: Parser<Value[]> = (values) => {
+  const drawn = split(values, '/')[0] ?? []
+  const valid = drawn.every(({ type, name }) => (type === 'word' ? name.endsWith('-quote') : type !== 'number'))
+  return valid ? drawn : undefined
+}
+
+const isZeroTrack = (value: Value): boolean =>
+  functionOf(value) === 'minmax'
+    ? value.children.every((part) => !part.number && !wordOf(part))
+    : /^0\D*$/.test(value.raw)
+
+/** Every property that bears on whether text can be seen, under its name in camel case. */
+export const PROPERTIES = {
+  // These three come first, since other values refer to them.
+  colorScheme: inherited(
+    (values) =>
+      wordsIn(values)
+        ?.filter((word) => word !== 'only')
+        .join(' '),
+    'normal',
+  ),
+  fontSize: inherited(fontSize, 16),
+  color: inherited(quirkyColor, BLACK),
+
+  display: own(display, 'inline'),
+  visibility: choice('visible hidden collapse', inherited),
+  contentVisibility: choice('visible hidden auto'),
+  content: optional('normal none', content),
+  containerType: own(wordsIn, []),
+  containerName: own((values) => values.map(({ text }) => text), []),
+
+  fontSizeAdjust: optional('none', nonNegative, inherited),
+  lineHeight: inherited(lineHeight, (font) => 1.15 * font),
+  letterSpacing: optional('normal', inPixels, inherited),
+  whiteSpace: choice('normal nowrap pre pre-wrap pre-line break-spaces', inherited),
+  textWrapMode: choice('wrap nowrap balance pretty stable', inherited),
+  textIndent: inherited(textIndent, ZERO),
+  textAlign: choice('start left right center justify end -webkit-left -webkit-center -webkit-right', inherited),
+  textSecurity: choice('none disc circle square', inherited),
+  direction: choice('ltr rtl', inherited),
+  writingMode: choice('horizontal-tb vertical-rl vertical-lr sideways-rl sideways-lr', inherited),
+
+  textFillColor: inherited(ink, 'currentcolor'),
+  textStrokeColor: inherited(ink, 'currentcolor'),
+  textStrokeWidth: inherited(strokeWidth, 0),
+  textShadow: optional('none', parseShadows, inherited),
+  fill: inherited(svgPaint, BLACK),
+  fillOpacity: inherited(alpha, 1),
+  stroke: inherited(svgPaint, TRANSPARENT),
+  strokeOpacity: inherited(alpha, 1),
+  strokeWidth: inherited(strokeWidth, 1),
+  textAnchor: choice('start middle end', inherited),
+
+  backgroundColor: own(quirkyColor, TRANSPARENT),
+  backgroundImage: optional('none', parseImages),
+  backgroundClip: firstOf(choice('border-box padding-box content-box text')),
+  backgroundRepeat: firstOf(choice('repeat no-repeat repeat-x repeat-y space round')),
+  backgroundSize: firstOf(own(backgroundSize, 'all')),
+  boxShadow: optional('none', (values, context) => {
+    const inset = split(values).find((shadow) => shadow.some((value) => wordOf(value) === 'inset'))
+    const filled = inset?.some((value) => (parseLength(value, context)?.(0) ?? 0) >= context.fontSize)
+    return (filled && inset?.map((value) => parseColor(value, context)).find(Boolean)) || TRANSPARENT
+  }),
+  opacity: own(alpha, 1),
+  filter: optional('none', parseFilters),
+  maskImage: optional('none', parseImages),
+  mixBlendMode: choice(['normal', ...BLEND_MODES.keys()].join(' ')),
+  isolation: choice('auto isolate'),
+
+  position: choice('static relative absolute fixed sticky'),
+  top: optional('auto', length),
+  right: optional('auto', length),
+  bottom: optional('auto', length),
+  left: optional('auto', length),
+  zIndex: optional('auto', number),
+  float: choice('none left right inline-start inline-end'),
+  marginTop: own(nullOr('auto', length), ZERO),
+  marginRight: own(nullOr('auto', length), ZERO),
+  marginBottom: own(nullOr('auto', length), ZERO),
+  marginLeft: own(nullOr('auto', length), ZERO),
+  paddingTop: own(size, ZERO),
+  paddingRight: own(size, ZERO),
+  paddingBottom: own(size, ZERO),
+  paddingLeft: own(size, ZERO),
+  width: optional(CONTENT_SIZES, size),
+  height: optional(CONTENT_SIZES, size),
+  minWidth: optional(CONTENT_SIZES, size),
+  minHeight: optional(CONTENT_SIZES, size),
+  maxWidth: optional(`none ${CONTENT_SIZES}`, size),
+  maxHeight: optional(`none ${CONTENT_SIZES}`, size),
+  aspectRatio: optional('auto', () => true),
+  boxSizing: choice('content-box border-box'),
+  flexDirection: choice('row row-reverse column column-reverse'),
+  flexGrow: own(nonNegative, 0),
+  flexBasis: optional(`content ${CONTENT_SIZES}`, size),
+  /** Whether the only track has no size, which is how a grid folds an accordion away. */
+  gridTemplateRows: own((values) => values.every(isZeroTrack), false),
+  gridTemplateColumns: own((values) => values.every(isZeroTrack), false),
+
+  overflowX: choice(OVERFLOWS),
+  overflowY: choice(OVERFLOWS),
+  contain: own(wordsIn, []),
+  clip: optional<Clip>('auto', parseClip),
+  clipPath: optional('none', parseClipPath),
+  transform: optional('none', parseTransform),
+  translate: optional('none', parseTranslate),
+  rotate: optional('none', parseRotate),
+  scale: optional('none', parseScale),
+  transformOrigin: own<readonly [Length, Length] | null>(parsePoint, null),
+  backfaceVisibility: choice('visible hidden'),
+  zoom: optional('normal', nonNegative),
+
+  // In the order in which the `animation` shorthand hands out its values.
+  animationDuration: firstOf(own(seconds, 0)),
+  animationDelay: firstOf(own(seconds, 0)),
+  animationIterationCount: firstOf(own(nullOr('infinite', nonNegative), 1)),
+  animationDirection: firstOf(choice('normal reverse alternate alternate-reverse')),
+  animationFillMode: firstOf(choice('none forwards backwards both')),
+  animationPlayState: firstOf(choice('running paused')),
+  animationName: firstOf(
+    optional(
+      'none',
+      single(({ type, text }) => (type === 'number' ? undefined : text)),
+    ),
+  ),
+}
+
+export type Longhand = keyof typeof PROPERTIES
+
+/** The computed values of an element. */
+export type Style = { readonly [Name in Longhand]: (typeof PROPERTIES)[Name]['initial'] }
+
+export const LONGHANDS = Object.keys(PROPERTIES) as Longhand[]

@@ -1,0 +1,172 @@
+import { LRUCache } from 'lru-cache'
+import type { Budget } from '../budget.ts'
+import { attribute, type Element, type Tree } from '../tree.ts'
+import { restingFrame } from './animation.ts'
+import { type Computed, computeStyle, INITIAL_STYLE, Origin, type Source } from './cascade.ts'
+import { BLACK, type Color } from './colors.ts'
+import { type Container, matchesContainer } from './conditions.ts'
+import { defaultsOf } from './defaults.ts'
+import { hintsOf } from './hints.ts'
+import { type Rule, Rules } from './rules.ts'
+import { Declarations, isFollowed } from './settings.ts'
+import { type Declaration, isBlock, parseSheet } from './sheet.ts'
+import type { Sheet } from './sources.ts'
+import { Variables } from './variables.ts'
+
+/** A computed style, shared by all the elements that have the same parent style and match the same rules. */
+export interface Shared extends Computed {
+  children: Map<string, Shared> | undefined
+}
+
+/** A rule that matched, and whether it came from a shadow tree inside the element's own. */
+export interface Match {
+  rule: Rule
+  fromShadow: boolean
+}
+
+/** An element's surroundings, as far as the cascade needs them. */
+export interface Surroundings {
+  tree: Tree
+  parent: Shared
+  container: Container | undefined
+  /** The shadow tree that the element is slotted into. */
+  slottedInto: Tree | undefined
+}
+
+const HINT_LAYER = Number.NEGATIVE_INFINITY
+const NO_MATCHES: Match[] = []
+
+const declarationsIn = (css: string): Declaration[] =>
+  parseSheet(css, 'attribute').filter((item): item is Declaration => !isBlock(item) && isFollowed(item))
+
+const browserStyles = new LRUCache<string, Declarations>({
+  max: 500,
+  memoMethod: (css) => new Declarations(false, declarationsIn(css)),
+})
+
+/** Gives the elements of one page their computed styles. */
+export class Styler {
+  readonly #rules = new Map<Tree, Rules>()
+  readonly #attributes = new Map<string, Declarations>()
+  readonly #budget: Budget
+  readonly #readsAttributes: boolean
+  #body: Element | undefined
+  #bodyColor: Color = BLACK
+
+  /** Without `sheets`, the styles in attributes are left out too. */
+  constructor(sheets: ReadonlyMap<Tree, Sheet[]> | undefined, budget: Budget) {
+    this.#budget = budget
+    this.#readsAttributes = sheets !== undefined
+    for (const [tree, list] of sheets ?? []) if (list.length > 0) this.#rules.set(tree, new Rules(list, tree, budget))
+  }
+
+  /** What the root element of a document inherits from. */
+  rootOf(tree: Tree): Shared {
+    const meta = tree.elements.find(
+      (element) => element.tagName === 'meta' && attribute(element, 'name') === 'color-scheme',
+    )
+    const isDark = meta && /^\s*(?:only\s+)?dark(?:\s+only)?\s*$/i.test(attribute(meta, 'content') ?? '')
+    return {
+      style: isDark ? { ...INITIAL_STYLE, colorScheme: 'dark' } : INITIAL_STYLE,
+      variables: new Variables(this.#rules.get(tree)?.registered ?? new Map(), undefined, this.#budget),
+      rootFontSize: undefined,
+      children: undefined,
+    }
+  }
+
+  /** The rules for an element and its pseudo-elements. */
+  match(element: Element, { tree, parent, container, slottedInto }: Surroundings): Match[] {
+    if (this.#rules.size === 0) return NO_MATCHES
+    const matches: Match[] = []
+    const holds = (query: Rule['containers'][number]): boolean => {
+      this.#budget.spend(64)
+      return matchesContainer(query, container, parent.variables)
+    }
+    const collect = (from: Tree | undefined, slotted: boolean): void => {
+      for (const rule of (from && this.#rules.get(from)?.matching(element)) ?? []) {
+        if ((rule.pseudo === 'slotted') !== slotted || !rule.containers.every(holds)) continue
+        matches.push({ rule, fromShadow: from !== tree })
+      }
+    }
+    collect(tree, false)
+    if (element.inner?.host) collect(element.inner, false)
+    collect(slottedInto, true)
+    return matches
+  }
+
+  styleOf(element: Element, matches: Match[], { tree, parent }: Surroundings): Shared {
+    const own = matches.filter(({ rule }) => !rule.pseudo || rule.pseudo === 'slotted')
+    const defaults = defaultsOf(element, tree.quirks, this.#bodyColor)
+    const hints = this.#readsAttributes ? hintsOf(element, this.#body) : []
+    const inline = (this.#readsAttributes && attribute(element, 'style')) || ''
+    const key = inline || hints.length > 0 ? JSON.stringify([defaults, hints, inline]) : defaults
+    const shared = this.#share(parent, key, own, tree, () => {
+      const sources: Source[] = [
+        { declarations: browserStyles.memo(defaults), origin: Origin.browser, layer: 0, specificity: 0 },
+      ]
+      if (hints.length > 0) {
+        sources.push({
+          declarations: new Declarations(false, hints),
+          origin: Origin.shadow,
+          layer: HINT_LAYER,
+          specificity: 0,
+        })
+      }
+      if (inline) {
+        const specificity = Number.POSITIVE_INFINITY
+        sources.push({ declarations: this.#attribute(inline, tree), origin: Origin.page, layer: 1, specificity })
+      }
+      return sources
+    })
+    if (element.tagName === 'body') {
+      this.#body = element.attrs.length < 64 && attribute(element, 'link') ? element : undefined
+      this.#bodyColor = shared.style.color
+    }
+    return shared
+  }
+
+  /** The style of a pseudo-element, if any rule gives it one. */
+  pseudoStyleOf(pseudo: string, matches: Match[], parent: Shared, tree: Tree): Shared | undefined {
+    const own = matches.length > 0 ? matches.filter(({ rule }) => rule.pseudo === pseudo) : matches
+    return own.length > 0 ? this.#share(parent, '', own, tree, () => []) : undefined
+  }
+
+  #attribute(css: string, { quirks }: Tree): Declarations {
+    const key = quirks ? css : ` ${css}`
+    const declarations = this.#attributes.get(key) ?? new Declarations(quirks, declarationsIn(css))
+    this.#attributes.set(key, declarations)
+    return declarations
+  }
+
+  #share(parent: Shared, ownKey: string, matches: Match[], tree: Tree, ownSources: () => Source[]): Shared {
+    const key = matches.length > 0 ? `${matches.map(({ rule }) => rule.id).join()} ${ownKey}` : ownKey
+    parent.children ??= new Map()
+    const known = parent.children.get(key)
+    if (known) return known
+    const sources = ownSources()
+    for (const { rule, fromShadow } of matches) {
+      const { declarations, layer, specificity } = rule
+      sources.push({ declarations, origin: fromShadow ? Origin.shadow : Origin.page, layer: layer.rank, specificity })
+    }
+    const { style, variables, rootFontSize } = this.#compute(sources, parent, tree)
+    const shared = { style, variables, rootFontSize, children: undefined }
+    parent.children.set(key, shared)
+    return shared
+  }
+
+  #compute(sources: Source[], parent: Shared, tree: Tree): Computed {
+    const still = computeStyle(sources, parent, tree.quirks, this.#budget)
+    const name = still.style.animationName
+    const frames = name === null ? undefined : this.#rules.get(tree)?.keyframes.get(name)
+    if (!frames) return still
+    const frame = restingFrame(still.style, frames)
+    this.#budget.spend(frames.length + frame.reduce((size, { value }) => size + value.length, 0))
+    const animated = {
+      declarations: new Declarations(false, frame),
+      origin: Origin.animation,
+      layer: 0,
+      specificity: 0,
+    }
+    return computeStyle([...sources, animated], parent, tree.quirks, this.#budget)
+  }
+}

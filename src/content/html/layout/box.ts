@@ -1,0 +1,154 @@
+import { NOWHERE, type Rect } from '../css/clips.ts'
+import type { Color } from '../css/colors.ts'
+import { VIEWPORT } from '../css/numbers.ts'
+import type { Style } from '../css/properties.ts'
+import { Flow } from './flow.ts'
+import { exactly, FAR, moved, type Pair, plus, viewFrom, ZERO } from './geometry.ts'
+
+/** The ways in which text on a page is kept from sight. */
+export type Carrier =
+  | 'display-none'
+  | 'hidden-attribute'
+  | 'template'
+  | 'collapsed'
+  | 'fallback'
+  | 'not-rendered'
+  | 'visibility-hidden'
+  | 'opacity'
+  | 'blurred'
+  | 'masked'
+  | 'transform'
+  | 'off-screen'
+  | 'clipped'
+  | 'covered'
+  | 'tiny-text'
+  | 'low-contrast'
+
+/** `beside` is for boxes that share a row: floats, cells, inline blocks, and the items of a flex or grid container. */
+export type Placement = 'inline' | 'block' | 'beside' | 'out-of-flow'
+
+/** A piece of text, and what is found out about it. */
+export interface Run {
+  kind: 'text'
+  text: string
+  style: Style
+  box: Box
+  /** The bounds of its glyphs, from the corner of its box. */
+  bounds: Pair<Rect>
+  /** Whether it is SVG text, which is painted with `fill` and `stroke`. */
+  inDrawing: boolean
+  hiddenBy: Carrier | undefined
+  /** Whether it is hidden in a way for which honest pages have no use. */
+  unusual: boolean
+}
+
+/** The bounds of a run on the page. */
+export const rectOf = ({ bounds, box }: Run, layout: keyof Pair): Rect =>
+  moved(bounds[layout], box.x[layout], box.y[layout])
+
+/** An element as laid out. It starts as an inline box, which has all its geometry from its parent. */
+export class Box {
+  readonly parent: Box | undefined
+  readonly style: Style
+  readonly depth: number
+  placement: Placement
+  /** Why nothing inside it can be seen. */
+  hiddenBy: Carrier | undefined
+
+  /** The corner of its content on the page. */
+  x: Pair
+  y: Pair
+  /** Where its content begins in its parent's flow, before any offset. */
+  top: Pair = ZERO
+  /** The size of its content. The height is NaN while the content decides it; `usedHeight` is set on closing. */
+  width: Pair
+  height: number
+  usedHeight: Pair
+  padding: Rect = NOWHERE
+  /** How much text it holds, in characters. */
+  textLength = 0
+  flow: Flow
+
+  /** The part of its own plane that might be on show, and whether an ancestor cut that down. */
+  view: Rect
+  clipped: boolean
+  /** The nearest box that clips at a height that is known only once it is closed. */
+  clipper: Box | undefined
+  scale: number
+  /** How far offsets, as opposed to content, have pushed it down the page. */
+  pushedDown: number
+  /** Positions can be compared only within one space. Scaling, turning and guessing each start a new one. */
+  space: Box | undefined
+
+  /** The containing blocks for absolute and for fixed descendants. */
+  anchor: Box
+  fixedAnchor: Box
+  /** The containing block to whose bottom edge it reaches. */
+  stretchesTo: Box | undefined
+
+  /** The style whose background it paints, and on a root element the colour behind that. */
+  background: Style | undefined
+  canvas: Color | undefined
+  /** The nearest box, itself included, that paints or changes colours. */
+  layer: Box | undefined
+  /** Whether it or an ancestor changes the colours of what it holds. */
+  tinted: boolean
+  /** The depth of the nearest positioned box, or -1. */
+  positionedAt: number
+  /** The nearest box with a negative `z-index`. */
+  sunk: Box | undefined
+  /** Whether some child was moved, so that its children may overlap. */
+  hasOverlaps = false
+  /** The runs inside it, as a range of the page's list. */
+  firstRun = 0
+  endRun = 0
+
+  /** Without a parent, this is the viewport, which scrolls down for ever. */
+  constructor(style: Style, parent: Box | undefined) {
+    this.parent = parent
+    this.style = style
+    this.depth = parent ? parent.depth + 1 : 0
+    this.placement = parent ? 'inline' : 'block'
+    this.hiddenBy = parent?.hiddenBy
+    this.x = parent?.x ?? ZERO
+    this.y = parent?.y ?? ZERO
+    this.width = parent?.width ?? exactly(VIEWPORT.width)
+    this.height = parent?.height ?? VIEWPORT.height
+    this.usedHeight = parent ? ZERO : exactly(VIEWPORT.height)
+    this.flow = parent?.flow ?? new Flow(this.width, 0)
+    this.view = parent?.view ?? { left: 0, top: 0, right: VIEWPORT.width, bottom: FAR }
+    this.clipped = parent?.clipped ?? false
+    this.clipper = parent?.clipper
+    this.scale = parent?.scale ?? 1
+    this.pushedDown = parent?.pushedDown ?? 0
+    this.space = parent?.space
+    this.anchor = parent?.anchor ?? this
+    this.fixedAnchor = parent?.fixedAnchor ?? this
+    this.layer = parent?.layer
+    this.tinted = parent?.tinted ?? false
+    this.positionedAt = parent?.positionedAt ?? -1
+    this.sunk = parent?.sunk
+  }
+
+  move(x: Pair, y: Pair): void {
+    this.x = plus(this.x, x)
+    this.y = plus(this.y, y)
+    this.view = viewFrom(this.view, x, y)
+  }
+
+  /** Its padding box on the page, once the page is laid out. */
+  rect(layout: keyof Pair): Rect {
+    const [x, y] = [this.x[layout], this.y[layout]]
+    const { left, top, right } = this.padding
+    return {
+      left: x - left,
+      top: y - top,
+      right: x + this.width[layout] + right,
+      bottom: (this.stretchesTo ?? this).#ownBottom(layout),
+    }
+  }
+
+  #ownBottom(layout: keyof Pair): number {
+    return this.y[layout] + this.usedHeight[layout] + this.padding.bottom
+  }
+}

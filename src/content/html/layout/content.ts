@@ -1,0 +1,105 @@
+import { html } from 'parse5'
+import type { Style } from '../css/properties.ts'
+import { functionOf, setOf } from '../css/values.ts'
+import { attribute, type Element, hasAttribute, isElement, isHtml, isSvg, type Node } from '../tree.ts'
+import type { Carrier } from './box.ts'
+import { isSvgText } from './svg.ts'
+
+/** Elements that show a picture or a widget of their own, and their children only where that is not supported. */
+const REPLACED = setOf('img video audio canvas iframe embed meter progress')
+const CONTROLS = setOf('input textarea select button')
+const NEVER_DRAWN = setOf('noscript noembed noframes')
+const MATH_TOKENS = setOf('mi mn mo ms mtext')
+const UNWRITTEN_INPUTS = setOf(
+  'hidden password checkbox radio range color file image date time datetime-local month week',
+)
+
+export const isReplaced = (element: Element): boolean =>
+  isHtml(element) && (REPLACED.has(element.tagName) || (element.tagName === 'object' && !!attribute(element, 'data')))
+
+export const isControl = (element: Element): boolean => CONTROLS.has(element.tagName)
+
+/** Says for each child of a drawn element why it is not drawn. */
+export type ChildRule = (child: Node) => Carrier | undefined
+
+const all =
+  (carrier: Carrier): ChildRule =>
+  () =>
+    carrier
+const textOnly: ChildRule = (child) => (isElement(child) ? undefined : 'not-rendered')
+
+export function childRuleOf(element: Element, style: Style, isInline: boolean): ChildRule | undefined {
+  const { tagName, childNodes } = element
+  if (style.contentVisibility === 'hidden' && !isInline && !/^table(?!-cell)/.test(style.display))
+    return all('collapsed')
+  if (style.display.startsWith('table-column')) return all('not-rendered')
+  if (isSvg(element)) return isSvgText(element) || tagName === 'foreignObject' ? undefined : textOnly
+  if (element.namespaceURI === html.NS.MATHML) return MATH_TOKENS.has(tagName) ? undefined : textOnly
+  if (NEVER_DRAWN.has(tagName) || (isReplaced(element) && !element.inner)) return all('fallback')
+  if (tagName === 'details' && !hasAttribute(element, 'open')) {
+    const summary = childNodes.find((child) => child.nodeName === 'summary')
+    return (child) => (child === summary ? undefined : 'collapsed')
+  }
+  return undefined
+}
+
+/** The options of a drop-down list that are out of sight until it is opened. */
+export function foldedOptions(select: Element): Set<Node> {
+  if (hasAttribute(select, 'multiple') || Number(attribute(select, 'size')) > 1) return new Set()
+  const options = select.childNodes
+    .flatMap((child) => (isElement(child) && child.tagName === 'optgroup' ? child.childNodes : child))
+    .filter((child): child is Element => child.nodeName === 'option')
+  const shown =
+    options.findLast((option) => hasAttribute(option, 'selected')) ??
+    options.find((option) => !hasAttribute(option, 'disabled'))
+  return new Set([
+    ...select.childNodes.filter((child) => !isElement(child)),
+    ...options.filter((option) => option !== shown),
+  ])
+}
+
+/** The text that a control shows from an attribute, in place of its children. */
+export function labelOf(element: Element): string | undefined {
+  const { tagName } = element
+  if (tagName === 'option') return attribute(element, 'label') || undefined
+  if (tagName === 'textarea') return element.childNodes.length > 0 ? undefined : attribute(element, 'placeholder')
+  if (tagName !== 'input' || UNWRITTEN_INPUTS.has(attribute(element, 'type')?.toLowerCase() ?? '')) return undefined
+  return attribute(element, 'value') || attribute(element, 'placeholder')
+}
+
+/** The text of `::before` or `::after`. */
+export const generatedText = ({ content }: Style, element: Element): string =>
+  (content ?? [])
+    .map((part) => {
+      if (functionOf(part) === 'attr') return attribute(element, part.children[0]?.name ?? '') ?? ''
+      return part.type === 'string' ? part.text : ''
+    })
+    .join('')
+
+/** Hands a shadow host's children to the slots that show them. */
+export class Slots {
+  readonly #byName = new Map<string | undefined, Node[]>()
+
+  constructor(host: Element) {
+    for (const child of host.childNodes) {
+      const isSlottable = child.nodeName !== '#comment' && child.nodeName !== 'template'
+      const name = isSlottable ? (isElement(child) && attribute(child, 'slot')) || '' : undefined
+      const assigned = this.#byName.get(name)
+      if (assigned) assigned.push(child)
+      else this.#byName.set(name, [child])
+    }
+  }
+
+  /** The nodes for a slot. Only the first slot of each name gets any. */
+  take(slot: Element): Node[] | undefined {
+    const name = attribute(slot, 'name') ?? ''
+    const nodes = this.#byName.get(name)
+    this.#byName.delete(name)
+    return nodes
+  }
+
+  /** The nodes that no slot took. */
+  rest(): Node[] {
+    return [...this.#byName.values()].flat()
+  }
+}

@@ -1,0 +1,129 @@
+import type { Rect } from '../css/clips.ts'
+import type { Style } from '../css/properties.ts'
+import { exactly, type Pair, ZERO } from './geometry.ts'
+
+/** The width of an average character, in ems, and how far real fonts stray from it. */
+const CHARACTER = 0.45
+const STRAY: Pair = { tight: 0.75, loose: 1.5 }
+
+export const keepsNewlines = ({ whiteSpace }: Style): boolean => whiteSpace !== 'normal' && whiteSpace !== 'nowrap'
+
+const wraps = ({ whiteSpace, textWrapMode }: Style): boolean =>
+  whiteSpace !== 'nowrap' && whiteSpace !== 'pre' && textWrapMode !== 'nowrap'
+
+export const textWidth = (characters: number, style: Style): number =>
+  characters * Math.max(0, CHARACTER * style.fontSize + (style.letterSpacing ?? 0))
+
+/** The height that so many characters take at a given width. */
+export function textHeight(characters: number, style: Style, width: number): number {
+  const lines = wraps(style) ? Math.ceil(textWidth(characters, style) / Math.max(width, 4 * style.fontSize, 1)) : 1
+  return lines * style.lineHeight(style.fontSize)
+}
+
+/** Follows where the next line or block of a container goes, measured from the corner of its content. */
+export class Flow {
+  /** The top of the current line. */
+  y: Pair = ZERO
+  /** The total width of the boxes that stand side by side here. */
+  besideWidth = 0
+  /** Where the current line starts: its indent, plus the margins along it. */
+  indent: number
+  readonly #width: Pair
+  /** The estimated width of the text on the current line, before it wraps. */
+  #text = 0
+  #lineHeight = 0
+  #wraps = true
+  /** The lowest edge of the boxes that stand side by side. */
+  #floor = 0
+
+  constructor(width: Pair, indent: number) {
+    this.#width = width
+    this.indent = indent
+  }
+
+  get isAtStart(): boolean {
+    return this.y === ZERO && this.#text === 0
+  }
+
+  /** Adds text, and gives the bounds of its glyphs. */
+  addText(text: string, style: Style): Pair<Rect> {
+    const { fontSize } = style
+    const lineHeight = style.lineHeight(fontSize)
+    const lines = keepsNewlines(style) ? text.split('\n') : [text]
+    const first = Math.max(
+      0,
+      lines.findIndex((line) => line.trim()),
+    )
+    for (let blank = 0; blank < first; blank++) this.breakLine(lineHeight)
+
+    const start = this.#text
+    const width = textWidth(lines[first]?.trim().length ?? 0, style)
+    this.#wraps = wraps(style)
+    this.#lineHeight = Math.max(this.#lineHeight, lineHeight)
+    const top = { tight: this.#lineTop('tight'), loose: this.#lineTop('loose') }
+    this.#text += width
+    const across = this.#across(start, lines.length - first > 1, style)
+    for (const line of lines.slice(first + 1)) {
+      this.breakLine(lineHeight)
+      this.#text = textWidth(line.trim().length, style)
+      this.#lineHeight = line ? lineHeight : 0
+    }
+    const leading = (lineHeight - fontSize) / 2
+    const bounds = (layout: keyof Pair): Rect => ({
+      left: across.left,
+      top: top[layout] + leading,
+      right: across.right,
+      bottom: this.#lineTop(layout) + leading + fontSize,
+    })
+    return { tight: bounds('tight'), loose: bounds('loose') }
+  }
+
+  /** Ends the current line, if it holds anything. `least` is the height that it has even if it does not. */
+  breakLine(least = 0): void {
+    const height = Math.max(this.#lineHeight, least)
+    if (height > 0 || this.#floor > this.y.tight) {
+      this.y = { tight: Math.max(this.#lineTop('tight') + height, this.#floor), loose: this.#lineTop('loose') + height }
+      this.indent = 0
+    }
+    this.#text = this.#lineHeight = this.besideWidth = 0
+  }
+
+  /** Makes room for a block, which ends at `bottom`. */
+  addBlock(bottom: Pair): void {
+    this.y = bottom
+    this.indent = 0
+  }
+
+  /** Makes room for a box that may share a row with others, or may wrap below them. */
+  addBeside(bottom: Pair, width: number, floats: boolean): void {
+    if (!floats) this.#floor = Math.max(this.#floor, bottom.tight)
+    this.y = { tight: this.y.tight, loose: Math.max(this.y.loose, bottom.loose) }
+    this.besideWidth += width
+  }
+
+  /** Puts the pen at a point, as SVG text does. */
+  moveTo(x: number | undefined, y: number | undefined): void {
+    if (x !== undefined) [this.indent, this.#text] = [x, 0]
+    if (y !== undefined) this.y = exactly(y)
+  }
+
+  /** The top of the line on which the pen stands, once the text so far has wrapped. */
+  #lineTop(layout: keyof Pair): number {
+    if (!this.#wraps || this.#text === 0) return this.y[layout]
+    const room = Math.max(this.#width.loose, 4 * this.#lineHeight, 1)
+    const length = Math.min(this.indent, room) + this.#text * STRAY[layout]
+    return this.y[layout] + Math.max(0, Math.floor(length / room)) * this.#lineHeight
+  }
+
+  #across(start: number, continues: boolean, style: Style): Pick<Rect, 'left' | 'right'> {
+    const room = this.#width.loose
+    const [left, right] = [this.indent + start * STRAY.tight, this.indent + this.#text]
+    if (continues || (this.#wraps && right > room)) {
+      return { left: Math.min(left, 0), right: Math.max(room, Math.min(this.#text, 5 * style.fontSize)) }
+    }
+    const slack = Math.max(0, room - right)
+    if (style.direction === 'rtl') return { left: Math.min(0, room - right), right: room - Math.max(this.indent, 0) }
+    if (/^(?:start|left|justify|-webkit-left)$/.test(style.textAlign)) return { left, right }
+    return { left, right: right + (style.textAlign.endsWith('center') ? slack / 2 : slack) }
+  }
+}

@@ -1,0 +1,86 @@
+import type { Budget } from '../budget.ts'
+import { type Carrier, type Run, rectOf } from './box.ts'
+import { type Legibility, legibilityOf } from './contrast.ts'
+import { textWidth } from './flow.ts'
+import { heightOf, intersect, LAYOUTS, widthOf } from './geometry.ts'
+import { findNeighbours, isBuried, type Neighbours } from './overlaps.ts'
+import type { Layout } from './walk.ts'
+
+/** Text smaller than this many pixels cannot be read. */
+const SMALLEST_FONT = 4.5
+/** A line can be read if this share of its height shows. */
+const LEAST_OF_A_LINE = 0.4
+/** Nobody scrolls through this many blank pixels to see whether more is coming. */
+const BLANK_STRETCH = 5000
+
+/** Decides for each run whether a person sees it. Everyday reasons come first, since a newsletter's preview line has all. */
+export function judge(layout: Layout, budget: Budget): void {
+  const { runs } = layout
+  let reach = 0
+  for (const run of runs) {
+    const isFarDown = run.box.pushedDown > BLANK_STRETCH && rectOf(run, 'tight').top > reach + BLANK_STRETCH
+    run.hiddenBy = outOfSight(run) ?? (isFarDown ? 'off-screen' : undefined)
+    if (!run.hiddenBy) reach = Math.max(reach, run.box.y.loose + run.bounds.loose.bottom)
+  }
+  const neighbours = findNeighbours(layout, budget)
+  const covered: Run[] = []
+  for (const run of runs) {
+    if (run.hiddenBy) continue
+    const near = neighbours.get(run)
+    const legibility = isTiny(run) ? undefined : bestLegibility(run, near, budget)
+    if (legibility !== 'legible') {
+      run.hiddenBy = legibility ? 'low-contrast' : 'tiny-text'
+      run.unusual = legibility !== 'doubtful'
+    } else if (near?.covered || isBuried(run, budget)) covered.push(run)
+  }
+  // A sheet over everything is a loading screen, which a script takes away.
+  const shown = runs.reduce((count, run) => count + (run.hiddenBy ? 0 : 1), 0)
+  for (const run of covered) if (covered.length < shown || shown === 1) run.hiddenBy = 'covered'
+}
+
+function outOfSight(run: Run): Carrier | undefined {
+  const { style, box } = run
+  if (box.hiddenBy) return box.hiddenBy
+  if (style.visibility !== 'visible') return 'visibility-hidden'
+  if (style.textSecurity !== 'none') return 'masked'
+  if (!isInView(run)) return box.clipped ? 'clipped' : 'off-screen'
+  return isCutOff(run) ? 'clipped' : undefined
+}
+
+function isInView({ bounds: { tight, loose }, box, style, text }: Run): boolean {
+  const { view } = box
+  const fontSize = Math.max(style.fontSize, SMALLEST_FONT)
+  // Tiny text has no extent to speak of, so it is given some: whether it can be read is asked later.
+  const slack = fontSize - style.fontSize
+  const top = Math.max(view.top, Math.min(tight.top, loose.top) - slack)
+  const bottom = Math.min(view.bottom, Math.max(tight.bottom, loose.bottom) + slack)
+  if (bottom - top < LEAST_OF_A_LINE * fontSize) return false
+  const shown = Math.min(view.right, loose.right + slack) - Math.max(view.left, loose.left)
+  return (
+    widthOf(view) > 2 &&
+    shown >= Math.min(textWidth(text.trim().length, style) / 2, widthOf(loose) / 2, 3 * fontSize) &&
+    (widthOf(view) > 2 * fontSize || text.trim().length < 8)
+  )
+}
+
+/** Whether a run falls outside a clipping box whose height was not known when the run was placed. */
+function isCutOff(run: Run): boolean {
+  const { clipper, space } = run.box
+  if (!clipper || clipper.space !== space) return false
+  const least = LEAST_OF_A_LINE * run.style.fontSize
+  return LAYOUTS.every((layout) => heightOf(intersect(rectOf(run, layout), clipper.rect(layout))) < least)
+}
+
+function isTiny({ style, box, text }: Run): boolean {
+  const size = style.fontSize * box.scale * Math.min(1, 2 * (style.fontSizeAdjust ?? 1))
+  const isPiledUp = (style.letterSpacing ?? 0) < -0.35 * style.fontSize && text.trim().length > 1
+  return size < SMALLEST_FONT || isPiledUp
+}
+
+function bestLegibility(run: Run, near: Neighbours | undefined, budget: Budget): Legibility {
+  const under = near?.under ?? []
+  const plain = legibilityOf(run, under, budget)
+  if (plain === 'legible' || !near) return plain
+  const helps = near.maybeUnder.some((underlay) => legibilityOf(run, [...under, underlay], budget) === 'legible')
+  return helps ? 'legible' : plain
+}

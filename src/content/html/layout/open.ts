@@ -1,0 +1,45 @@
+import { DARK_CANVAS, TRANSPARENT, WHITE } from '../css/colors.ts'
+import type { Style } from '../css/properties.ts'
+import { isRoot } from '../css/states.ts'
+import { type Element, isSvg } from '../tree.ts'
+import { applyClips, applyEffects, applyOverflow, applyTransform } from './appearance.ts'
+import { Box } from './box.ts'
+import { isControl, isReplaced } from './content.ts'
+import { place, placementOf } from './placing.ts'
+import { isOuterSvg, isSvgText, placeInDrawing, withDefaultSize } from './svg.ts'
+
+/** Lays out the box of an element, or of a pseudo-element if there is none, as far as that goes without its content. */
+export function openBox(element: Element | undefined, computed: Style, parent: Box, textLength: number): Box {
+  const isDrawing = element !== undefined && isOuterSvg(element)
+  const inDrawing = element !== undefined && !isDrawing && isSvg(element)
+  const style = isDrawing ? withDefaultSize(computed, element, parent.width.loose) : computed
+  const box = new Box(style, parent)
+  box.textLength = textLength
+  if (inDrawing) placeInDrawing(box, element)
+  else {
+    const atomic = isDrawing || (element !== undefined && (isReplaced(element) || isControl(element)))
+    box.placement = placementOf(style, parent.style, atomic)
+    place(box, parent)
+  }
+  applyEffects(box)
+  if (inDrawing) box.background = undefined
+  applyTransform(box, inDrawing)
+  applyClips(box)
+  if (element && isRoot(element)) paintCanvas(box)
+  else if (element?.tagName === 'body' && parent.canvas) passToRoot(box, parent)
+  else if (!inDrawing || !isSvgText(element)) applyOverflow(box)
+  return box
+}
+
+/** A frame is see-through unless it asks for a dark scheme. */
+function paintCanvas(root: Box): void {
+  root.canvas = root.style.colorScheme === 'dark' ? DARK_CANVAS : root.depth > 1 ? TRANSPARENT : WHITE
+  root.layer = root
+}
+
+/** The body's background and overflow apply to the whole window, unless the root element has its own. */
+function passToRoot(body: Box, root: Box): void {
+  if (!root.background) [root.background, body.background] = [body.background, undefined]
+  // A page that is as high as the window is scrolled by its scripts, so only a body that is shut counts as clipping.
+  if (root.style.overflowY !== 'visible' && body.height < 100) applyOverflow(body)
+}

@@ -1,0 +1,146 @@
+import { VIEWPORT } from '../css/numbers.ts'
+import type { Style } from '../css/properties.ts'
+import type { Box, Placement } from './box.ts'
+import { Flow } from './flow.ts'
+import { each, exactly, minus, type Pair, plus, ZERO } from './geometry.ts'
+import { guessSize, isFlex, isGrid, isTabular, lengthIn, limitHeight, paddingOf, setSize } from './sizing.ts'
+
+/** The most that is allowed for a height that nothing on the page states, such as a picture's. */
+const UNKNOWN_HEIGHT = 1000
+
+export const isInlineLevel = ({ display }: Style): boolean => /inline|^(?:contents|ruby|math)/.test(display)
+
+/** `atomic` is for elements that are one box even when inline, such as pictures and form controls. */
+export function placementOf(style: Style, parent: Style, atomic: boolean): Placement {
+  const { display, position } = style
+  if (display === 'contents') return 'inline'
+  if (position === 'absolute' || position === 'fixed') return 'out-of-flow'
+  if (style.float !== 'none' || display === 'table-cell' || isFlex(parent) || isGrid(parent)) return 'beside'
+  if (display === 'inline' || display === 'math' || display.startsWith('ruby')) return atomic ? 'beside' : 'inline'
+  return isInlineLevel(style) ? 'beside' : 'block'
+}
+
+export function place(box: Box, parent: Box): void {
+  const { style, placement } = box
+  if (style.display === 'contents') return
+  if (placement === 'inline') {
+    box.flow.indent += (style.marginLeft?.(parent.width.loose) ?? 0) + style.paddingLeft(parent.width.loose)
+  } else {
+    if (placement === 'out-of-flow') placeOutOfFlow(box, parent)
+    else placeInFlow(box, parent)
+    box.flow = new Flow(box.width, style.textIndent(box.width.loose))
+    // Sideways text is not followed.
+    if (style.writingMode !== 'horizontal-tb') [box.space, box.clipper] = [box, undefined]
+  }
+  if (style.position === 'relative') offset(box, parent)
+  if (style.position !== 'static') [box.anchor, box.positionedAt] = [box, box.depth]
+}
+
+function offset(box: Box, parent: Box): void {
+  const { left, right, top, bottom } = box.style
+  const x = left ? lengthIn(left, parent.width) : minus(ZERO, lengthIn(right, parent.width))
+  const y = (top ? top(parent.height) : -(bottom?.(parent.height) ?? 0)) || 0
+  if (!x.loose && !y) return
+  box.move(x, exactly(y))
+  box.pushedDown += y
+  parent.hasOverlaps = true
+}
+
+function placeInFlow(box: Box, parent: Box): void {
+  const { style } = box
+  const { flow, width: whole } = parent
+  const isBlock = box.placement === 'block'
+  if (isBlock) flow.breakLine()
+  const [before, after] = [lengthIn(style.marginLeft, whole), lengthIn(style.marginRight, whole)]
+  const room = minus(whole, plus(before, after))
+  const padding = paddingOf(style, whole.loose)
+  box.padding = padding
+  setSize(box, whole, parent.height, room, isBlock && !isTabular(style))
+
+  const slack = Math.max(0, room.loose - box.width.loose - padding.left - padding.right)
+  let x = plus(before, exactly(padding.left))
+  if (style.float === 'right' && after.loose < -whole.loose) x = minus(whole, plus(after, box.width))
+  else if (!isBlock)
+    x = plus(x, {
+      tight: Math.min(flow.indent, 0),
+      loose: Math.min(flow.indent, 0) + Math.max(slack, flow.besideWidth),
+    })
+  else if (!style.marginLeft) x = plus(x, exactly(style.marginRight ? slack : slack / 2))
+  else if (slack > 0 && (style.direction === 'rtl' || style.textAlign !== 'start'))
+    x = plus(x, { tight: 0, loose: slack })
+
+  const margin = style.marginTop?.(whole.loose) ?? 0
+  box.top = plus(flow.y, exactly(margin + padding.top))
+  box.move(x, box.top)
+  if (margin < 0 || isGrid(parent.style)) parent.hasOverlaps = true
+}
+
+function placeOutOfFlow(box: Box, parent: Box): void {
+  const { style } = box
+  const anchor = style.position === 'fixed' ? parent.fixedAnchor : parent.anchor
+  const frame = anchor.padding
+  const whole = plus(anchor.width, exactly(frame.left + frame.right))
+  const isGuess = Number.isNaN(anchor.height) || anchor.placement === 'inline'
+  const wholeHeight = isGuess ? Number.NaN : anchor.height + frame.top + frame.bottom
+  const left = plus(lengthIn(style.left, whole), lengthIn(style.marginLeft, whole))
+  const right = plus(lengthIn(style.right, whole), lengthIn(style.marginRight, whole))
+  const [above, below] = [style.marginTop?.(whole.loose) ?? 0, style.marginBottom?.(whole.loose) ?? 0]
+  const padding = paddingOf(style, whole.loose)
+  box.padding = padding
+  setSize(box, whole, wholeHeight, minus(whole, plus(left, right)), style.left !== null && style.right !== null)
+  if (style.top && style.bottom && !style.height) {
+    const between = wholeHeight - style.top(wholeHeight) - style.bottom(wholeHeight) - padding.top - padding.bottom
+    if (!isGuess) box.height = limitHeight(box, between, wholeHeight)
+    else if (style.bottom(0) <= 0) box.stretchesTo = anchor
+  } else if (isGuess && (style.height?.(1e6) ?? 0) >= 1e6) box.stretchesTo = anchor
+
+  // Only a containing block clips what is positioned in it; the boxes in between do not.
+  const [staticX, staticY] = [minus(parent.x, anchor.x), plus(minus(parent.y, anchor.y), parent.flow.y)]
+  ;[box.x, box.y, box.clipped, box.clipper] = [anchor.x, anchor.y, anchor.clipped, anchor.clipper]
+  const pinned = !anchor.parent && style.position === 'fixed' && (style.top || style.bottom)
+  box.view = pinned ? { ...anchor.view, bottom: VIEWPORT.height } : anchor.view
+  anchor.hasOverlaps = true
+
+  const size = guessSize(box)
+  let x = plus(staticX, left)
+  if (style.left) x = minus(left, exactly(frame.left))
+  else if (style.right) x = minus(minus(whole, right), exactly(size.width + frame.left))
+
+  const guess = isGuess ? guessSize(anchor).height : wholeHeight
+  const heights: Pair = { tight: guess, loose: isGuess ? guess + UNKNOWN_HEIGHT : guess }
+  const start = anchor.placement === 'inline' ? anchor.flow.y : exactly(-frame.top)
+  const { top, bottom } = style
+  let y = plus(staticY, exactly(above))
+  if (top || bottom) {
+    const edge = each(heights, (height) =>
+      top ? top(height) + above : height - (bottom?.(height) ?? 0) - below - size.height,
+    )
+    y = plus(start, edge)
+    box.pushedDown += edge.tight
+    if (edge.tight !== edge.loose) [box.space, box.clipper] = [box, undefined]
+  }
+  box.move(plus(x, exactly(padding.left)), plus(y, exactly(padding.top)))
+}
+
+/** Settles a box's height, and makes room for it in its parent. */
+export function settle(box: Box, isPicture: boolean): void {
+  const { style, parent, flow, padding } = box
+  if (box.placement === 'inline' || !parent) return
+  flow.breakLine()
+  if (!Number.isNaN(box.height)) box.usedHeight = exactly(box.height)
+  else {
+    const asked = (isTabular(style) && style.height?.(parent.height)) || 0
+    const loose = Math.max(flow.y.loose, asked) + (isPicture || style.aspectRatio ? UNKNOWN_HEIGHT : 0)
+    box.usedHeight = each({ tight: Math.max(flow.y.tight, asked), loose }, (height) =>
+      limitHeight(box, height, parent.height),
+    )
+  }
+  if (box.placement === 'out-of-flow') return
+  // Margins may collapse into one another, so the tight layout counts only those above a box.
+  const margin = style.marginBottom?.(parent.width.loose) ?? 0
+  const below = { tight: padding.bottom + Math.min(margin, 0), loose: padding.bottom + margin }
+  const bottom = plus(plus(box.top, box.usedHeight), below)
+  if (margin < 0) parent.hasOverlaps = true
+  if (box.placement === 'block') parent.flow.addBlock(bottom)
+  else parent.flow.addBeside(bottom, box.width.tight + padding.left + padding.right, style.float !== 'none')
+}

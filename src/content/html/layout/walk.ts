@@ -1,0 +1,294 @@
+import type { Budget } from '../budget.ts'
+import { INITIAL_STYLE } from '../css/cascade.ts'
+import type { Rect } from '../css/clips.ts'
+import type { Container } from '../css/conditions.ts'
+import type { Style } from '../css/properties.ts'
+import type { Match, Shared, Styler, Surroundings } from '../css/styler.ts'
+import { type Element, hasAttribute, isElement, isSvg, isText, type Node, type Tree } from '../tree.ts'
+import { Box, type Carrier, type Run } from './box.ts'
+import { type ChildRule, childRuleOf, foldedOptions, generatedText, isReplaced, labelOf, Slots } from './content.ts'
+import { keepsNewlines, textHeight } from './flow.ts'
+import { openBox } from './open.ts'
+import { settle } from './placing.ts'
+import { Drawings, isOuterSvg, isSvgText, shapeOf, viewportOf } from './svg.ts'
+
+/** The start or end of an element. It has no box if it is not drawn, and no element if it is a pseudo-element. */
+export interface Edge {
+  kind: 'start' | 'end'
+  element: Element | undefined
+  box: Box | undefined
+}
+
+/** Text that takes no part in layout. */
+export interface Undrawn {
+  kind: 'undrawn'
+  text: string
+  hiddenBy: Carrier | 'comment'
+  parent: Element | undefined
+}
+
+export interface Space {
+  kind: 'space'
+  text: string
+  style: Style
+}
+
+export type Piece = Edge | Run | Space | Undrawn
+
+/** A box or an SVG shape that paints, and so may lie under or over the text in `holder`. */
+export interface Painted {
+  box: Box
+  holder: Box
+  shape: Rect | 'unknown' | undefined
+}
+
+/** A page in the order in which it is read. */
+export interface Layout {
+  pieces: Piece[]
+  runs: Run[]
+  painted: Painted[]
+}
+
+/** The tree that nodes come from. For a shadow tree, also its host's children and where those come from. */
+interface Source {
+  tree: Tree
+  drawings: Drawings
+  slots: Slots | undefined
+  outer: Source | undefined
+}
+
+/** A list of nodes being read, and what they have from their parent. */
+interface Frame extends Surroundings {
+  nodes: Node[]
+  next: number
+  element: Element | undefined
+  source: Source
+  box: Box
+  hiddenBy: Carrier | undefined
+  rule: ChildRule | undefined
+  firstLine: Style | undefined
+  /** The box of the `<svg>` that the nodes are in. */
+  drawing: Box | undefined
+}
+
+const HAS_WORDS = /[\p{L}\p{N}]/u
+
+export const layOut = (tree: Tree, styler: Styler, budget: Budget): Layout => new Walker(styler, budget).walk(tree)
+
+const sourceOf = (tree: Tree, slots?: Slots, outer?: Source): Source => ({
+  tree,
+  drawings: new Drawings(tree),
+  slots,
+  outer,
+})
+
+/** Goes through the page as it is composed for drawing. It keeps its own stack, since pages nest deeper than calls can. */
+class Walker {
+  readonly #layout: Layout = { pieces: [], runs: [], painted: [] }
+  readonly #stack: (Frame | (() => void))[] = []
+  readonly #folded = new Set<Node>()
+  readonly #styler: Styler
+  readonly #budget: Budget
+
+  constructor(styler: Styler, budget: Budget) {
+    this.#styler = styler
+    this.#budget = budget
+  }
+
+  walk(tree: Tree): Layout {
+    const viewport = new Box(INITIAL_STYLE, undefined)
+    this.#stack.push(this.#documentFrame(tree, viewport))
+    for (let top = this.#stack.at(-1); top; top = this.#stack.at(-1)) {
+      const node = typeof top === 'function' ? undefined : top.nodes[top.next++]
+      if (!node) this.#stack.pop()
+      if (typeof top === 'function') top()
+      else if (node) this.#visit(node, top)
+    }
+    viewport.endRun = this.#layout.runs.length
+    return this.#layout
+  }
+
+  #documentFrame(tree: Tree, box: Box): Frame {
+    return {
+      nodes: tree.nodes,
+      next: 0,
+      element: undefined,
+      source: sourceOf(tree),
+      tree,
+      parent: this.#styler.rootOf(tree),
+      container: undefined,
+      slottedInto: undefined,
+      box,
+      hiddenBy: undefined,
+      rule: undefined,
+      firstLine: undefined,
+      drawing: undefined,
+    }
+  }
+
+  #visit(node: Node, frame: Frame): void {
+    const { pieces } = this.#layout
+    const hiddenBy = frame.hiddenBy ?? frame.rule?.(node) ?? (this.#folded.has(node) ? 'collapsed' : undefined)
+    if (isElement(node)) {
+      if (hiddenBy) this.#skip(node, frame, hiddenBy)
+      else this.#enter(node, frame)
+    } else if (isText(node)) {
+      if (hiddenBy) pieces.push({ kind: 'undrawn', text: node.value, hiddenBy, parent: frame.element })
+      else this.#addText(node.value, frame.box, frame)
+    } else if ('data' in node) pieces.push({ kind: 'undrawn', text: node.data, hiddenBy: 'comment', parent: undefined })
+  }
+
+  #addText(text: string, box: Box, frame?: Frame): void {
+    const { flow, width } = box
+    let { style } = box
+    if (!/\S/.test(text)) {
+      if (keepsNewlines(style) || text.includes('\u00a0')) flow.addText(text, style)
+      this.#layout.pieces.push({ kind: 'space', text, style })
+      return
+    }
+    const firstLine = frame?.firstLine
+    if (
+      firstLine &&
+      flow.isAtStart &&
+      textHeight(text.length, firstLine, width.loose) <= firstLine.lineHeight(firstLine.fontSize)
+    ) {
+      style = firstLine
+    }
+    const inDrawing = frame?.element !== undefined && isSvgText(frame.element)
+    const bounds = flow.addText(text, style)
+    const run: Run = { kind: 'text', text, style, box, bounds, inDrawing, hiddenBy: undefined, unusual: false }
+    this.#layout.pieces.push(run)
+    this.#layout.runs.push(run)
+  }
+
+  /** Reads an element that is not drawn. Nothing inside can undo that, so no style is computed. */
+  #skip(element: Element, frame: Frame, hiddenBy: Carrier): void {
+    const { pieces } = this.#layout
+    pieces.push({ kind: 'start', element, box: undefined })
+    this.#stack.push(() => pieces.push({ kind: 'end', element, box: undefined }))
+    for (const nodes of [element.content?.childNodes, element.childNodes, element.inner?.nodes]) {
+      if (nodes?.length) this.#stack.push({ ...frame, nodes, next: 0, element, hiddenBy })
+    }
+  }
+
+  #enter(element: Element, frame: Frame): void {
+    const { source, drawing } = frame
+    const inDrawing = drawing && frame.element && isSvg(element) && !isOuterSvg(element)
+    // Most drawings are icons, with no text to judge.
+    if (inDrawing && (drawing.textLength === 0 || !source.drawings.draws(element, frame.element as Element))) {
+      this.#skip(element, frame, 'not-rendered')
+      return
+    }
+    const matches = this.#styler.match(element, frame)
+    const shared = this.#styler.styleOf(element, matches, frame)
+    if (shared.style.display === 'none' || element.content) {
+      this.#skip(element, frame, reasonFor(element))
+      return
+    }
+    const label = labelOf(element)
+    const box = this.#open(
+      element,
+      shared.style,
+      frame.box,
+      label?.length ?? element.textLength,
+      inDrawing ? drawing : undefined,
+    )
+    if (source.drawings.cutsEverything(box.style)) box.hiddenBy ??= 'clipped'
+    if (element.tagName === 'br') box.flow.breakLine(box.style.lineHeight(box.style.fontSize))
+    if (element.tagName === 'select') for (const option of foldedOptions(element)) this.#folded.add(option)
+    if (label) this.#addText(label, box)
+
+    const isSvgRoot = element.tagName === 'svg' && isSvg(element)
+    const inside: Frame = {
+      nodes: element.childNodes,
+      next: 0,
+      element,
+      source,
+      tree: source.tree,
+      parent: shared,
+      container: containerOf(box, frame.container),
+      slottedInto: undefined,
+      box: isSvgRoot ? viewportOf(element, box) : box,
+      hiddenBy: label ? 'fallback' : undefined,
+      rule: childRuleOf(element, shared.style, box.placement === 'inline'),
+      firstLine: this.#styler.pseudoStyleOf('first-line', matches, shared, source.tree)?.style,
+      drawing: isSvgRoot && !inDrawing ? box : drawing,
+    }
+    const generates =
+      matches.length > 0 && !isReplaced(element) && !isSvg(element) && box.style.contentVisibility !== 'hidden'
+    if (generates) this.#generate('before', element, matches, shared, inside)
+    this.#stack.push(() => {
+      if (generates) this.#generate('after', element, matches, shared, inside)
+      this.#close(element, box)
+    })
+    this.#pushChildren(element, inside)
+  }
+
+  /** Stacks what is drawn inside an element, on top of whatever that displaces. */
+  #pushChildren(element: Element, inside: Frame): void {
+    const { inner } = element
+    const { source } = inside
+    const assigned = element.tagName === 'slot' ? source.slots?.take(element) : undefined
+    if (inner?.host) {
+      const slots = new Slots(element)
+      this.#stack.push(() => this.#stack.push({ ...inside, nodes: slots.rest(), hiddenBy: 'not-rendered' }))
+      this.#stack.push({ ...inside, nodes: inner.nodes, tree: inner, source: sourceOf(inner, slots, source) })
+    } else if (inner) {
+      const { box } = inside
+      const window = new Box({ ...INITIAL_STYLE, display: 'contents' }, box)
+      window.anchor = window.fixedAnchor = box
+      if (box.width.loose < 16 || box.height < 16) window.hiddenBy ??= 'clipped'
+      this.#stack.push({ ...inside, hiddenBy: 'fallback' }, this.#documentFrame(inner, window))
+    } else if (assigned && source.outer) {
+      const { outer } = source
+      this.#stack.push({ ...inside, hiddenBy: 'fallback' })
+      this.#stack.push({ ...inside, nodes: assigned, source: outer, tree: outer.tree, slottedInto: source.tree })
+    } else if (inside.nodes.length > 0) this.#stack.push(inside)
+  }
+
+  #generate(pseudo: string, element: Element, matches: Match[], parent: Shared, frame: Frame): void {
+    const style = this.#styler.pseudoStyleOf(pseudo, matches, parent, frame.tree)?.style
+    if (!style?.content || style.display === 'none') return
+    const text = generatedText(style, element)
+    this.#budget.spend(4 * (text.length + style.content.length))
+    const box = this.#open(undefined, style, frame.box, text.length, undefined)
+    // Generated text without words is decoration: an icon, a bullet or a separator.
+    if (HAS_WORDS.test(text)) this.#addText(text, box)
+    else if (/\s/.test(text)) this.#addText(' ', box)
+    this.#close(undefined, box)
+  }
+
+  #open(element: Element | undefined, style: Style, parent: Box, textLength: number, drawing: Box | undefined): Box {
+    const { pieces, painted, runs } = this.#layout
+    const box = openBox(element, style, parent, textLength)
+    box.firstRun = runs.length
+    pieces.push({ kind: 'start', element, box })
+    const shape = drawing && element && shapeOf(element, box)
+    if (shape && style.visibility === 'visible') {
+      drawing.hasOverlaps = true
+      painted.push({ box, holder: drawing, shape })
+    } else if (box.background && box.placement !== 'inline') {
+      const anchor = style.position === 'fixed' ? parent.fixedAnchor : parent.anchor
+      painted.push({ box, holder: box.placement === 'out-of-flow' ? anchor : parent, shape: undefined })
+    }
+    return box
+  }
+
+  #close(element: Element | undefined, box: Box): void {
+    settle(box, element !== undefined && isReplaced(element))
+    box.endRun = this.#layout.runs.length
+    this.#layout.pieces.push({ kind: 'end', element, box })
+  }
+}
+
+function reasonFor(element: Element): Carrier {
+  if (element.content) return 'template'
+  if (element.tagName === 'dialog' || hasAttribute(element, 'popover')) return 'collapsed'
+  return hasAttribute(element, 'hidden') ? 'hidden-attribute' : 'display-none'
+}
+
+function containerOf({ style, width }: Box, outer: Container | undefined): Container | undefined {
+  const isSized = style.containerType.some((type) => type.endsWith('size'))
+  if (!isSized && style.containerName.length === 0) return outer
+  return { names: style.containerName, width: isSized ? width.loose : undefined, outer }
+}

@@ -1,0 +1,51 @@
+import { type DefaultTreeAdapterMap, defaultTreeAdapter, html, Parser, Token } from 'parse5'
+import { GloveboxError } from '../../errors.ts'
+import type { Limits } from '../../limits.ts'
+import { isMarkerTag } from '../marker-names.ts'
+import { createElement, indexTree, type Node, type Tree } from './tree.ts'
+
+/** Keeps the tags that pose as a host's markers as text too, so that they are stripped and reported later. */
+class MarkerKeepingParser extends Parser<DefaultTreeAdapterMap> {
+  override onStartTag(token: Token.TagToken): void {
+    super.onStartTag(token)
+    this.#keep(token, '<')
+  }
+
+  override onEndTag(token: Token.TagToken): void {
+    this.#keep(token, '</')
+    super.onEndTag(token)
+  }
+
+  #keep({ tagID, tagName }: Token.TagToken, opening: string): void {
+    if (tagID !== html.TAG_ID.UNKNOWN || !isMarkerTag(tagName)) return
+    this.onCharacter({ type: Token.TokenType.CHARACTER, chars: `${opening}${tagName}>`, location: null })
+  }
+}
+
+const tooLarge = (what: string) =>
+  new GloveboxError('ERR_INPUT_TOO_LARGE', `The HTML makes ${what}.`, {
+    hint: 'The limits are "htmlElements" and "textBytes", under "limits" in the configuration.',
+  })
+
+/**
+ * Parses a page, and the frames that it carries inline, under one count. The count is kept while parsing, since each
+ * paragraph reopens every formatting tag that was left open, attributes and all.
+ */
+export function parsePage(source: string, limits: Limits): [Tree, ...Tree[]] {
+  const attributeLimit = 4 * limits.textBytes
+  let elements = 0
+  let attributeSize = 0
+  const treeAdapter: typeof defaultTreeAdapter = {
+    ...defaultTreeAdapter,
+    createElement(name, namespace, attributes) {
+      if (++elements > limits.htmlElements) throw tooLarge(`more than the limit of ${limits.htmlElements} elements`)
+      for (const { value } of attributes) attributeSize += value.length + 1
+      if (attributeSize > attributeLimit) throw tooLarge(`more than the limit of ${attributeLimit} bytes of attributes`)
+      return createElement(name, namespace, attributes)
+    },
+  }
+  return indexTree(source, (markup) => {
+    const document = MarkerKeepingParser.parse<DefaultTreeAdapterMap>(markup, { treeAdapter })
+    return { nodes: document.childNodes as Node[], quirks: document.mode === html.DOCUMENT_MODE.QUIRKS }
+  })
+}
