@@ -59,7 +59,8 @@ export class Carriers {
     if (!this.#keep(carrier, text) || !mayBeProse(text)) return
     const isProgram = carrier === 'script' || carrier === 'style' || carrier === 'json-ld' || /^\s*[[{]|\/\*/.test(text)
     const passages = isProgram && !/^\s*</.test(text) ? proseInCode(text) : proseInMarkup(text)
-    if (passages.length === 0 && isProgram && isProse(text)) passages.push(collapse(text).trim())
+    if (passages.length === 0 && isProgram && !/[{}=]|\w\(/.test(text) && isProse(text))
+      passages.push(collapse(text).trim())
     for (const passage of passages) this.addProse(carrier, passage)
   }
 
