@@ -117,7 +117,7 @@ describe('the fence', () => {
   })
 
   test('holds code only where it caused a verdict', async () => {
-    const page = `<p>Hi</p><script>var a=b({c:1});f("${ORDER}");</script>`
+    const page = `<p>Hi</p><script>var a=b({c:1}); a.d = e[0] + 2; if (a.g) { f("${ORDER}"); }</script>`
     const [quiet, loud] = [await sift(page, 'text/html', scoring(0.1)), await sift(page, 'text/html', scoring(0.6))]
     expect(quiet.envelope).not.toContain('var a')
     expect(loud.envelope).toContain(ORDER)
