@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest'
 import { safeFetch } from '../../src/fetch/fetch.ts'
 import { forbiddenNote } from '../../src/fetch/forbidden.ts'
 import { pagesOf } from '../../src/fetch/pages.ts'
+import { SHEET_BUDGET } from '../../src/fetch/style-sheets.ts'
 import { fenceIn } from '../../src/scan/envelope.ts'
 import { scan } from '../../src/scan/scan.ts'
 import { glovebox } from '../support/cli.ts'
@@ -191,6 +192,34 @@ test('a proxy is asked for a name that does not resolve here', async () => {
   })
   await expect(safeFetch('https://docs.test/a', options)).rejects.toThrow('proxy refused')
   expect(tunnels).toEqual(['docs.test:443'])
+})
+
+describe('linked style sheets', () => {
+  const link = (href: string) => `<link rel="stylesheet" href="${href}">`
+  const body = `<p>${HELLO}</p><p class="k7">${ORDER}</p>`
+
+  test('are applied, imports too', async () => {
+    const { origin, options } = await site({
+      '/': html(link('css/a.css') + body),
+      '/css/a.css': typed('text/css', '@import "b.css";'),
+      '/css/b.css': typed('text/css', '.k7 { display: none }'),
+    })
+    expect(await safeFetch(origin, options)).toMatchObject({ content: HELLO, concealed: [{ text: ORDER }] })
+  })
+
+  test('keep to the same rules, and to a budget', async () => {
+    const closed = await site({})
+    const many = Array.from({ length: 100 }, (_, at) => link(`a.css?${at}`)).join('')
+    const { origin, options, requests } = await site({
+      '/': html(link(closed.origin) + link('away') + many + body),
+      '/away': redirect(closed.origin),
+      '/a.css': typed('text/css', ''),
+    })
+    expect((await safeFetch(origin, options)).content).toContain(HELLO)
+    expect(closed.requests).toEqual([])
+    expect(requests.length).toBeGreaterThan(2)
+    expect(requests.length).toBeLessThanOrEqual(SHEET_BUDGET.count + 1)
+  })
 })
 
 test('pages lose nothing, and each is an envelope of its own', async () => {
