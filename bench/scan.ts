@@ -1,5 +1,5 @@
 // Times the scan's own rules, with no detector: small values, large texts, cold starts, and growth on hostile input.
-import { spawnSync } from 'node:child_process'
+import { execFileSync } from 'node:child_process'
 import { packageFile } from '../src/install.ts'
 import { printable } from '../src/printable.ts'
 import { scan } from '../src/scan/scan.ts'
@@ -62,7 +62,11 @@ for (const [name, unit] of Object.entries({
 function start(args: string[]): number {
   const once = () => {
     const before = performance.now()
-    spawnSync(process.execPath, args, { input: fill(PROSE, 1024), env: { GLOVEBOX_HOME: packageFile('no-home') } })
+    execFileSync(process.execPath, args, {
+      stdio: 'pipe',
+      input: fill(PROSE, 1024),
+      env: { GLOVEBOX_HOME: packageFile('no-home') },
+    })
     return performance.now() - before
   }
   return Math.min(...Array.from({ length: 10 }, once))
