@@ -9,7 +9,7 @@ import { loopbackServer } from '../support/http.ts'
 import { tempDir } from '../support/temp.ts'
 import { gateway, homeWith, newClient, overStdio, textOf } from './sdk.ts'
 
-const home = homeWith()
+const home = homeWith({ detector: 'none' })
 const MAIL_SERVER = join(import.meta.dirname, 'mail-server.mjs')
 const INITIALIZE = '{"jsonrpc":"2.0","id":1,"method":"initialize","params":{}}\n'
 const onInput = (script: string) => ['--', process.execPath, '-e', `process.stdin.once('data', () => { ${script} })`]
@@ -84,7 +84,7 @@ test('a server that ignores the end of its input is ended with the gateway', asy
 })
 
 test("while the guard's server cannot be reached, calls are refused", async () => {
-  const own = homeWith()
+  const own = homeWith({ detector: 'none' })
   const outbox = join(tempDir({ log: '' }), 'log')
   const client = await overStdio(gateway('--', process.execPath, MAIL_SERVER, outbox), own)
   onTestFinished(() => client.close())

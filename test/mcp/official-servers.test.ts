@@ -12,7 +12,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { glovebox } from '../support/cli.ts'
 import { tempDir } from '../support/temp.ts'
 import { eventually } from './rig.ts'
-import { gateway, newClient, official, overStdio, textOf } from './sdk.ts'
+import { gateway, homeWith, newClient, official, overStdio, textOf } from './sdk.ts'
 
 /** A value with its envelopes taken off, and the clock times that the everything server writes taken out. */
 function bare(value: unknown): unknown {
@@ -110,7 +110,7 @@ describe('the everything server behaves as it does without the gateway', () => {
     await server.connect(transport)
     await once(http.listen(0, '127.0.0.1'), 'listening')
     const url = `http://127.0.0.1:${(http.address() as any).port}/mcp`
-    const home = tempDir({ 'config.json': { mode: 'never' } })
+    const home = homeWith({ mode: 'never' })
     const commands = [
       [official('everything')],
       gateway('--', process.execPath, official('everything')),
@@ -139,7 +139,7 @@ describe('the everything server behaves as it does without the gateway', () => {
 test('the filesystem server: taint is shared between gateways, outlives them, and a person lifts it for one call', async () => {
   const source = 'const a = 1 < 2\r\n\tconst b = "é"\n'
   const folder = tempDir({ 'a.ts': source, 'dot.png': new Uint8Array([0x89, 0x50, 0x4e, 0x47]) })
-  const home = tempDir()
+  const home = homeWith()
   async function start(...options: string[]) {
     const client = newClient({ roots: {} })
     client.setRequestHandler(types.ListRootsRequestSchema, () => ({ roots: [{ uri: pathToFileURL(folder).href }] }))

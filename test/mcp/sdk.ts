@@ -1,14 +1,29 @@
 import { join } from 'node:path'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
+import { afterAll } from 'vitest'
+import { runningServer, stopServer } from '../../src/server/instance.ts'
 import { BIN } from '../support/cli.ts'
 import { tempDir } from '../support/temp.ts'
 
 export const official = (name: string) =>
   join(import.meta.dirname, `../../node_modules/@modelcontextprotocol/server-${name}/dist/index.js`)
 
-/** A home whose server leaves by itself when the folder is removed. */
-export const homeWith = (config: object = {}) => tempDir({ 'config.json': { detector: 'none', ...config } })
+const homes: string[] = []
+
+/** A home whose server is stopped when the test file ends, so that nothing writes there while it is removed. */
+export function homeWith(config: object = {}) {
+  const home = tempDir({ 'config.json': config })
+  homes.push(home)
+  return home
+}
+
+afterAll(async () => {
+  for (const home of homes.splice(0)) {
+    const running = await runningServer(home)
+    if (running) await stopServer(home, running)
+  }
+})
 
 export const gateway = (...args: string[]) => [BIN, 'mcp', ...args]
 
