@@ -10,6 +10,18 @@ const entries = (pattern: RegExp, prefix = '') =>
     sources.filter((file) => pattern.test(file)).map((file) => [prefix + basename(file, '.ts'), `src/${file}`]),
   )
 
+/** Built in, each with its licence: pdf.js to run on Node 20, the others to start sooner. */
+const BUNDLED = ['commander', 'pdfjs-dist', 'zod']
+
+/** Loading a file costs more than parsing it, so what a cold `glovebox scan` needs comes in two. */
+const groups = [
+  { name: 'base', test: /src.(errors|printable|install|home|limits|config.load)\.ts/, priority: 2 },
+  {
+    name: 'scan',
+    test: /src.(scan.|content.(text.|(absorb|decode|format|guess|json|marker-names|readers|skeleton)\.ts))/,
+  },
+]
+
 const common = { platform: 'node', target: 'node20.19', logLevel: 'warn' } as const
 
 export default defineConfig([
@@ -22,14 +34,15 @@ export default defineConfig([
       ...entries(/^cli\/commands\/[\w-]+\.ts$/, 'command-'),
       ...entries(/\.(worker|entry)\.ts$/),
     },
-    // The PDF worker bundles pdf.js, which reads Chinese, Japanese and Korean text through these maps.
     copy: [
+      // pdf.js reads Chinese, Japanese and Korean text through these maps.
       { from: 'node_modules/pdfjs-dist/cmaps', to: 'dist' },
-      { from: 'node_modules/pdfjs-dist/LICENSE', to: 'dist', rename: 'pdfjs.LICENSE' },
+      ...BUNDLED.map((name) => ({ from: `node_modules/${name}/LICENSE`, to: 'dist', rename: `${name}.LICENSE` })),
     ],
     fixedExtension: false,
     dts: process.env.GLOVEBOX_BUILD_TYPES === '0' ? false : { entry: ['src/index.ts', 'src/**/*.entry.ts'] },
-    deps: { alwaysBundle: [/^zod/], onlyBundle: false },
+    deps: { alwaysBundle: BUNDLED.map((name) => new RegExp(`^${name}(/|$)`)), onlyBundle: false },
+    outputOptions: { codeSplitting: { groups } },
   },
   // CommonJS starts several milliseconds sooner than ESM, which a hook pays on every tool call.
   {

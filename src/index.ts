@@ -5,11 +5,13 @@ export type { Config } from './config/schema.ts'
 export type { Detection, Detector, Finding, Origin, Question, Scores } from './detect/detector.ts'
 export type { Label } from './effects/labels/schema.ts'
 export { type ErrorCode, GloveboxError } from './errors.ts'
+export { type FetchOptions, type FetchReport, safeFetch } from './fetch/fetch.ts'
 export type * from './guard/api.ts'
 export type { Limits } from './limits.ts'
 export type { Report, ScanOptions, ScanReason, Trust } from './scan/report.ts'
 export { scan } from './scan/scan.ts'
 export { systemPrompt } from './scan/system-prompt.ts'
+export { scanValue } from './scan/value.ts'
 export type { GuardOptions }
 
 /**
