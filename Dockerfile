@@ -3,13 +3,11 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
 COPY . .
-RUN npm run build && npm prune --omit=dev --ignore-scripts
+# Packing builds, and picks the files that the package ships.
+RUN npm pack && tar -xzf glovebox-*.tgz && npm prune --omit=dev --ignore-scripts && mv node_modules package/
 
 FROM node:22-bookworm-slim
-COPY --from=build /app/package.json /app/
-COPY --from=build /app/node_modules /app/node_modules
-COPY --from=build /app/model /app/model
-COPY --from=build /app/dist /app/dist
+COPY --from=build /app/package /app
 RUN ln -s /app/dist/glovebox.cjs /usr/local/bin/glovebox && install -d -o node -g node -m 700 /var/lib/glovebox
 USER node
 ENV GLOVEBOX_HOME=/var/lib/glovebox
