@@ -1,0 +1,78 @@
+// What a token costs: its chain and proof against bare signature checks, then a whole call.
+// Usage: npx tsx bench/tokens.ts
+import { randomBytes } from 'node:crypto'
+import { loadavg } from 'node:os'
+import { isSigned, keyPairOf } from '../src/ed25519.ts'
+import { ChainVerifier, checkTime } from '../src/tokens/chain.ts'
+import { createKey } from '../src/tokens/keys.ts'
+import { checkProof, prove } from '../src/tokens/proof.ts'
+import { signChild, signRoot, type Terms } from '../src/tokens/token.ts'
+import { removeTempDirs, tempDir } from '../test/support/temp.ts'
+import { fsyncMs } from './fsync.ts'
+
+const ROUNDS = 400
+const WARM_UP = 1500
+const CALLS = 2000
+
+const TERMS: Terms = {
+  tools: { echo: { args: { message: { constraint_type: 'one_of', values: ['hello', 'goodbye'] } } } },
+  read: ['/srv/agent/notes'],
+  depth: 16,
+}
+const SUBJECT = { session: 'agent', call: { tool: 'echo', args: { message: 'hello' } } }
+
+const median = (values: number[]): number => values.sort((a, b) => a - b)[values.length >> 1] ?? Number.NaN
+
+function microseconds(work: () => unknown): number {
+  const started = performance.now()
+  work()
+  return (performance.now() - started) * 1000
+}
+
+/** The floor: libsodium on a 32-byte message. Each is another key's, as in a chain, since the work depends on it. */
+function bareCheck(): () => boolean {
+  const message = randomBytes(32)
+  const { publicKey, sign } = keyPairOf(randomBytes(32))
+  const signature = sign(message)
+  return () => isSigned(signature, message, publicKey)
+}
+
+/** Every round has a chain of its own, and its floor is timed next to it, so both meet the same noise. */
+function timeChains(length: number, rounds: number) {
+  const issuer = createKey()
+  const verifier = new ChainVerifier([issuer.x])
+  const times = Array.from({ length: rounds }, () => {
+    let token = signRoot(issuer, TERMS, Date.now())
+    while (token.chain.length < length) token = signChild(token, {}, Date.now())
+    const checks = Array.from({ length: length + 1 }, bareCheck)
+    // Through JSON, since a request brings strings that the runtime has neither hashed nor seen.
+    const request = JSON.stringify([token.chain, token.chain, prove(token, SUBJECT)])
+    const [first, again, proof]: [string[], string[], string] = JSON.parse(request)
+    return {
+      floor: microseconds(() => checks.every((check) => check())),
+      first: microseconds(() => {
+        const chain = verifier.verify(first)
+        checkTime(chain, Date.now())
+        checkProof(chain, proof, SUBJECT, Date.now())
+      }),
+      again: microseconds(() => checkTime(verifier.verify(again), Date.now())),
+    }
+  })
+  const of = (name: keyof (typeof times)[number]) => median(times.map((round) => round[name]))
+  return { floor: of('floor'), first: of('first'), again: of('again') }
+}
+
+function report(met: boolean, line: string): void {
+  console.log(`${met ? 'ok  ' : 'MISS'} ${line}`)
+  if (!met) process.exitCode = 1
+}
+
+const { floor } = timeChains(2, WARM_UP)
+console.log(`Load ${loadavg()[0]?.toFixed(1)}, fsync ${fsyncMs().toFixed(2)} ms, Ed25519 check ${(floor / 3).toFixed(0)} µs`)
+for (const length of [1, 2, 3, 8, 16]) {
+  const { floor, first, again } = timeChains(length, Math.ceil(ROUNDS / Math.sqrt(length)))
+  const ratio = `${(first / floor).toFixed(2)} × ${length + 1} checks (bar 1.4)`
+  report(first <= 1.4 * floor, `chain of ${length} and its proof, first sight: ${first.toFixed(0)} µs, ${ratio}`)
+  report(again <= 10, `chain of ${length}, seen before: ${again.toFixed(1)} µs (bar 10)`)
+}
+removeTempDirs()
