@@ -68,7 +68,9 @@ function report(met: boolean, line: string): void {
 }
 
 const { floor } = timeChains(2, WARM_UP)
-console.log(`Load ${loadavg()[0]?.toFixed(1)}, fsync ${fsyncMs().toFixed(2)} ms, Ed25519 check ${(floor / 3).toFixed(0)} µs`)
+console.log(
+  `Load ${loadavg()[0]?.toFixed(1)}, fsync ${fsyncMs().toFixed(2)} ms, Ed25519 check ${(floor / 3).toFixed(0)} µs`,
+)
 for (const length of [1, 2, 3, 8, 16]) {
   const { floor, first, again } = timeChains(length, Math.ceil(ROUNDS / Math.sqrt(length)))
   const ratio = `${(first / floor).toFixed(2)} × ${length + 1} checks (bar 1.4)`

@@ -58,11 +58,13 @@ export function checkTime({ leaf: { claims } }: Chain, now: number): void {
   if (now < (claims.iat - CLOCK_SKEW_S) * 1000) throw invalid('its time has not begun')
 }
 
+/** The leaf's signature, which is quicker to look up than the whole chain. */
+const keyOf = (texts: readonly string[]): string => texts.at(-1)?.slice(-SIGNATURE_CHARS) ?? ''
+
 /** Verifies chains against the keys that may issue a root. It remembers only what can never change about one. */
 export class ChainVerifier {
   /** Public keys, by the name that a root gives its issuer. */
   readonly #issuers: Map<string, string>
-  /** By the leaf's signature. Every start of a chain is kept, so siblings share the work on their parents. */
   readonly #known = new LRUCache<string, Chain>({
     maxSize: CACHED_CHARS,
     sizeCalculation: ({ links }) => links.reduce((sum, { text }) => sum + text.length, 0),
@@ -74,37 +76,30 @@ export class ChainVerifier {
 
   verify(texts: readonly string[]): Chain {
     checkSize(texts)
-    return this.#verifyFirst(texts, texts.length)
+    return this.#recall(texts) ?? this.#verifyAnew(texts)
   }
 
-  #verifyFirst(texts: readonly string[], count: number): Chain {
-    const text = texts[count - 1] ?? ''
-    const key = text.slice(-SIGNATURE_CHARS)
-    const known = this.#known.get(key)
-    if (known?.links.length === count && known.links.every((link, at) => link.text === texts[at])) return known
-
-    const parent = count > 1 ? this.#verifyFirst(texts, count - 1) : undefined
-    const leaf = parent ? this.#child(parent.leaf, text) : this.#root(text)
-    const chain = { links: [...(parent?.links ?? []), leaf], leaf }
-    this.#known.set(key, chain)
-    return chain
+  #recall(texts: readonly string[]): Chain | undefined {
+    const known = this.#known.get(keyOf(texts))
+    const isSame = known?.links.length === texts.length && known.links.every(({ text }, at) => text === texts[at])
+    return isSame ? known : undefined
   }
 
-  #root(text: string): Link {
-    const jws = splitToken(text)
-    const root = parseLink(text, jws)
+  /** One kind of work at a time: parsing and signature checks, taken in turn, push each other out of the CPU's cache. */
+  #verifyAnew(texts: readonly string[]): Chain {
+    const signed = texts.map(splitToken)
+    const links = signed.map(parseLink)
+    const [root, leaf] = [links[0], links.at(-1)] as [Link, Link]
     checkRoot(root)
-    const issuer = this.#issuers.get(root.claims.iss)
-    if (issuer === undefined || !isSignedBy(jws, issuer))
-      throw invalid('it was not issued by a key that this guard trusts')
-    return root
-  }
 
-  #child(parent: Link, text: string): Link {
-    const jws = splitToken(text)
-    if (!isSignedBy(jws, parent.holder)) throw invalid("a link was not signed by its parent's holder")
-    const child = parseLink(text, jws)
-    checkChild(parent, child)
-    return child
+    const signers = [this.#issuers.get(root.claims.iss), ...links.map(({ holder }) => holder)]
+    const forged = signed.findIndex((jws, at) => !isSignedBy(jws, signers[at] ?? ''))
+    if (forged === 0) throw invalid('it was not issued by a key that this guard trusts')
+    if (forged > 0) throw invalid("a link was not signed by its parent's holder")
+    for (const [at, child] of links.slice(1).entries()) checkChild(links[at] as Link, child)
+
+    const chain = { links, leaf }
+    this.#known.set(keyOf(texts), chain)
+    return chain
   }
 }

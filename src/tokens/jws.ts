@@ -5,6 +5,7 @@ import { type PrivateKey, pairOf } from './keys.ts'
 
 /** A compact JWS, taken apart. Nothing in it is vouched for until `isSignedBy` says so. */
 export interface Jws {
+  text: string
   /** The header and payload as they were signed. */
   signed: Buffer
   payload: string
@@ -43,13 +44,15 @@ function decode(kind: Kind, text: string): Buffer {
 }
 
 export function split(kind: Kind, text: string): Jws {
-  const [header = '', payload = '', signature, extra] = text.split('.', 4)
-  if (signature === undefined || extra !== undefined) throw malformed(kind, 'it is not a compact JWS')
-  if (!HEADERS[kind].includes(header)) throw malformed(kind, `its header is not that of an Ed25519 ${kind}`)
+  const [first, last] = [text.indexOf('.'), text.lastIndexOf('.')]
+  if (first === last) throw malformed(kind, 'it is not a compact JWS')
+  if (!HEADERS[kind].includes(text.slice(0, first)))
+    throw malformed(kind, `its header is not that of an Ed25519 ${kind}`)
   return {
-    signed: Buffer.from(text.slice(0, -signature.length - 1), 'latin1'),
-    payload: decode(kind, payload).toString(),
-    signature: decode(kind, signature),
+    text,
+    signed: Buffer.from(text.slice(0, last), 'latin1'),
+    payload: decode(kind, text.slice(first + 1, last)).toString(),
+    signature: decode(kind, text.slice(last + 1)),
   }
 }
 

@@ -86,13 +86,13 @@ export function splitToken(text: string): Jws {
 }
 
 /** Checks a token's form, and nothing about who signed it. */
-export function parseLink(text: string, jws = splitToken(text)): Link {
+export function parseLink(jws: Jws): Link {
   const found = claimsIn('token', jws)
   if (!isClaims(found)) throw malformed('token', 'a claim is missing, unknown or not valid')
   const claims = found as Claims
   const digest = hash('sha256', jws.signed, 'base64url')
   return {
-    text,
+    text: jws.text,
     claims,
     hash: digest,
     id: Buffer.from(digest, 'base64url').toString('hex', 0, 16),

@@ -1,11 +1,11 @@
-import { hash, randomUUID } from 'node:crypto'
+import { randomUUID } from 'node:crypto'
 import type { ToolCall } from '../effects/call.ts'
 import { GloveboxError } from '../errors.ts'
 import { fullName } from './allowance.ts'
 import { type Chain, CLOCK_SKEW_S } from './chain.ts'
 import { canonical, claimsIn, isSignedBy, malformed, sign, split } from './jws.ts'
 import type { Link } from './link.ts'
-import { isAnything, isCount, isString, shape } from './shape.ts'
+import { isAnything, isCount, isString, matching, shape } from './shape.ts'
 import { leafOf, type Token } from './token.ts'
 
 /** Whom a proof is for and what it is of. It holds for no other session, tool or arguments. */
@@ -28,7 +28,7 @@ interface ProofClaims {
 export const ADMIT: ToolCall = { tool: 'urn:glovebox:admit' }
 
 const isProofClaims = shape({
-  ...{ jti: isString, iat: isCount, hta: isAnything },
+  ...{ jti: matching(/^[\w-]{1,100}$/), iat: isCount, hta: isAnything },
   ...{ aat_id: isString, aat_hash: isString, aat_aud: isString, aat_tool: isString },
 })
 
@@ -56,7 +56,7 @@ const refused = (why: string) => new GloveboxError('ERR_TOKEN_INVALID', `The tok
 
 /**
  * Checks all but that the proof is new, and gives what the caller needs for that: an id that no other holder's proof
- * can have, and the time at which the proof stops being accepted anyway.
+ * can have, and the time at which the proof stops being accepted anyway. Ids sort by time, so a store only appends.
  */
 export function checkProof({ leaf }: Chain, proof: string | undefined, subject: Subject, now: number) {
   if (typeof proof !== 'string') throw refused('the call has none')
@@ -72,5 +72,5 @@ export function checkProof({ leaf }: Chain, proof: string | undefined, subject: 
   if (claims.aat_tool !== wanted.aat_tool || canonical(claims.hta) !== canonical(args))
     throw refused('it is for another call')
   if (Math.abs(now / 1000 - claims.iat) > CLOCK_SKEW_S) throw refused(`it is over ${CLOCK_SKEW_S} seconds from now`)
-  return { id: hash('sha256', leaf.holder + claims.jti, 'base64url'), endsAt: (claims.iat + CLOCK_SKEW_S) * 1000 }
+  return { id: `${claims.iat} ${leaf.holder} ${claims.jti}`, endsAt: (claims.iat + CLOCK_SKEW_S) * 1000 }
 }

@@ -1,5 +1,5 @@
 // A chain is parsed on the path of a call, where a schema library would cost a third as much again as the signatures.
-import { isRecord, own } from '../json.ts'
+import { isRecord } from '../json.ts'
 
 export type Check = (value: unknown) => boolean
 
@@ -33,10 +33,18 @@ export const recordOf =
 
 /** An object with no other fields than these: one that we do not know may have been meant to narrow. */
 export function shape(required: Record<string, Check>, optional: Record<string, Check> = {}): Check {
-  const checks = { ...required, ...optional }
-  const names = Object.keys(required)
-  return (value) =>
-    isRecord(value) &&
-    names.every((name) => Object.hasOwn(value, name)) &&
-    Object.keys(value).every((name) => own(checks, name)?.(value[name]))
+  const fields = new Map(
+    Object.entries({ ...required, ...optional }).map(([name, check]) => [name, { check, isNeeded: name in required }]),
+  )
+  const needed = Object.keys(required).length
+  return (value) => {
+    if (!isRecord(value)) return false
+    let found = 0
+    for (const name in value) {
+      const field = fields.get(name)
+      if (!field?.check(value[name])) return false
+      if (field.isNeeded) found++
+    }
+    return found === needed
+  }
 }

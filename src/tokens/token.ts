@@ -5,7 +5,7 @@ import { type Allowance, type Allowances, allowanceFor, isArgumentRules, isReach
 import { checkChild, checkRoot, checkTime } from './chain.ts'
 import { malformed, sign } from './jws.ts'
 import { createKey, isKeyText, type PrivateKey, type PublicKey, publicKeyOf, uriOf } from './keys.ts'
-import { type Claims, detailsOf, type Link, parseLink } from './link.ts'
+import { type Claims, detailsOf, type Link, parseLink, splitToken } from './link.ts'
 import { isCount } from './shape.ts'
 
 /** A chain, root first, and the private key of its last holder. The chain alone is no secret, and permits nothing. */
@@ -80,7 +80,7 @@ function signed(signer: PrivateKey, terms: Terms, tools: [string, Allowance][], 
     } satisfies Claims,
     signer,
   )
-  return [parseLink(text), 'd' in holder ? (holder as PrivateKey) : undefined]
+  return [parseLink(splitToken(text)), 'd' in holder ? (holder as PrivateKey) : undefined]
 }
 
 /** A token's place in time and in its chain. */
@@ -102,7 +102,7 @@ export function signRoot(issuer: PrivateKey, terms: Terms, now: number): Token {
 export function leafOf({ chain }: Token): Link {
   const text = Array.isArray(chain) ? chain.at(-1) : undefined
   if (typeof text !== 'string') throw malformed('token', 'it has no chain')
-  return parseLink(text)
+  return parseLink(splitToken(text))
 }
 
 /** A narrower token, signed by the parent's holder. It throws rather than sign one that the guard would refuse. */

@@ -129,7 +129,8 @@ describe('a chain is refused', () => {
     ['with alg none', [`${encode('{"alg":"none","typ":"aat+jwt"}')}.${payload}.`]],
     ['with a crit header', [signed(encode('{"alg":"Ed25519","typ":"aat+jwt","crit":["x"]}'), payload)]],
     ['that is a proof', [prove(root, subject)]],
-    ['with a repeated claim', [signed(header, encode(json.replace('{', '{"exp":1,')))]],
+    ['with a repeated claim', [signed(header, encode(json.replace(',"cnf"', ',"exp":1,"cnf"')))]],
+    ['with a repeated term', [signed(header, encode(json.replace('"read":[', '"read":["/"],"read":[')))]],
     ['with a second spelling of its signature', [`${header}.${payload}.${respelt(signature)}`]],
     [
       "with a second spelling of its holder's key",
@@ -173,7 +174,7 @@ describe('a proof', () => {
 
   test('holds whatever the order of the arguments', () => {
     const call = { tool: 'pay', args: { to: 'é', amount: 5 } }
-    expect(checkProof(chain, prove(child, subject), { session: 's', call }, NOW).id).toHaveLength(43)
+    expect(checkProof(chain, prove(child, subject), { session: 's', call }, NOW).id).toContain(child.key!.x)
   })
 
   test.each<[string, string | undefined]>([

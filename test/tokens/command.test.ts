@@ -32,7 +32,10 @@ test('a token is issued, narrowed, verified and revoked', async () => {
   expect(child).toMatchObject({ depth: 0, expiresAt: root.expiresAt })
   expect(child.tools).toEqual({
     send: {
-      args: { to: { constraint_type: 'one_of', values: ['a', 'b'] }, body: { constraint_type: 'wildcard', optional: true } },
+      args: {
+        to: { constraint_type: 'one_of', values: ['a', 'b'] },
+        body: { constraint_type: 'wildcard', optional: true },
+      },
       ...{ read: [join(cwd, 'out')], hosts: ['xn--bcher-kva.example'], limits: { timeMs: 50 } },
     },
   })
