@@ -74,6 +74,8 @@ export interface Decision {
   request?: string
   /** Present when the outcome is `confine`. */
   confinement?: Confinement
+  /** The files that the call names, as they were judged: absolute, with symlinks resolved. Not for `deny`, or a shell. */
+  paths?: string[]
   /** What the session's token lets the call reach. Present if there is a token, unless the outcome is `deny`. */
   permit?: Permit
 }

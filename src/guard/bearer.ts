@@ -93,7 +93,8 @@ export function refusalOf(
   return config.tokens?.require || isBound(seen, seat) ? REQUIRED : undefined
 }
 
-/** A holder may name a symlink inside its parent's folder, which would lead a sandbox out of that folder. */
-const isReal = (folder: string): boolean => resolvePath(folder, '/').aliases.length === 0
-
-export const permitFor = ({ chain, tool }: Bearer): Permit | undefined => chain && permitOf(chain, tool, isReal)
+/** A holder may name a symlink inside its parent's folder. The permit leaves that out, or it would lead a sandbox away. */
+export function permitFor({ chain, tool }: Bearer): Permit | undefined {
+  const seen = new Map()
+  return chain && permitOf(chain, tool, (folder) => resolvePath(folder, '/', { seen }).aliases.length === 0)
+}

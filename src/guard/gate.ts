@@ -57,7 +57,7 @@ export function decideCall(core: Core, seat: Seat, call: NumberedCall, bearer: B
     const refusal = refusalOf(core, seat, bearer, { args: call.args, effects, seen })
     if (!refusal && call.joins !== undefined && isRelayed(state, call.joins, at.digest)) {
       const decision = decisionOf(call.id, { outcome: 'allow', reasons: [RELAYED] })
-      return { value: withPermit(decision, bearer), events: [...events, { type: 'relayed', id: call.joins }] }
+      return { value: withReach(decision, effects, bearer), events: [...events, { type: 'relayed', id: call.joins }] }
     }
     const verdict: Verdict = refusal
       ? { outcome: 'deny', reasons: [refusal], intent: intentOf(effects) }
@@ -65,7 +65,7 @@ export function decideCall(core: Core, seat: Seat, call: NumberedCall, bearer: B
 
     const { decision, event } = verdict.outcome === 'ask' ? await putToPerson(core, at, verdict) : ruled(at, verdict)
     return {
-      value: withPermit(decision, bearer),
+      value: withReach(decision, effects, bearer),
       events: [...events, event],
       receipts: [receiptOf(seat.id, call, decision, bearer)],
     }
@@ -152,9 +152,12 @@ async function putToPerson(core: Core, at: Case, verdict: Verdict): Promise<Rule
   return { decision, event: { ...event, asked: hostAsks ? asked : undefined, parked } }
 }
 
-function withPermit(decision: Decision, bearer: Bearer): Decision {
-  const permit = decision.outcome === 'deny' ? undefined : permitFor(bearer)
-  return permit ? { ...decision, permit } : decision
+/** Adds what a sandbox needs in order to open exactly the files that were judged, and no others. */
+function withReach(decision: Decision, { label, acts }: CallEffects, bearer: Bearer): Decision {
+  if (decision.outcome === 'deny') return decision
+  const paths = label?.effect === 'shell' ? [] : acts.flatMap((act) => ('file' in act ? [act.file.path] : []))
+  const permit = permitFor(bearer)
+  return { ...decision, ...(paths.length > 0 && { paths }), ...(permit && { permit }) }
 }
 
 const CHANGES_NOTHING = new Set(['read', 'lookup', 'local', 'search', 'fetch', 'reveal', 'claimed-read'])

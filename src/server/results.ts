@@ -8,12 +8,12 @@ export const failure = z.object({
   error: z.object({ code: z.string(), message: z.string(), hint: z.optional(z.string()) }),
 })
 
-const folders = z.optional(z.array(z.string()))
+const paths = z.optional(z.array(z.string()))
 const limit = z.optional(count)
 
 const permit = z.object({
-  read: folders,
-  write: folders,
+  read: paths,
+  write: paths,
   hosts: z.array(z.string()),
   limits: z.object({ timeMs: limit, memoryBytes: limit, outputBytes: limit, writeBytes: limit }),
 })
@@ -25,6 +25,7 @@ export const decision = z.object({
   message: z.string(),
   answers: z.optional(z.array(answer)),
   request: z.optional(z.string()),
+  paths,
   permit: z.optional(permit),
 })
 
