@@ -4,7 +4,6 @@ import { type Arguments, recipientsIn, sortArguments } from './arguments.ts'
 import { findLabel, type LabelConfig, labelFor, splitName, type ToolRef } from './labels/lookup.ts'
 import type { Label } from './labels/schema.ts'
 import { locate } from './paths.ts'
-import { hasSecret } from './secrets.ts'
 import { analyzeShell } from './shell/analyze.ts'
 
 /** What a tool does beyond this machine's files and shell. */
@@ -24,7 +23,6 @@ export interface CallEffects {
   args: Arguments
   /** Every string in the arguments, whatever its role. */
   strings: string[]
-  hasSecret: boolean
   cwd: string
 }
 
@@ -122,5 +120,5 @@ export function effectsOf(call: ToolCall, config: LabelConfig, places: Places, h
       ? [...claimedActs(call), ...guessedActs(call.args, places, 'read')]
       : labelledActs(label, args, places)
   if (found?.from === 'claim') args.unknown = []
-  return { ...splitName(call), label, acts, args, strings, hasSecret: hasSecret(strings.join('\n')), cwd: places.cwd }
+  return { ...splitName(call), label, acts, args, strings, cwd: places.cwd }
 }

@@ -2,6 +2,7 @@ import type { Act, Zone } from '../effects/acts.ts'
 import type { ToolAct } from '../effects/call.ts'
 import { hostMatches, webUrl } from '../effects/hosts.ts'
 import { isInside } from '../effects/paths.ts'
+import { hasSecret } from '../effects/secrets.ts'
 import { excerpt } from '../printable.ts'
 import { keyAt, unknownArgument, whyNotNamed } from './named.ts'
 import type { Situation } from './situation.ts'
@@ -162,8 +163,8 @@ const WHOLE_CALL: Row<Situation['call']> = {
     acts.some(({ kind }) => LEAVES.has(kind)) && acts.some((act) => act.kind === 'read' && act.file.secret)
       ? askEachTime('sends-credentials', 'It reads a credentials file and sends data out.')
       : undefined,
-  tainted: ({ acts, hasSecret }) =>
-    hasSecret && !acts.every(({ kind }) => STAYS.has(kind))
+  tainted: ({ acts, strings }) =>
+    !acts.every(({ kind }) => STAYS.has(kind)) && hasSecret(strings.join('\n'))
       ? askEachTime('secret', 'Its arguments hold what looks like a key or token.')
       : undefined,
   quarantined: ({ label }) => (label?.sensitive ? readsSecret() : undefined),

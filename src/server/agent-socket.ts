@@ -4,7 +4,7 @@ import { createServer, type Socket } from 'node:net'
 import * as z from 'zod/mini'
 import { GloveboxError, messageOf } from '../errors.ts'
 import { type Capacity, Intake } from './capacity.ts'
-import { pieces } from './lines.ts'
+import { pieces, writeLine } from './lines.ts'
 import { HANG_UP_MS, type Listener } from './listener.ts'
 import { type Request, toWire } from './protocol.ts'
 import { parseJson, validate } from './schemas.ts'
@@ -46,7 +46,7 @@ function serve(socket: Socket, capacity: Capacity, handle: Handler): void {
     const reply = await replyTo(whole, handle)
     unanswered--
     // A client that does not read its replies is not read from, or they would pile up here.
-    if (socket.writable && !socket.write(`${reply}\n`)) socket.pause()
+    if (socket.writable && !writeLine(socket, reply)) socket.pause()
     endIfDone()
   }
 

@@ -37,6 +37,8 @@ function withholding({ parts }: CallResult, { message }: WireError): Admitted {
   }
 }
 
+let proofs: Promise<typeof import('../tokens/proof.ts')> | undefined
+
 function remoteSession(
   link: Link,
   failed: (error: unknown) => WireError,
@@ -45,11 +47,12 @@ function remoteSession(
 ): Session {
   const token = options?.token
   const at = { session: id, options: { ...options, token: token && { chain: token.chain } } }
-  let proofs: Promise<typeof import('../tokens/proof.ts')> | undefined
+  /** A call has shown the guard that we hold the key, so a result need not. */
+  let tied = false
 
   /** Proofs are signed here, so that the key never leaves this process. Without one, no cryptography is loaded. */
   async function proved<C extends Call>(call: C, method: 'decide' | 'admit'): Promise<C> {
-    if (!token?.key || call.proof !== undefined) return call
+    if (!token?.key || call.proof !== undefined || (method === 'admit' && tied)) return call
     proofs ??= import('../tokens/proof.ts')
     const { prove, ADMIT } = await proofs
     return { ...call, proof: prove(token, { session: id, call: method === 'admit' ? ADMIT : call }) }
@@ -60,16 +63,23 @@ function remoteSession(
     async hear(text) {
       await link.request('hear', { ...at, text }, QUICK)
     },
-    decide(asked: Call) {
+    async decide(asked) {
       const call = { ...asked, id: asked.id ?? randomUUID() }
-      return proved(call, 'decide')
-        .then((call) => link.request('decide', { ...at, call }, QUICK))
-        .catch((error) => refusal(call.id, failed(error)))
+      try {
+        const decision = await link.request('decide', { ...at, call: await proved(call, 'decide') }, QUICK)
+        tied ||= decision.permit !== undefined
+        return decision
+      } catch (error) {
+        return refusal(call.id, failed(error))
+      }
     },
-    admit: (call) =>
-      proved(call, 'admit')
-        .then((call) => link.request('admit', { ...at, call }, SCANNING))
-        .catch((error) => withholding(call, failed(error))),
+    async admit(call) {
+      try {
+        return await link.request('admit', { ...at, call: await proved(call, 'admit') }, SCANNING)
+      } catch (error) {
+        return withholding(call, failed(error))
+      }
+    },
     checkReply: (answer) => link.request('checkReply', { ...at, answer }, SCANNING),
     async wait(request, timeoutMs) {
       const patience = { repeatable: true, timeoutMs: timeoutMs + WAIT_MARGIN_MS }

@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net'
 import { GloveboxError } from '../errors.ts'
 import { unreachable } from './dial.ts'
-import { pieces } from './lines.ts'
+import { pieces, writeLine } from './lines.ts'
 import { isLeaving, type Reply, type Request } from './protocol.ts'
 
 /** The client's end of one socket, with any number of requests in flight. An idle one keeps no process alive. */
@@ -29,7 +29,7 @@ export class Connection {
   async send(request: Omit<Request, 'id'>, timeoutMs: number): Promise<Reply> {
     if (!this.#socket.writable) throw unreachable('It closed the connection.')
     const id = ++this.#lastId
-    this.#socket.write(`${JSON.stringify({ id, ...request })}\n`)
+    writeLine(this.#socket, JSON.stringify({ id, ...request }))
     const outcome = await new Promise<Reply | GloveboxError>((resolve) => {
       const timer = setTimeout(
         () => settle(new GloveboxError('ERR_BUSY', "The guard's server did not answer in time.")),

@@ -1,3 +1,5 @@
+import type { Writable } from 'node:stream'
+
 const NEWLINE = 0x0a
 
 /**
@@ -10,4 +12,13 @@ export function* pieces(chunk: Buffer): Generator<{ piece: Buffer; ends: boolean
     yield { piece: chunk.subarray(start, end < 0 ? undefined : end), ends: end >= 0 }
     start = end < 0 ? chunk.length : end + 1
   }
+}
+
+/** Writes a line. Those of one tick leave in one system call. False if the socket's buffer is full. */
+export function writeLine(socket: Writable, line: string): boolean {
+  if (!socket.writableCorked) {
+    socket.cork()
+    process.nextTick(() => socket.uncork())
+  }
+  return socket.write(`${line}\n`)
 }
