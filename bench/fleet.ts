@@ -1,9 +1,9 @@
 // Three servers, PostgreSQL and the load, all on this machine. Usage: npx tsx bench/fleet.ts [tries]
-import { existsSync, readFileSync } from 'node:fs'
 import { availableParallelism, loadavg } from 'node:os'
 import { Fleet, inParallel } from '../test/support/fleet.ts'
 import { startPostgres } from '../test/support/postgres.ts'
 import { removeTempDirs } from '../test/support/temp.ts'
+import { cpuMs } from './cpu.ts'
 import { fsyncMs } from './fsync.ts'
 
 const TRIES = Number(process.argv[2] ?? 10_000)
@@ -11,13 +11,6 @@ const CALLS = 8000
 const AGENTS = 1000
 const IN_FLIGHT = 192
 const RACES = 10
-
-/** CPU time of these processes and of their children that have ended, from Linux's clock ticks of 10 ms. */
-function cpuMs(pids: (number | undefined)[]): number {
-  const files = pids.map((pid) => `/proc/${pid}/stat`).filter((file) => existsSync(file))
-  const ticks = files.flatMap((file) => readFileSync(file, 'utf8').split(') ')[1]?.split(' ').slice(11, 15) ?? [])
-  return ticks.reduce((sum, count) => sum + Number(count) * 10, 0)
-}
 
 async function throughput(fleet: Fleet, postgresPids: () => number[]): Promise<string> {
   const cpu = () => [cpuMs(fleet.members.map(({ pid }) => pid)), cpuMs(postgresPids()), cpuMs([process.pid])]

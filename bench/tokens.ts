@@ -1,18 +1,17 @@
 // What a token costs: its chain and proof against bare signature checks, then a whole call.
 // Usage: npx tsx bench/tokens.ts
-import { randomBytes } from 'node:crypto'
 import { loadavg } from 'node:os'
-import { isSigned, keyPairOf } from '../src/ed25519.ts'
 import { ChainVerifier, checkTime } from '../src/tokens/chain.ts'
 import { createKey } from '../src/tokens/keys.ts'
 import { checkProof, prove } from '../src/tokens/proof.ts'
 import { signChild, signRoot, type Terms } from '../src/tokens/token.ts'
-import { removeTempDirs, tempDir } from '../test/support/temp.ts'
+import { removeTempDirs } from '../test/support/temp.ts'
 import { fsyncMs } from './fsync.ts'
+import { quantile, report } from './report.ts'
+import { bareCheck, microseconds } from './signature.ts'
 
 const ROUNDS = 400
 const WARM_UP = 1500
-const CALLS = 2000
 
 const TERMS: Terms = {
   tools: { echo: { args: { message: { constraint_type: 'one_of', values: ['hello', 'goodbye'] } } } },
@@ -20,22 +19,6 @@ const TERMS: Terms = {
   depth: 16,
 }
 const SUBJECT = { session: 'agent', call: { tool: 'echo', args: { message: 'hello' } } }
-
-const median = (values: number[]): number => values.sort((a, b) => a - b)[values.length >> 1] ?? Number.NaN
-
-function microseconds(work: () => unknown): number {
-  const started = performance.now()
-  work()
-  return (performance.now() - started) * 1000
-}
-
-/** The floor: libsodium on a 32-byte message. Each is another key's, as in a chain, since the work depends on it. */
-function bareCheck(): () => boolean {
-  const message = randomBytes(32)
-  const { publicKey, sign } = keyPairOf(randomBytes(32))
-  const signature = sign(message)
-  return () => isSigned(signature, message, publicKey)
-}
 
 /** Every round has a chain of its own, and its floor is timed next to it, so both meet the same noise. */
 function timeChains(length: number, rounds: number) {
@@ -58,13 +41,12 @@ function timeChains(length: number, rounds: number) {
       again: microseconds(() => checkTime(verifier.verify(again), Date.now())),
     }
   })
-  const of = (name: keyof (typeof times)[number]) => median(times.map((round) => round[name]))
+  const of = (name: keyof (typeof times)[number]) =>
+    quantile(
+      times.map((round) => round[name]),
+      0.5,
+    )
   return { floor: of('floor'), first: of('first'), again: of('again') }
-}
-
-function report(met: boolean, line: string): void {
-  console.log(`${met ? 'ok  ' : 'MISS'} ${line}`)
-  if (!met) process.exitCode = 1
 }
 
 const { floor } = timeChains(2, WARM_UP)

@@ -5,7 +5,7 @@ import { ChainVerifier, checkTime } from '../../src/tokens/chain.ts'
 import { createKey, pairOf, publicKeyOf } from '../../src/tokens/keys.ts'
 import { checkProof, prove } from '../../src/tokens/proof.ts'
 import { leafOf, signChild, signRoot, type Terms, type Token } from '../../src/tokens/token.ts'
-import { forged } from './support.ts'
+import { forged } from './forged.ts'
 
 const NOW = Date.now()
 const issuer = createKey()

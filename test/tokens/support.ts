@@ -1,10 +1,6 @@
 import { join } from 'node:path'
 import type { Config } from '../../src/config/schema.ts'
 import type { Call, Session, Terms, Token } from '../../src/guard/api.ts'
-import { sign } from '../../src/tokens/jws.ts'
-import type { PrivateKey } from '../../src/tokens/keys.ts'
-import type { Claims } from '../../src/tokens/link.ts'
-import { leafOf } from '../../src/tokens/token.ts'
 import { guardWith, INBOX, MAIL_TOOLS } from '../support/guard.ts'
 import { tempDir } from '../support/temp.ts'
 
@@ -14,13 +10,6 @@ export const TOOLS: NonNullable<Config['tools']> = {
   write: { effect: 'edit', provenance: 'trusted', args: { path: 'path', content: 'text' } },
   get: { effect: 'fetch' },
   sh: { effect: 'shell' },
-}
-
-/** The token with its last link's claims edited and signed again, as whoever signed it always can. */
-export function forged(token: Token, signer: PrivateKey, edit: (claims: Claims & Record<string, any>) => void): Token {
-  const claims = structuredClone(leafOf(token).claims)
-  edit(claims)
-  return { ...token, chain: [...token.chain.slice(0, -1), sign('token', claims, signer)] }
 }
 
 /** A guard, and a workspace that holds `a/file` and `b/file`. */
