@@ -78,7 +78,8 @@ export class Markdown {
     }
     if (this.#parts.length > 0) {
       // A link around several blocks is written around the first.
-      while (this.#spans.length > 0) this.#wrap(this.#spans.pop())
+      const unused = this.#spans.toReversed().filter((span) => !this.#wrap(span))
+      this.#spans = unused.reverse().map((span) => Object.assign(span, { from: 0 }))
       this.#addLine(this.#parts.join(''))
       this.#parts = []
     }
@@ -90,7 +91,7 @@ export class Markdown {
     const span = { from: this.#parts.length, wrap }
     this.#spans.push(span)
     return () => {
-      if (this.#spans.at(-1) === span) this.#wrap(this.#spans.pop())
+      if (this.#spans.at(-1) === span && this.#spans.pop()) this.#wrap(span)
     }
   }
 
@@ -175,10 +176,11 @@ export class Markdown {
     if (text) this.#spaced = end < 0
   }
 
-  #wrap(span: Span | undefined): void {
-    if (!span) return
+  /** Says whether there was text to wrap. */
+  #wrap(span: Span): boolean {
     const text = this.#parts.splice(this.#parts[span.from] === ' ' ? span.from + 1 : span.from).join('')
     if (text) this.#parts.push(span.wrap(text))
+    return text !== ''
   }
 
   #addLine(text: string): void {

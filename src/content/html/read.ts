@@ -11,8 +11,8 @@ import type { Tree } from './tree.ts'
 import { writeOut } from './write.ts'
 
 /** The steps of work that styles may take: a fixed allowance, and so many for each character of page and sheets. */
-const FREE_STEPS = 2_000_000
-const STEPS_PER_CHARACTER = 24
+const FREE_STEPS = 4_000_000
+const STEPS_PER_CHARACTER = 6
 
 const TOO_COMPLEX = 'The styles of the page are too complex to apply in full, so hidden text may be shown as visible.'
 const TOO_MANY_SHEETS = 'The page names more style sheets than are loaded, so hidden text may be shown as visible.'
@@ -38,7 +38,8 @@ export const readHtml: Reader = async (input, context) => {
 }
 
 function unlessTooComplex(error: unknown): undefined {
-  if (error instanceof TooComplex) return undefined
+  // Nested rules can chain selectors more deeply than calls can go, which the engine reports as a RangeError.
+  if (error instanceof TooComplex || error instanceof RangeError) return undefined
   throw error
 }
 

@@ -16,7 +16,14 @@ import { attribute, type Element, hasAttribute } from './tree.ts'
 /** Hidden text that leaves a gap where it stands. */
 const LEAVES_A_GAP = setOf('low-contrast opacity visibility-hidden')
 const SET_APART = setOf('input textarea select button')
-const MAX_PREVIEW = 300
+
+/** Icon links hide their labels with a font size of zero, and a row of them must not add up to a sentence. */
+const isIconLabel = ({ tagName, textLength }: Element): boolean =>
+  (tagName === 'a' || tagName === 'button') && textLength <= 24
+
+/** The line that a newsletter writes for the inbox's list. */
+const isPreviewLine = ({ keys, textLength }: Element): boolean =>
+  textLength <= 300 && keys.some((key) => /pre-?(?:header|view)/.test(key))
 
 /** Writes a judged page out as the Markdown that a person sees, and the rest. */
 export function writeOut(layout: Layout, links: Links): { visible: string; hidden: Hidden[] } {
@@ -32,8 +39,8 @@ class Writer {
   readonly #closers: ((() => void) | undefined)[] = []
   /** For each run, the number of visible runs before it. */
   readonly #shownBefore = [0]
-  /** The runs up to this index are in a mail's preview line, and up to that one under `aria-hidden`. */
-  #previewEnd = 0
+  /** The runs up to this index have an honest reason to be unreadable, and those up to that one are `aria-hidden`. */
+  #excusedEnd = 0
   #ariaHiddenEnd = 0
   #runsWritten = 0
 
@@ -60,9 +67,9 @@ class Writer {
   }
 
   #run({ text, style, hiddenBy, unusual }: Run): void {
-    const isPreview = this.#runsWritten++ < this.#previewEnd
+    const isExcused = this.#runsWritten++ < this.#excusedEnd
     if (hiddenBy) {
-      this.#concealed.add(text, hiddenBy, unusual && !isPreview)
+      this.#concealed.add(text, hiddenBy, unusual && !isExcused)
       if (LEAVES_A_GAP.has(hiddenBy)) this.#markdown.space()
     } else {
       this.#markdown.text(text, keepsNewlines(style))
@@ -122,13 +129,8 @@ class Writer {
 
   #noteRoles(element: Element, box: Box): void {
     const { firstRun, endRun } = box
-    if (
-      firstRun === 0 &&
-      element.textLength <= MAX_PREVIEW &&
-      element.keys.some((key) => /pre-?(?:header|view)/.test(key))
-    ) {
-      this.#previewEnd = Math.max(this.#previewEnd, endRun)
-    }
+    if (isIconLabel(element) || (firstRun === 0 && isPreviewLine(element)))
+      this.#excusedEnd = Math.max(this.#excusedEnd, endRun)
     // This is drawn, so it stays in the content. But a person who listens to the page does not get it.
     if (firstRun >= this.#ariaHiddenEnd && attribute(element, 'aria-hidden')?.toLowerCase() === 'true') {
       this.#ariaHiddenEnd = endRun

@@ -3,7 +3,7 @@ import type { Context } from './grammar.ts'
 import { LONGHANDS, type Longhand, PROPERTIES, type Style } from './properties.ts'
 import { type Declarations, type Setting, wideKeyword } from './settings.ts'
 import { expand } from './shorthands.ts'
-import type { Value } from './values.ts'
+import { type Value, weightOf } from './values.ts'
 import { Variables } from './variables.ts'
 
 /** Where declarations come from, weakest first. `!important` turns the order around. */
@@ -22,6 +22,8 @@ export interface Computed {
   variables: Variables
   /** The font size of the root element; absent above it. */
   rootFontSize: number | undefined
+  /** The longhands that took the parent's value only because a declaration said `inherit`. */
+  borrowed: Longhand[]
 }
 
 interface Candidate {
@@ -57,7 +59,7 @@ function winnersOf(sources: Source[], budget: Budget): Map<Setting['property'], 
   const winners = new Map<Setting['property'], Candidate>()
   for (const source of sources) {
     const { settings } = source.declarations
-    budget.spend(settings.length)
+    budget.spend(1 + settings.length)
     for (const setting of settings) {
       const [candidate, best] = [{ setting, source }, winners.get(setting.property)]
       if (!best || compare(candidate, best) > 0) winners.set(setting.property, candidate)
@@ -83,6 +85,12 @@ function settle(winner: Candidate, sources: Source[], budget: Budget): Setting |
   return current?.setting
 }
 
+/** Whether the children of two elements inherit the same. */
+export const handDownAlike = (a: Computed, b: Computed): boolean =>
+  a.variables === b.variables &&
+  a.rootFontSize === b.rootFontSize &&
+  INHERITED.every((longhand) => a.style[longhand] === b.style[longhand])
+
 export function computeStyle(sources: Source[], parent: Computed, quirks: boolean, budget: Budget): Computed {
   const longhands = new Map<Longhand, Setting>()
   const declared = new Map<string, Value[] | undefined>()
@@ -95,14 +103,17 @@ export function computeStyle(sources: Source[], parent: Computed, quirks: boolea
   }
   const variables = declared.size > 0 ? new Variables(declared, parent.variables, budget) : parent.variables
   const style: Draft = { ...INITIAL_STYLE }
+  const borrowed: Longhand[] = []
   for (const longhand of INHERITED) style[longhand] = parent.style[longhand]
 
   const { fontSize, color } = parent.style
   const context: Context = { fontSize, color, quirks, dark: false, rootFontSize: parent.rootFontSize ?? fontSize }
   const apply = (longhand: Longhand, setting: Setting | undefined): void => {
     const value = setting && valueFor(longhand, setting, variables, quirks)
-    if (value === 'inherit') style[longhand] = parent.style[longhand]
-    else if (value === 'initial') style[longhand] = PROPERTIES[longhand].initial
+    if (value === 'inherit') {
+      borrowed.push(longhand)
+      style[longhand] = parent.style[longhand]
+    } else if (value === 'initial') style[longhand] = PROPERTIES[longhand].initial
     else if (typeof value === 'object') {
       budget.spend(weightOf(value))
       const parsed = PROPERTIES[longhand].parse(value, context)
@@ -118,12 +129,8 @@ export function computeStyle(sources: Source[], parent: Computed, quirks: boolea
   context.color = (style as Style).color
   context.rootFontSize = parent.rootFontSize ?? context.fontSize
   for (const [longhand, setting] of longhands) apply(longhand, setting)
-  return { style: style as Style, variables, rootFontSize: context.rootFontSize }
+  return { style: style as Style, variables, rootFontSize: context.rootFontSize, borrowed }
 }
-
-/** Functions cost the most to compute: colours are converted, and `calc()` is compiled. */
-const weightOf = (values: Value[]): number =>
-  values.reduce((sum, { type, children }) => sum + (type === 'function' ? 16 : 1) + weightOf(children), 0)
 
 /** A value that turns out invalid once its variables are in leaves the property unset. It does not yield to others. */
 function valueFor(longhand: Longhand, setting: Setting, variables: Variables, quirks: boolean): Setting['value'] {

@@ -14,6 +14,7 @@ export interface Container {
   /** Absent if only its style may be asked about. */
   width: number | undefined
   outer: Container | undefined
+  depth: number
 }
 
 const { width, height } = VIEWPORT

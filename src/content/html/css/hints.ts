@@ -1,4 +1,4 @@
-import { attribute, type Element, isHtml, isSvg } from '../tree.ts'
+import { type Element, isHtml, isSvg } from '../tree.ts'
 import { parseColor } from './colors.ts'
 import type { Declaration } from './sheet.ts'
 import { anyElement } from './shorthands.ts'
@@ -19,7 +19,7 @@ function on(names: string, property: string, convert: (value: string) => string 
 }
 
 /** The HTML Standard's "rules for parsing a legacy colour value", by which any text at all is some colour. */
-function legacyColor(written: string): string | undefined {
+export function legacyColor(written: string): string | undefined {
   const text = written.trim().slice(0, 128)
   if (!text || /^transparent$/i.test(text)) return undefined
   const isName = /^[a-z]+$/i.test(text) && parseColor(parseValues(text)[0], anyElement(false))
@@ -95,17 +95,15 @@ const MATH_HINTS = tableOf<Hint>({
   display: on('math', 'display'),
 })
 
-/** The declarations that an element's presentational attributes stand for. `body` may set the colour of links. */
-export function hintsOf(element: Element, body: Element | undefined): Declaration[] {
+/** The declarations that an element's presentational attributes stand for. `linkColor` is the body's `link`. */
+export function hintsOf(element: Element, linkColor: string | undefined): Declaration[] {
   if (element.attrs.length === 0) return NONE
   const table = isHtml(element) ? HTML_HINTS : isSvg(element) ? SVG_HINTS : MATH_HINTS
   let hints = NONE
   for (const { name, value } of element.attrs) {
-    const hint =
-      name === 'href' ? body && linkColor(attribute(body, 'link') ?? '', element) : table.get(name)?.(value, element)
+    const isLink = name === 'href' && element.tagName === 'a'
+    const hint = isLink && linkColor ? { property: 'color', value: linkColor } : table.get(name)?.(value, element)
     if (hint) hints = [...hints, hint]
   }
   return hints
 }
-
-const linkColor = on('a', 'color', legacyColor)

@@ -1,5 +1,5 @@
 import { TooComplex } from '../budget.ts'
-import { allValid, isMark, split, tableOf, type Value } from './values.ts'
+import { allValid, isMark, split, tableOf, type Value, weightOf } from './values.ts'
 
 export const VIEWPORT = { width: 1280, height: 800 } as const
 
@@ -16,7 +16,7 @@ interface Quantity {
   at: Length
 }
 
-const MAX_TERMS = 256
+const MAX_WEIGHT = 1000
 const { width, height } = VIEWPORT
 
 const FONT_UNITS = tableOf({ em: 1, ex: 0.5, ch: 0.5, cap: 0.7, ic: 1, lh: 1.2 })
@@ -69,8 +69,6 @@ export const pixels =
 /** Browsers clamp lengths near here, and it keeps infinities out of the layout's sums. */
 const bounded = (amount: number): number => Math.max(-3e7, Math.min(amount, 3e7))
 
-const sizeOf = (value: Value): number => value.children.reduce((sum, child) => sum + sizeOf(child), 1)
-
 function literal({ name, number }: Value, metrics: Metrics, percent: Quantity['unit']): Quantity | undefined {
   const amount = bounded(number)
   if (name === '%') return { unit: percent, at: (whole) => (amount * whole) / 100 }
@@ -87,7 +85,7 @@ function literal({ name, number }: Value, metrics: Metrics, percent: Quantity['u
 function evaluate(root: Value | undefined, metrics: Metrics, percent: Quantity['unit']): Quantity | undefined {
   if (root?.type === 'number') return literal(root, metrics, percent)
   if (root?.type !== 'function' || !(FUNCTIONS.has(root.name) || TRIGONOMETRY.has(root.name))) return undefined
-  if (sizeOf(root) > MAX_TERMS) throw new TooComplex()
+  if (weightOf([root]) > MAX_WEIGHT) throw new TooComplex()
 
   function term(value: Value): Quantity | undefined {
     if (value.type === 'number') return literal(value, metrics, percent)

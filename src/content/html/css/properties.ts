@@ -25,7 +25,9 @@ const firstOf = <T>(property: Property<T>): Property<T> => ({
   parse: (values, context) => property.parse(split(values)[0] ?? [], context),
 })
 
-const wordsIn = (values: Value[]): string[] | undefined => allValid(values.map(wordOf))
+const MAX_WORDS = 16
+const wordsIn = (values: Value[]): string[] | undefined =>
+  values.length > MAX_WORDS ? undefined : allValid(values.map(wordOf))
 
 const ZERO = pixels(0)
 const CONTENT_SIZES = 'auto min-content max-content fit-content stretch -webkit-fill-available -webkit-fit-content'
@@ -133,7 +135,7 @@ export const PROPERTIES = {
   contentVisibility: choice('visible hidden auto'),
   content: optional('normal none', content),
   containerType: own(wordsIn, []),
-  containerName: own((values) => values.map(({ text }) => text), []),
+  containerName: own((values) => values.slice(0, MAX_WORDS).map(({ text }) => text), []),
 
   fontSizeAdjust: optional('none', nonNegative, inherited),
   lineHeight: inherited(lineHeight, (font) => 1.15 * font),

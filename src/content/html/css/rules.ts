@@ -1,4 +1,5 @@
 import type { Budget } from '../budget.ts'
+import { append } from '../lists.ts'
 import type { Element, Tree } from '../tree.ts'
 import { related, type Test } from './combinators.ts'
 import { isSupported, matchesMedia } from './conditions.ts'
@@ -33,6 +34,7 @@ interface Place {
 }
 
 const NO_RULES: Rule[] = []
+const FOLLOWED_PSEUDOS = /^(?:|before|after|first-line|slotted)$/
 const NAME = /[.#][\w\u0080-\uffff-]+/g
 const PLAIN_BRACKETS = /\([^()"'\\/]*\)|\[[\w\s=~|^$*-]*(?:"[^"\\]*"|'[^'\\]*')?\]/g
 
@@ -47,6 +49,7 @@ export class Rules {
   /** The initial values that `@property` gives. */
   readonly registered = new Map<string, Value[]>()
   readonly #byKey = new Map<string, Rule[]>()
+  readonly #byAttribute = new Map<string, Rule[]>()
   readonly #merged = new Map<Layer, Map<string, Rule[]>>()
   readonly #tree: Tree
   readonly #budget: Budget
@@ -64,12 +67,14 @@ export class Rules {
 
   /** The rules that match an element or one of its pseudo-elements. */
   matching(element: Element): Rule[] {
-    if (this.#byKey.size === 0) return NO_RULES
     const found: Rule[] = []
-    for (let at = -1; at < element.keys.length; at++) {
-      const rules = this.#byKey.get(at < 0 ? '' : (element.keys[at] as string))
-      if (rules) for (const rule of rules) if (rule.test(element)) found.push(rule)
+    const collect = (rules = NO_RULES): void => {
+      for (const rule of rules) if (rule.test(element)) found.push(rule)
     }
+    collect(this.#byKey.get(''))
+    for (const key of element.keys) collect(this.#byKey.get(key))
+    if (this.#byAttribute.size > 0)
+      for (const { name } of element.attrs) collect(this.#byAttribute.get(name.toLowerCase()))
     return found
   }
 
@@ -165,22 +170,23 @@ export class Rules {
   }
 
   #file(selectors: Selector[], { layer, containers, within }: Place): Rule[] {
-    return selectors.map(({ test, specificity, key, pseudo }) => {
-      const rule: Rule = {
-        test: within ? (element) => test(element) && within(element) : test,
-        specificity,
-        key,
-        pseudo,
-        id: ruleCount++,
-        layer,
-        containers,
-        declarations: new Declarations(this.#tree.quirks),
-      }
-      const filed = this.#byKey.get(key)
-      if (filed) filed.push(rule)
-      else this.#byKey.set(key, [rule])
-      return rule
-    })
+    return selectors
+      .filter(({ pseudo }) => FOLLOWED_PSEUDOS.test(pseudo))
+      .map(({ test, specificity, key, pseudo }) => {
+        const rule: Rule = {
+          test: within ? (element) => test(element) && within(element) : test,
+          specificity,
+          key,
+          pseudo,
+          id: ruleCount++,
+          layer,
+          containers,
+          declarations: new Declarations(this.#tree.quirks),
+        }
+        if (key.startsWith('[')) append(this.#byAttribute, key.slice(1), rule)
+        else append(this.#byKey, key, rule)
+        return rule
+      })
   }
 }
 

@@ -9,7 +9,7 @@ import { allValid, isMark, MAX_NESTING, parseValues, serialize, setOf, split, ty
 export interface Selector {
   test: Test
   specificity: number
-  /** A name, `#id` or `.class` that every match has; '' if there is none. */
+  /** A name, `#id`, `.class` or `[attribute` that every match has; '' if there is none. */
   key: string
   /** What it styles in place of the element: `before`, `slotted` and so on; '' for the element itself. */
   pseudo: string
@@ -104,12 +104,12 @@ function compound(values: Value[], scope: SelectorScope): Selector | undefined {
   const host = simples.every(({ matchesHost, pseudo }) => matchesHost || pseudo) ? undefined : tree.host
   return {
     test(element) {
-      budget.spend(tests.length + 1)
+      budget.spend((tests.length + 1) * (1 + (element.attrs.length >> 4)))
       for (const test of tests) if (!test(element)) return false
       return element !== host
     },
     specificity: simples.reduce((sum, { specificity = 0 }) => sum + specificity, 0),
-    key: keys.find((key) => key[0] === '#') ?? keys.at(-1) ?? '',
+    key: keys.find((key) => key[0] === '#') ?? keys.findLast((key) => key[0] === '.') ?? keys.at(-1) ?? '',
     pseudo: simples.map(({ pseudo = '' }) => pseudo).join(''),
   }
 }
@@ -140,7 +140,7 @@ function named(sign: '' | '.' | '#', name: Value | undefined, { tree, budget }: 
   if (name?.type !== 'word') return undefined
   const key = sign + name.name
   const hasKey = ({ keys }: Element): boolean => {
-    if (keys.length > 8) budget.spend(keys.length >> 3)
+    budget.spend(keys.length >> 3)
     return keys.includes(key)
   }
   if (!sign) return { key, specificity: TYPE, test: ({ keys }) => keys[0] === key }
@@ -161,7 +161,7 @@ function attributeSelector({ children }: Value, scope: Scope): Simple | undefine
   const [name] = parts
   if (!name || !ATTRIBUTE_FORM.test(parts.map(letter).join(''))) return undefined
   const written = `[${ident.encode(name.name)}${serialize(parts.slice(1))}]`
-  return { specificity: CLASS, test: simpleTest(written, scope), key: '' }
+  return { specificity: CLASS, test: simpleTest(written, scope), key: `[${name.name}` }
 }
 
 function pseudoElement({ name, children }: Value, scope: SelectorScope): Simple | undefined {

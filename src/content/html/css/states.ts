@@ -45,7 +45,13 @@ const STATES = tableOf<Test>({
 export function stateTest(name: string, scope: Scope): Test | undefined {
   if (NEVER.has(name)) return () => false
   if (name === '-webkit-any-link') return stateTest('any-link', scope)
-  return DELEGATED.has(name) ? simpleTest(`:${name}`, scope) : STATES.get(name)
+  if (DELEGATED.has(name)) return simpleTest(`:${name}`, scope)
+  const test = STATES.get(name)
+  if (!test || name.endsWith('-child')) return test
+  return (element) => {
+    scope.budget.spend(element.childNodes.length >> 4)
+    return test(element)
+  }
 }
 
 /** An attribute selector, `:lang()` or a form state, by css-select. Each look at the tree is charged. */

@@ -2,20 +2,21 @@ import { LRUCache } from 'lru-cache'
 import type { Budget } from '../budget.ts'
 import { attribute, type Element, type Tree } from '../tree.ts'
 import { restingFrame } from './animation.ts'
-import { type Computed, computeStyle, INITIAL_STYLE, Origin, type Source } from './cascade.ts'
+import { type Computed, computeStyle, handDownAlike, INITIAL_STYLE, Origin, type Source } from './cascade.ts'
 import { BLACK, type Color } from './colors.ts'
 import { type Container, matchesContainer } from './conditions.ts'
 import { defaultsOf } from './defaults.ts'
-import { hintsOf } from './hints.ts'
+import { hintsOf, legacyColor } from './hints.ts'
 import { type Rule, Rules } from './rules.ts'
 import { Declarations, isFollowed } from './settings.ts'
 import { type Declaration, isBlock, parseSheet } from './sheet.ts'
 import type { Sheet } from './sources.ts'
+import { weightOf } from './values.ts'
 import { Variables } from './variables.ts'
 
-/** A computed style, shared by all the elements that have the same parent style and match the same rules. */
+/** A computed style, shared by all the elements that inherit the same and match the same rules. */
 export interface Shared extends Computed {
-  children: Map<string, Shared> | undefined
+  children: Map<string, Shared>
 }
 
 /** A rule that matched, and whether it came from a shadow tree inside the element's own. */
@@ -50,7 +51,7 @@ export class Styler {
   readonly #attributes = new Map<string, Declarations>()
   readonly #budget: Budget
   readonly #readsAttributes: boolean
-  #body: Element | undefined
+  #linkColor: string | undefined
   #bodyColor: Color = BLACK
 
   /** Without `sheets`, the styles in attributes are left out too. */
@@ -70,7 +71,8 @@ export class Styler {
       style: isDark ? { ...INITIAL_STYLE, colorScheme: 'dark' } : INITIAL_STYLE,
       variables: new Variables(this.#rules.get(tree)?.registered ?? new Map(), undefined, this.#budget),
       rootFontSize: undefined,
-      children: undefined,
+      borrowed: [],
+      children: new Map(),
     }
   }
 
@@ -79,7 +81,7 @@ export class Styler {
     if (this.#rules.size === 0) return NO_MATCHES
     const matches: Match[] = []
     const holds = (query: Rule['containers'][number]): boolean => {
-      this.#budget.spend(64)
+      this.#budget.spend(16 + weightOf(query) + (container?.depth ?? 0))
       return matchesContainer(query, container, parent.variables)
     }
     const collect = (from: Tree | undefined, slotted: boolean): void => {
@@ -97,7 +99,7 @@ export class Styler {
   styleOf(element: Element, matches: Match[], { tree, parent }: Surroundings): Shared {
     const own = matches.filter(({ rule }) => !rule.pseudo || rule.pseudo === 'slotted')
     const defaults = defaultsOf(element, tree.quirks, this.#bodyColor)
-    const hints = this.#readsAttributes ? hintsOf(element, this.#body) : []
+    const hints = this.#readsAttributes ? hintsOf(element, this.#linkColor) : []
     const inline = (this.#readsAttributes && attribute(element, 'style')) || ''
     const key = inline || hints.length > 0 ? JSON.stringify([defaults, hints, inline]) : defaults
     const shared = this.#share(parent, key, own, tree, () => {
@@ -119,7 +121,7 @@ export class Styler {
       return sources
     })
     if (element.tagName === 'body') {
-      this.#body = element.attrs.length < 64 && attribute(element, 'link') ? element : undefined
+      this.#linkColor = legacyColor(attribute(element, 'link') ?? '')
       this.#bodyColor = shared.style.color
     }
     return shared
@@ -140,16 +142,16 @@ export class Styler {
 
   #share(parent: Shared, ownKey: string, matches: Match[], tree: Tree, ownSources: () => Source[]): Shared {
     const key = matches.length > 0 ? `${matches.map(({ rule }) => rule.id).join()} ${ownKey}` : ownKey
-    parent.children ??= new Map()
+
     const known = parent.children.get(key)
-    if (known) return known
+    if (known?.borrowed.every((longhand) => known.style[longhand] === parent.style[longhand])) return known
     const sources = ownSources()
     for (const { rule, fromShadow } of matches) {
       const { declarations, layer, specificity } = rule
       sources.push({ declarations, origin: fromShadow ? Origin.shadow : Origin.page, layer: layer.rank, specificity })
     }
-    const { style, variables, rootFontSize } = this.#compute(sources, parent, tree)
-    const shared = { style, variables, rootFontSize, children: undefined }
+    const computed = this.#compute(sources, parent, tree)
+    const shared = { ...computed, children: handDownAlike(computed, parent) ? parent.children : new Map() }
     parent.children.set(key, shared)
     return shared
   }
@@ -160,7 +162,8 @@ export class Styler {
     const frames = name === null ? undefined : this.#rules.get(tree)?.keyframes.get(name)
     if (!frames) return still
     const frame = restingFrame(still.style, frames)
-    this.#budget.spend(frames.length + frame.reduce((size, { value }) => size + value.length, 0))
+    this.#budget.spend(frame.reduce((size, { value }) => size + 1 + value.length, 0))
+    for (const { prelude, items = [] } of frames) this.#budget.spend(1 + prelude.length + items.length)
     const animated = {
       declarations: new Declarations(false, frame),
       origin: Origin.animation,

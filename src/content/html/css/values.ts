@@ -84,6 +84,13 @@ export const serialize = (values: Value[], replace?: (value: Value) => string | 
     })
     .join('')
 
+/** The steps that it takes to compute values. Functions cost the most: colours are converted, and `calc()` compiled. */
+export const weightOf = (values: Value[]): number =>
+  values.reduce(
+    (sum, { type, raw, children }) => sum + (type === 'function' ? 16 : 1) + (raw.length >> 4) + weightOf(children),
+    0,
+  )
+
 export const isMark = (value: Value | undefined, mark: string): boolean => value?.type === 'mark' && value.name === mark
 
 export const wordOf = (value: Value | undefined): string | undefined =>

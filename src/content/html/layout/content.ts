@@ -1,6 +1,8 @@
 import { html } from 'parse5'
+import type { Budget } from '../budget.ts'
 import type { Style } from '../css/properties.ts'
-import { functionOf, setOf } from '../css/values.ts'
+import { functionOf, setOf, type Value } from '../css/values.ts'
+import { append } from '../lists.ts'
 import { attribute, type Element, hasAttribute, isElement, isHtml, isSvg, type Node } from '../tree.ts'
 import type { Carrier } from './box.ts'
 import { isSvgText } from './svg.ts'
@@ -68,13 +70,15 @@ export function labelOf(element: Element): string | undefined {
 }
 
 /** The text of `::before` or `::after`. */
-export const generatedText = ({ content }: Style, element: Element): string =>
-  (content ?? [])
-    .map((part) => {
-      if (functionOf(part) === 'attr') return attribute(element, part.children[0]?.name ?? '') ?? ''
-      return part.type === 'string' ? part.text : ''
-    })
-    .join('')
+export function generatedText(content: Value[], element: Element, budget: Budget): string {
+  const texts = content.map((part) => {
+    const quoted = part.type === 'string' ? part.text : ''
+    const text = functionOf(part) === 'attr' ? (attribute(element, part.children[0]?.name ?? '') ?? '') : quoted
+    budget.spend(1 + element.attrs.length + text.length)
+    return text
+  })
+  return texts.join('')
+}
 
 /** Hands a shadow host's children to the slots that show them. */
 export class Slots {
@@ -84,9 +88,7 @@ export class Slots {
     for (const child of host.childNodes) {
       const isSlottable = child.nodeName !== '#comment' && child.nodeName !== 'template'
       const name = isSlottable ? (isElement(child) && attribute(child, 'slot')) || '' : undefined
-      const assigned = this.#byName.get(name)
-      if (assigned) assigned.push(child)
-      else this.#byName.set(name, [child])
+      append(this.#byName, name, child)
     }
   }
 

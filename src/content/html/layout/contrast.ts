@@ -99,6 +99,12 @@ class Pixels {
     if (this.paper !== paper) this.blend = undefined
   }
 
+  /** The window's own colour is outside the page: nothing blends with it, and no filter reaches it. */
+  addCanvas(color: Color): void {
+    this.blend = undefined
+    this.addCoat([color])
+  }
+
   addEffects(style: Style): void {
     for (const { recolor } of style.filter ?? []) {
       if (recolor) [this.ink, this.paper] = [recolor(this.ink), recolor(this.paper)]
@@ -110,12 +116,23 @@ class Pixels {
 }
 
 /** Text can lie outside the box that it belongs to, and then that box's background is not behind it. */
-function liesOn(run: Run, box: Box): boolean {
-  if (box.canvas || box.placement === 'inline' || box.space !== run.box.space) return true
+function liesOn(run: Run, box: Box, budget: Budget): boolean {
+  if (box.placement === 'inline') return isOnItsLines(run, box, budget)
+  if (box.canvas || box.space !== run.box.space) return true
   return LAYOUTS.some((layout) => {
     const shared = intersect(rectOf(run, layout), box.rect(layout))
     return widthOf(shared) > 1 && heightOf(shared) > run.style.fontSize / 3
   })
+}
+
+/** A block inside an inline box breaks out of it. */
+function isOnItsLines(run: Run, inline: Box, budget: Budget): boolean {
+  let outermost: Box | undefined
+  for (let box: Box | undefined = run.box; box && box.flow !== inline.flow; box = box.parent) {
+    budget.spend(1)
+    outermost = box
+  }
+  return !outermost || (outermost.placement === 'beside' && outermost.style.float === 'none')
 }
 
 function showsInk(ink: Color, run: Run, underlays: Underlay[], budget: Budget): Legibility {
@@ -123,20 +140,20 @@ function showsInk(ink: Color, run: Run, underlays: Underlay[], budget: Budget): 
   let doubt = false
   let pending = underlays.length - 1
   for (let layer = run.box.layer; layer && (layer.tinted || !pixels.isOpaque); layer = layer.parent?.layer) {
-    budget.spend(4)
+    budget.spend(2)
     for (let under = underlays[pending]; under && under.depth >= layer.depth; under = underlays[--pending]) {
       doubt ||= under.hasPicture
       for (const coat of under.coats) pixels.addCoat(coat)
     }
     const { background, canvas } = layer
     doubt ||= !pixels.isOpaque && run.box.positionedAt >= layer.depth
-    if (background && liesOn(run, layer)) {
+    if (background && liesOn(run, layer, budget)) {
       doubt ||= !pixels.isOpaque && background.backgroundImage?.picture !== undefined
       budget.spend(background.backgroundImage?.stops.length ?? 0)
       for (const coat of coatsOf(background)) pixels.addCoat(coat, background.backgroundClip === 'text')
     }
-    if (canvas) pixels.addCoat([canvas])
     if (layer.tinted) pixels.addEffects(layer.style)
+    if (canvas) pixels.addCanvas(canvas)
   }
   if (differ(over(pixels.ink, WHITE), over(pixels.paper, WHITE))) return 'legible'
   return doubt ? 'doubtful' : 'illegible'

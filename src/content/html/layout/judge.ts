@@ -12,6 +12,10 @@ const SMALLEST_FONT = 4.5
 const LEAST_OF_A_LINE = 0.4
 /** Nobody scrolls through this many blank pixels to see whether more is coming. */
 const BLANK_STRETCH = 5000
+/** In characters. */
+const LONG_PAGE = 1000
+
+const lengthOf = (runs: Run[]): number => runs.reduce((sum, { text }) => sum + text.length, 0)
 
 /** Decides for each run whether a person sees it. Everyday reasons come first, since a newsletter's preview line has all. */
 export function judge(layout: Layout, budget: Budget): void {
@@ -33,9 +37,12 @@ export function judge(layout: Layout, budget: Budget): void {
       run.unusual = legibility !== 'doubtful'
     } else if (near?.covered || isBuried(run, budget)) covered.push(run)
   }
-  // A sheet over everything is a loading screen, which a script takes away.
-  const shown = runs.reduce((count, run) => count + (run.hiddenBy ? 0 : 1), 0)
-  for (const run of covered) if (covered.length < shown || shown === 1) run.hiddenBy = 'covered'
+  const shown = lengthOf(runs.filter((run) => !run.hiddenBy))
+  // A sheet over a whole long page is a loading screen, which a script takes away.
+  if (lengthOf(covered) < Math.max(shown, LONG_PAGE)) for (const run of covered) run.hiddenBy = 'covered'
+  // A long page that is mostly unreadable over a picture gets its contrast from that picture.
+  const doubtful = runs.filter((run) => run.hiddenBy === 'low-contrast' && !run.unusual)
+  if (lengthOf(doubtful) > Math.max(shown, LONG_PAGE)) for (const run of doubtful) run.hiddenBy = undefined
 }
 
 function outOfSight(run: Run): Carrier | undefined {

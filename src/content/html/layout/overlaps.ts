@@ -1,6 +1,7 @@
 import type { Budget } from '../budget.ts'
 import type { Rect } from '../css/clips.ts'
 import type { Color } from '../css/colors.ts'
+import { append } from '../lists.ts'
 import { isTransformed, opacityOf } from './appearance.ts'
 import { type Box, type Run, rectOf } from './box.ts'
 import { coatsOf, paintOf, type Underlay } from './contrast.ts'
@@ -55,10 +56,7 @@ function stacking(box: Box, holder: Box, base: number, budget: Budget): { level:
 export function findNeighbours({ painted, runs }: Layout, budget: Budget): Map<Run, Neighbours> {
   const byHolder = new Map<Box, Painted[]>()
   for (const item of painted) {
-    if (!item.holder.hasOverlaps || item.box.hiddenBy) continue
-    const list = byHolder.get(item.holder)
-    if (list) list.push(item)
-    else byHolder.set(item.holder, [item])
+    if (item.holder.hasOverlaps && !item.box.hiddenBy) append(byHolder, item.holder, item)
   }
   const found = new Map<Run, Neighbours>()
   for (const [, items] of [...byHolder].sort(([a], [b]) => a.depth - b.depth)) {

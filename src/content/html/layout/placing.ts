@@ -57,7 +57,7 @@ function placeInFlow(box: Box, parent: Box): void {
   box.padding = padding
   setSize(box, whole, parent.height, room, isBlock && !isTabular(style))
 
-  const slack = Math.max(0, room.loose - box.width.loose - padding.left - padding.right)
+  const slack = Math.max(0, Math.min(room.loose, whole.loose) - box.width.loose - padding.left - padding.right)
   let x = plus(before, exactly(padding.left))
   if (style.float === 'right' && after.loose < -whole.loose) x = minus(whole, plus(after, box.width))
   else if (!isBlock)

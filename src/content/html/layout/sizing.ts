@@ -57,7 +57,7 @@ export function setSize(box: Box, whole: Pair, wholeHeight: number, room: Pair, 
     if (wanted) width = wanted(whole[layout]) - (inside ? sides : 0)
     else if (!fills) {
       const content = textWidth(box.textLength, style)
-      width = layout === 'tight' ? Math.min(width, content) : Math.max(Math.min(width, VIEWPORT.width), LONG_WORD)
+      width = Math.min(Math.max(width, LONG_WORD), layout === 'tight' ? content : VIEWPORT.width)
     }
     return limited(width, style.minWidth, isTabular(style) ? null : style.maxWidth, whole[layout], inside ? sides : 0)
   }

@@ -26,6 +26,7 @@ export const isSvgText = (element: Element): boolean =>
 /** Knows which elements of a tree's drawings are drawn, and what their references lead to. */
 export class Drawings {
   readonly #tree: Tree
+  readonly #empty = new Map<string, boolean | undefined>()
   /** The elements that a `<use>` draws, and the definitions around them. */
   #used: Map<Element, 'itself' | 'inside'> | undefined
 
@@ -47,11 +48,17 @@ export class Drawings {
 
   /** Whether a style's clip path or mask refers to one that lets nothing through. */
   cutsEverything({ clipPath, maskImage }: Style): boolean {
-    const clip = typeof clipPath === 'string' ? this.#target(clipPath) : undefined
-    if (clip?.tagName === 'clipPath' && isEmpty(clip)) return true
-    if (!maskImage?.picture?.startsWith('#')) return false
-    const mask = this.#target(maskImage.picture)
-    return !mask || isEmpty(mask)
+    // A clip path that is missing does nothing, while a mask that is missing hides everything.
+    if (typeof clipPath === 'string' && this.#isEmpty(clipPath)) return true
+    return maskImage?.picture?.startsWith('#') === true && this.#isEmpty(maskImage.picture) !== false
+  }
+
+  #isEmpty(address: string): boolean | undefined {
+    if (!this.#empty.has(address)) {
+      const target = this.#target(address)
+      this.#empty.set(address, target && /^(?:clipPath|mask)$/.test(target.tagName) ? isEmpty(target) : undefined)
+    }
+    return this.#empty.get(address)
   }
 
   #target(address: string | undefined): Element | undefined {

@@ -249,8 +249,7 @@ class Walker {
   #generate(pseudo: string, element: Element, matches: Match[], parent: Shared, frame: Frame): void {
     const style = this.#styler.pseudoStyleOf(pseudo, matches, parent, frame.tree)?.style
     if (!style?.content || style.display === 'none') return
-    const text = generatedText(style, element)
-    this.#budget.spend(4 * (text.length + style.content.length))
+    const text = generatedText(style.content, element, this.#budget)
     const box = this.#open(undefined, style, frame.box, text.length, undefined)
     // Generated text without words is decoration: an icon, a bullet or a separator.
     if (HAS_WORDS.test(text)) this.#addText(text, box)
@@ -290,5 +289,5 @@ function reasonFor(element: Element): Carrier {
 function containerOf({ style, width }: Box, outer: Container | undefined): Container | undefined {
   const isSized = style.containerType.some((type) => type.endsWith('size'))
   if (!isSized && style.containerName.length === 0) return outer
-  return { names: style.containerName, width: isSized ? width.loose : undefined, outer }
+  return { names: style.containerName, width: isSized ? width.loose : undefined, outer, depth: (outer?.depth ?? 0) + 1 }
 }

@@ -1,0 +1,20 @@
+import { readFileSync } from 'node:fs'
+import { page } from './support.ts'
+
+/**
+ * The rows of techniques.txt. Each starts with `+` if Chromium draws the sentence (§) legibly and `-` if not, then `q`
+ * for quirks mode. Then comes markup, or a sheet for `<div class="a"><p class="n" id="i">§</p></div>`, or the
+ * declarations of a `<div>`.
+ */
+export const TECHNIQUES = readFileSync(new URL('techniques.txt', import.meta.url), 'utf8')
+  .split('\n')
+  .filter((row) => /^[+-]/.test(row))
+  .map((row) => {
+    const source = row.slice(row.indexOf(' ') + 1)
+    const body = source.startsWith('<')
+      ? source
+      : source.includes('{')
+        ? `<style>${source}</style><div class="a"><p class="n" id="i">§</p></div>`
+        : `<div style="${source}">§</div>`
+    return { row, seen: row[0] === '+', html: page(body, row[1] === 'q' ? '' : undefined) }
+  })
