@@ -9,6 +9,9 @@ import { serverSchema } from './server.ts'
 const count = z.int().check(z.positive())
 const path = z.string().check(z.minLength(1))
 const publicKey = z.string().check(z.regex(/^[\w-]{43}$/, 'expected an Ed25519 public key in base64url'))
+const chatAddress = z
+  .string()
+  .check(z.regex(/^[a-z][\w-]*:[^\s*]+$/, 'expected CHANNEL:ID, such as telegram:123456789'))
 const tools = z.record(z.string(), labelSchema)
 
 export const configSchema = z.partial(
@@ -27,6 +30,10 @@ export const configSchema = z.partial(
     /** More files that no agent may change, such as an MCP client's config. */
     protect: z.array(path),
     self: z.array(z.string()),
+    /** The owner of an assistant, on each chat service. */
+    owner: z.array(chatAddress),
+    /** Scheduled prompts that count as the user's own words. */
+    schedules: z.array(z.string().check(z.minLength(1))),
     trust: trustSchema,
     tools,
     servers: z.record(z.string(), z.strictObject({ tools })),

@@ -19,12 +19,15 @@ export const GUARD_FILES: readonly string[] = [
   '/Library/Application Support/ClaudeCode',
   // OpenClaw
   '.openclaw/openclaw.json',
+  '.openclaw/.env',
   '.openclaw/exec-approvals.json',
   '.openclaw/extensions',
   // Hermes
   '.hermes/config.yaml',
   '.hermes/.env',
   '.hermes/plugins',
+  '.hermes/active_profile',
+  ...['config.yaml', '.env', 'plugins'].map((name) => `.hermes/profiles/*/${name}`),
   '.hermes/shell-hooks-allowlist.json',
   // Codex
   '.codex/config.toml',

@@ -1,10 +1,14 @@
 import { CLAUDE_CODE } from './claude-code.ts'
 import { GLOVEBOX } from './glovebox.ts'
+import { HERMES } from './hermes.ts'
+import { OPENCLAW } from './openclaw.ts'
 import type { Labels } from './schema.ts'
 
 /** Each host's own tools. */
 export const HOST_LABELS: Readonly<Record<string, Labels>> = {
   'claude-code': CLAUDE_CODE,
+  hermes: HERMES,
+  openclaw: OPENCLAW,
 }
 
 /** Well-known MCP servers, by the name that the user gave the server. What a server calls itself never counts. */

@@ -1,0 +1,97 @@
+import {
+  all,
+  drivesProcess,
+  each,
+  editsFile,
+  local,
+  patchesFiles,
+  readsFile,
+  steers,
+  unlessAction,
+  withMedia,
+} from './assistant.ts'
+import type { Label, Labels } from './schema.ts'
+
+const reads: Label = { effect: 'read' }
+const acts: Label = { effect: 'send' }
+
+/** It can turn plugins and approvals off. The adapter names the file that would change. */
+const configuresHost: Label = { effect: 'edit', args: { settings_file: 'path' } }
+
+const sendsMessage: Label = {
+  effect: 'message',
+  provenance: 'trusted',
+  chat: true,
+  args: {
+    ...all('destination', 'target targets'),
+    ...all('text', 'message caption voiceText quoteText filename'),
+    ...all('value', 'action channel accountId replyTo threadId silent dryRun final asVoice asDocument forceDocument'),
+    ...all('value', 'messageId emoji remove'),
+    files: 'path',
+  },
+}
+
+const opensPage: Label = {
+  effect: 'fetch',
+  args: { ...all('destination', 'url targetUrl'), ...all('value', 'action profile target targetId label timeoutMs') },
+}
+
+/** The tools of OpenClaw 2026.9. */
+export const OPENCLAW: Labels = {
+  exec: {
+    effect: 'shell',
+    args: {
+      command: 'command',
+      workdir: 'path',
+      title: 'text',
+      ...all('value', 'yieldMs background timeout timeoutSeconds pty ask'),
+    },
+  },
+  process: drivesProcess,
+  ...each('read ls', readsFile),
+  write: { ...editsFile, creates: true },
+  edit: editsFile,
+  apply_patch: patchesFiles,
+
+  web_search: { effect: 'search', provenance: 'web', returns: { urls: 'url' } },
+  x_search: { effect: 'search', provenance: 'web' },
+  web_fetch: { effect: 'fetch', args: { url: 'destination', ...all('value', 'extractMode maxChars') } },
+  browser: unlessAction(
+    unlessAction(acts, 'open navigate', opensPage),
+    'doctor status start stop profiles tabs focus close snapshot screenshot console requests errors text',
+    reads,
+  ),
+
+  ...each('view_image pdf', withMedia('read', 'prompt', 'pages model maxBytesMb maxImages')),
+  ...each(
+    'image_generate video_generate music_generate',
+    withMedia('search', 'prompt lyrics', 'action model size aspectRatio resolution count durationSeconds'),
+  ),
+  tts: { effect: 'search', provenance: 'trusted' },
+
+  message: unlessAction(
+    unlessAction(unlessAction(acts, 'send reply thread-reply react', sendsMessage), 'delete unsend', {
+      effect: 'delete',
+    }),
+    'read search reactions list-pins emoji-list thread-list channel-list channel-info member-info',
+    reads,
+  ),
+
+  ...each('tool_search tool_describe memory_search memory_get ask_user progress_card heartbeat_respond', local),
+  ...each('session_status sessions_yield subagents agents_list agents_wait get_goal theme', local),
+  // Another harness's own tools pass through no hook of ours.
+  sessions_spawn: { ...local, when: [{ ...acts, if: { runtime: ['acp'] } }] },
+  // Other conversations, each with a taint of its own.
+  ...each('sessions_list sessions_history sessions_search conversations_list transcripts', reads),
+  ...each('sessions_send conversations_send conversations_turn github_publish', acts),
+  ...each('create_goal update_goal skill_workshop intent', steers),
+  ...each('automations cron', unlessAction(unlessAction(steers, 'status list get next_check', local), 'runs', reads)),
+
+  secrets: { effect: 'account' },
+  gateway: unlessAction(unlessAction(configuresHost, 'update.run', steers), 'config.get config.schema.lookup', {
+    ...reads,
+    sensitive: true,
+  }),
+  plugins: unlessAction(configuresHost, 'list inspect search', reads),
+  openclaw: configuresHost,
+}
