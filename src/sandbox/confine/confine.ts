@@ -1,0 +1,58 @@
+import { makePrivateHome } from '../../store/private-home.ts'
+import { probeBubblewrap, runInBubblewrap } from './bubblewrap.ts'
+import { cacheSettings, download, OFFLINE } from './download.ts'
+import { confinedEnvironment } from './environment.ts'
+import { realOrSame } from './files.ts'
+import type { Job } from './job.ts'
+import type { Ending, Launch } from './launch.ts'
+import { layoutOf } from './layout.ts'
+import { unavailable } from './namespaces.ts'
+import { portsOf } from './ports.ts'
+import { probeSeatbelt, runInSeatbelt } from './seatbelt.ts'
+
+interface Sandbox {
+  probe(workspace: readonly string[]): void | Promise<void>
+  run(launch: Launch): Promise<Ending>
+}
+
+const SANDBOXES: Partial<Record<NodeJS.Platform, Sandbox>> = {
+  linux: { probe: probeBubblewrap, run: runInBubblewrap },
+  darwin: { probe: probeSeatbelt, run: runInSeatbelt },
+}
+
+const CONFINED =
+  'this command ran confined: no outside network, no secrets, and no lasting writes outside the workspace or to files that steer later runs'
+
+function sandbox(): Sandbox {
+  const found = SANDBOXES[process.platform]
+  if (!found) throw unavailable('Commands can be confined on Linux and macOS only.')
+  return found
+}
+
+/** Throws ERR_SANDBOX_UNAVAILABLE, with the cause as its hint, unless a sandbox really works here. */
+export const probeSandbox = async (workspace: readonly string[] = []): Promise<void> => sandbox().probe(workspace)
+
+/** Runs a command confined, on this process's own streams. It never runs one unconfined: without a sandbox it throws. */
+export async function confine(given: Job, { reports = false } = {}): Promise<Ending> {
+  const job = { ...given, cwd: realOrSame(given.cwd), workspace: given.workspace.map(realOrSame) }
+  const layout = layoutOf(job)
+  makePrivateHome(job.home)
+  for (const install of job.installs) {
+    const status = await download(install, job)
+    if (status !== 0) return { status, report: '', notes: ['the download for this confined install failed'] }
+  }
+  const env = {
+    ...confinedEnvironment(process.env, portsOf(job.home, job.workspace, 'out')),
+    ...OFFLINE,
+    ...(job.installs.length > 0 && cacheSettings()),
+  }
+  const ending = await sandbox().run({ ...job, layout, env, reports })
+  return ending.status === 0 || ending.signal ? ending : { ...ending, notes: [...ending.notes, CONFINED] }
+}
+
+/** Reports a confined command's notes, and ends this process as the command ended. */
+export function endLike({ status, signal, notes }: Ending): void {
+  for (const note of notes) process.stderr.write(`glovebox: ${note}.\n`)
+  process.exitCode = status
+  if (signal) process.kill(process.pid, signal)
+}
