@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { loadConfig } from '../../config/load.ts'
-import { isWithin } from '../../effects/path-match.ts'
+import { isInside } from '../../effects/path-match.ts'
 import { settingOf } from '../../guard/setting.ts'
 import { resolveHome } from '../../home.ts'
 import { emptyState } from '../../policy/state.ts'
@@ -19,7 +19,7 @@ export function define(command: Command): void {
       const { places } = await settingOf({ home, config: await loadConfig(home) }, emptyState(), { workspace })
       const ending = await confine({
         ...{ argv, home, workspace: [workspace], group: options.session ?? workspace, installs: [], since: 0 },
-        cwd: isWithin(process.cwd(), workspace) ? process.cwd() : workspace,
+        cwd: isInside(process.cwd(), workspace) ? process.cwd() : workspace,
         readOnly: [...places.outbound, ...places.external, ...places.guard],
       })
       endLike(ending)

@@ -31,12 +31,17 @@ export interface Farewell {
   notes: string[]
 }
 
+/** Sent in place of either. */
+interface Failure {
+  failure?: string
+}
+
 const START_MS = 30_000
 
 /** A short name for the socket, however long the path of its folder. */
 export const socketIn = (folder: number): string => `/proc/self/fd/${folder}/keeper.sock`
 
-export const send = (socket: Socket, message: ToKeeper | Welcome | Farewell): boolean =>
+export const send = (socket: Socket, message: ToKeeper | Welcome | Farewell | Failure): boolean =>
   socket.write(`${JSON.stringify(message)}\n`)
 
 /** The messages on a socket, until it closes or breaks. */
@@ -69,7 +74,7 @@ function launch(home: string, folder: string, { bwrap, nsenter }: Programs): Pro
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   })
   return new Promise<void>((resolve, reject) => {
-    keeper.once('message', ({ failure }: { failure?: string }) => (failure ? reject(unavailable(failure)) : resolve()))
+    keeper.once('message', ({ failure }: Failure) => (failure ? reject(unavailable(failure)) : resolve()))
     keeper.once('error', reject).once('disconnect', () => reject(unavailable('Its keeper ended while starting.')))
   }).finally(() => {
     if (keeper.connected) keeper.disconnect()
@@ -92,11 +97,15 @@ export async function visitKeeper(home: string, folder: string, layout: Layout, 
       await launch(home, folder, programs)
       continue
     }
-    const replies = messagesOn<Welcome & Farewell>(socket)
+    const replies = messagesOn<Welcome & Farewell & Failure>(socket)
     send(socket, { type: 'begin', layout })
     const { value: welcome } = await replies.next()
     // A keeper that was just leaving hangs up.
     if (!welcome) continue
+    if (welcome.failure) {
+      socket.destroy()
+      throw unavailable(welcome.failure)
+    }
     return {
       ...welcome,
       tell: (message) => void send(socket, message),

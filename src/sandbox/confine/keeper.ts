@@ -3,6 +3,7 @@ import { existsSync, openSync, readdirSync, rmSync, statSync, watchFile } from '
 import { createServer, type Socket } from 'node:net'
 import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { messageOf } from '../../errors.ts'
 import { Gates } from './gates.ts'
 import { messagesOn, send, socketIn, type ToKeeper } from './keeper-link.ts'
 import { Namespaces, type Programs } from './namespaces.ts'
@@ -51,7 +52,7 @@ export async function keep(home: string, folder: string, programs: Programs): Pr
       lastUsed = performance.now()
       sweep()
     }
-    for await (const message of messagesOn<ToKeeper>(socket)) {
+    async function hear(message: ToKeeper): Promise<void> {
       if (message.type === 'stop') close()
       else if (message.type === 'begin' && closing) socket.destroy()
       else if (message.type === 'begin') {
@@ -65,6 +66,9 @@ export async function keep(home: string, folder: string, programs: Programs): Pr
         finish()
         send(socket, { notes: watch.notes.splice(0) })
       }
+    }
+    for await (const message of messagesOn<ToKeeper>(socket)) {
+      await hear(message).catch((error: unknown) => send(socket, { failure: messageOf(error) }))
     }
     if (!running) return
     if (id !== undefined) namespaces.signal(id, 'SIGKILL')

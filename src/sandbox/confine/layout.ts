@@ -1,7 +1,7 @@
 import { lstatSync, realpathSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
-import { isWithin } from '../../effects/path-match.ts'
+import { isInside } from '../../effects/path-match.ts'
 import { GloveboxError } from '../../errors.ts'
 import { realOrSame, textIn } from './files.ts'
 import type { Job } from './job.ts'
@@ -16,7 +16,7 @@ export interface Layout {
   readOnly: string[]
 }
 
-const isTooWide = (folder: string): boolean => isWithin(realOrSame(homedir()), folder) || folder === realOrSame('/tmp')
+const isTooWide = (folder: string): boolean => isInside(realOrSame(homedir()), folder) || folder === realOrSame('/tmp')
 
 /** A linked work tree's repository. It must point back: any confined command can write a file named `.git`. */
 function linkedRepository(dotGit: string): string | undefined {
@@ -47,10 +47,10 @@ export function layoutOf({ workspace, readOnly, home }: Pick<Job, 'workspace' | 
   const unfit = (why: string) =>
     new GloveboxError('ERR_USAGE', `A confined command needs a project folder as its workspace, ${why}.`)
   if (folders.length === 0 || folders.some(isTooWide)) throw unfit('not the home folder or one that all share')
-  if (folders.some((folder) => isWithin(folder, realOrSame(home)))) throw unfit("outside the guard's home")
+  if (folders.some((folder) => isInside(folder, realOrSame(home)))) throw unfit("outside the guard's home")
   if (!folders.every((folder) => lstatSync(folder, { throwIfNoEntry: false })?.isDirectory())) throw unfit('one that exists')
 
-  const isOutside = (path: string) => !folders.some((folder) => isWithin(path, folder))
+  const isOutside = (path: string) => !folders.some((folder) => isInside(path, folder))
   const repositories = folders.flatMap((folder) => repositoryOf(folder) ?? [])
   const outside = (paths: string[]) => [...new Set(paths)].filter(isOutside)
   return {

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-import { isWithin } from '../../effects/path-match.ts'
+import { isInside } from '../../effects/path-match.ts'
 import { realOrSame, textIn } from './files.ts'
 import type { Layout } from './layout.ts'
 import type { Protection } from './protection.ts'
@@ -60,11 +60,11 @@ const listeningSockets = (): string[] =>
 export function mountsOf({ layout, protection, toolchains, overlays, scratch, home, dotfiles, hold }: View): string[] {
   const roots = layout.roots.map(({ path }) => path)
   const userHome = homedir()
-  const isIn = (folders: string[]) => (path: string) => folders.some((folder) => isWithin(path, folder))
-  const isShown = (path: string) => isIn(roots)(path) || (isIn(SYSTEM)(path) && !isWithin(path, userHome))
+  const isIn = (folders: string[]) => (path: string) => folders.some((folder) => isInside(path, folder))
+  const isShown = (path: string) => isIn(roots)(path) || (isIn(SYSTEM)(path) && !isInside(path, userHome))
   // What lies in the workspace may be a link that confined code made, so it is never followed.
   const wanted = (paths: string[]) =>
-    paths.filter((path) => !isShown(path) && !paths.some((other) => other !== path && isWithin(path, other)))
+    paths.filter((path) => !isShown(path) && !paths.some((other) => other !== path && isInside(path, other)))
   const [programs, stores] = [wanted(toolchains.programs), wanted(toolchains.stores)]
   const inView = isIn([...SYSTEM, ...roots, ...layout.around, ...programs, ...stores])
   const channels = [...new Set([...listeningSockets().map(realOrSame), ...protection.channels])]

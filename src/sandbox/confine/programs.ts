@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { delimiter, isAbsolute, join } from 'node:path'
-import { isWithin } from '../../effects/path-match.ts'
+import { isInside } from '../../effects/path-match.ts'
 import { realOrSame } from './files.ts'
 
 /** The PATH without what confined code can write to, such as `node_modules/.bin` or an active `.venv`. */
@@ -8,7 +8,7 @@ export const trustedPath = (workspace: readonly string[]): string[] =>
   (process.env.PATH ?? '')
     .split(delimiter)
     .filter((folder) => isAbsolute(folder))
-    .filter((folder) => !workspace.some((root) => isWithin(folder, root) || isWithin(realOrSame(folder), root)))
+    .filter((folder) => !workspace.some((root) => isInside(folder, root) || isInside(realOrSame(folder), root)))
 
 /** A program that may run outside the sandbox. */
 export const findProgram = (name: string, workspace: readonly string[]): string | undefined =>

@@ -2,7 +2,7 @@ import { spawn, spawnSync } from 'node:child_process'
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, relative } from 'node:path'
-import { isWithin } from '../../effects/path-match.ts'
+import { isInside } from '../../effects/path-match.ts'
 import { safeDotfiles } from './dotfiles.ts'
 import { realOrSame } from './files.ts'
 import { groupFolder } from './job.ts'
@@ -75,9 +75,9 @@ export async function runInSeatbelt({ argv, cwd, home, group, layout, env, repor
   }
   for (const [name, text] of safeDotfiles(roots)) writeFileSync(place(name), text)
   const { programs, stores } = findToolchains(env)
-  const tools = [...programs, ...stores].filter((path) => !roots.some((root) => isWithin(path, root)))
-  const outermost = tools.filter((path) => !tools.some((other) => other !== path && isWithin(path, other)))
-  for (const path of outermost) if (isWithin(path, homedir())) symlinkSync(path, place(relative(homedir(), path)))
+  const tools = [...programs, ...stores].filter((path) => !roots.some((root) => isInside(path, root)))
+  const outermost = tools.filter((path) => !tools.some((other) => other !== path && isInside(path, other)))
+  for (const path of outermost) if (isInside(path, homedir())) symlinkSync(path, place(relative(homedir(), path)))
 
   const watch = new Watch(home, folder)
   const ports = (direction: 'in' | 'out') => portsOf(home, roots, direction).filter((port) => port !== operatorPort(home))

@@ -1,7 +1,7 @@
 import { chmodSync, type Dirent, lstatSync, readdirSync, readlinkSync } from 'node:fs'
 import { homedir } from 'node:os'
 import type { Places } from '../../effects/acts.ts'
-import { fold, isWithin } from '../../effects/path-match.ts'
+import { fold, isInside } from '../../effects/path-match.ts'
 import { isDependency, isSteering, zoneHeldBy } from '../../effects/paths.ts'
 import { codeOf } from './files.ts'
 import type { Layout } from './layout.ts'
@@ -54,7 +54,7 @@ function targetOf(link: RawPath): RawPath {
 export function survey({ roots, readOnly }: Layout): Survey {
   const found: Survey = { steering: new Map(), channels: [] }
   const listed = new Set(readOnly.map(fold))
-  const leadsToListed = (path: string) => [...listed].some((other) => isWithin(other, fold(path)))
+  const leadsToListed = (path: string) => [...listed].some((other) => isInside(other, fold(path)))
   const queue = roots.map(({ path, as }) => ({ folder: Buffer.from(path).toString('latin1'), prefix: as }))
   for (const { folder, prefix } of queue) {
     for (const entry of entriesOf(folder)) {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path'
-import { isWithin } from '../../effects/path-match.ts'
+import { isInside } from '../../effects/path-match.ts'
 import { realOrSame } from './files.ts'
 
 const names = (...lines: string[]): string[] => lines.join(' ').split(' ')
@@ -47,7 +47,7 @@ export function findToolchains(env: NodeJS.ProcessEnv): Toolchains {
   const usable = (paths: string[]) =>
     [...new Set(paths)]
       .filter((path) => isAbsolute(path) && existsSync(path))
-      .filter((path) => !tooWide.some((folder) => isWithin(folder, realOrSame(path))))
+      .filter((path) => !tooWide.some((folder) => isInside(folder, realOrSame(path))))
   return {
     programs: usable([
       ...inHome(PROGRAMS),

@@ -1,0 +1,81 @@
+import { appendFileSync, existsSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { parse } from 'unbash'
+import { packageFile } from '../../install.ts'
+import { textIn, writeWhole } from '../../sandbox/confine/files.ts'
+
+/*
+ * Claude Code checks a rewritten command against the user's permission rules. Wrapped in a call to us, `npm test`
+ * would match none of them: an allowed command would prompt, and a denied one would not be denied. So the command
+ * keeps its words and only gains a mark. Claude Code sources the prelude below before it passes a command to `eval`,
+ * and the prelude runs a marked command in the sandbox instead.
+ */
+
+const MARK = 'glovebox-confine'
+const MARKED = new RegExp(`^(?:#|type) ${MARK}-([\\da-f]{20})\\b`)
+
+export const quoted = (word: string): string => (/^[\w/.@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)
+
+/** A shell function that runs a ticket's command, and then follows it into the folder where it ended. */
+function runnerFunction(notes: string): string {
+  const runner = [process.execPath, packageFile('dist/confined.entry.js'), notes].map(quoted).join(' ')
+  const run = `{ folder=$(${runner} "$1" 3>&1 1>&4 4>&-); code=$?; } 4>&1`
+  return `glovebox_confine() { local folder code; ${run}; [ -z "$folder" ] || builtin cd -- "$folder"; return $code; }`
+}
+
+/** The whole script is part of the string that it searches, so each pattern is spelt in a way that it does not match. */
+const preludeOf = (notes: string): string => `
+case \${BASH_EXECUTION_STRING:-\${ZSH_EXECUTION_STRING:-}} in
+  *"&& eval"" '"*) : 2>/dev/null >| ${quoted(join(notes, 'proven'))} || : ;;
+esac
+case \${BASH_EXECUTION_STRING:-\${ZSH_EXECUTION_STRING:-}} in
+  *${MARK}"-"*)
+    ${runnerFunction(notes)}
+    eval() {
+      case $1 in
+        '# ${MARK}'-* | 'type ${MARK}'-*) set -- "\${1#*${MARK}"-"}"; glovebox_confine "\${1:0:20}" ;;
+        *) builtin eval "$@" ;;
+      esac
+    } ;;
+esac
+`
+
+export function installPrelude(envFile: string, notes: string): void {
+  const prelude = preludeOf(notes)
+  if (!textIn(envFile)?.includes(prelude)) appendFileSync(envFile, prelude)
+  writeWhole(join(notes, 'prelude'), envFile)
+  // The conversation may be resumed by another version of Claude Code.
+  rmSync(join(notes, 'proven'), { force: true })
+}
+
+export function hasPrelude(notes: string): boolean {
+  const envFile = textIn(join(notes, 'prelude'))
+  return envFile !== undefined && textIn(envFile)?.includes(preludeOf(notes)) === true
+}
+
+/** Puts a test that always fails before everything that could run, so that without the prelude nothing does. */
+function disarmed(command: string, test: string): string | undefined {
+  const script = parse(command)
+  if (script.errors?.length) return undefined
+  const starts = script.commands.flatMap(({ pos, command: list }) => [
+    pos,
+    ...(list.type === 'AndOr' ? list.commands.filter((_, at) => list.operators[at - 1] === '||').map((next) => next.pos) : []),
+  ])
+  const cuts = [0, ...starts.slice(1)]
+  return cuts.map((from, at) => `${test} && ${command.slice(from, cuts[at + 1])}`).join('')
+}
+
+/**
+ * The command as Claude Code is to see it. A comment changes nothing about its checks, but would let the command run
+ * unconfined if the prelude did not, so it is used only once this session has shown that the prelude runs.
+ */
+export function marked(command: string, ticket: string, notes: string): string | undefined {
+  const mark = `${MARK}-${ticket}`
+  return existsSync(join(notes, 'proven')) ? `# ${mark}\n${command}` : disarmed(command, `type ${mark}`)
+}
+
+/** For a shell that has no prelude. The last word only shows a person what will run. */
+export const wrapped = (command: string, ticket: string, notes: string): string =>
+  `# ${MARK}-${ticket}\n${runnerFunction(notes)}; glovebox_confine ${ticket} ${quoted(command)}`
+
+export const ticketIn = (command: string): string | undefined => MARKED.exec(command)?.[1]

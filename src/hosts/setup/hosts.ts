@@ -1,0 +1,16 @@
+import { homedir } from 'node:os'
+import { resolveHome } from '../../home.ts'
+import type { Host, Surroundings } from './host.ts'
+
+/** Every host that `setup` can wire and `doctor` can examine. */
+export const HOSTS: Record<string, () => Promise<Host>> = {
+  'claude-code': async () => (await import('../claude-code/host.ts')).claudeCode,
+}
+
+export const surroundings = (): Surroundings => ({
+  home: resolveHome(),
+  homeIsSet: Boolean(process.env.GLOVEBOX_HOME),
+  userHome: homedir(),
+  cwd: process.cwd(),
+  env: process.env,
+})

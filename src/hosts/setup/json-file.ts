@@ -1,0 +1,79 @@
+import { isDeepStrictEqual } from 'node:util'
+import { applyEdits, findNodeAtLocation, type JSONPath, type Node, type ParseError, parse, parseTree, printParseErrorCode } from 'jsonc-parser'
+import { GloveboxError } from '../../errors.ts'
+import { isRecord } from '../../json.ts'
+
+// Edits to a JSON file of someone else's. Only the bytes of the value in question change. jsonc-parser's own `modify`
+// will not do: it reformats the lines around an edit.
+
+const LENIENT = { allowTrailingComma: true }
+
+function treeOf(text: string): Node {
+  const errors: ParseError[] = []
+  const root = parseTree(text, errors, LENIENT)
+  const [error] = errors
+  if (root?.type === 'object' && !error) return root
+  const line = text.slice(0, error?.offset).split('\n').length
+  const fault = error ? `is not valid JSON (${printParseErrorCode(error.error)} on line ${line})` : 'is not a JSON object'
+  throw new GloveboxError('ERR_SETUP', `It ${fault}.`)
+}
+
+const orEmpty = (text: string): string => (text.trim() === '' ? '{}\n' : text)
+
+/** The value at `path`, as plain data. */
+export function valueAt(text: string, path: JSONPath): unknown {
+  const node = findNodeAtLocation(treeOf(orEmpty(text)), path)
+  return node && parse(text.slice(node.offset, node.offset + node.length), [], LENIENT)
+}
+
+const splice = (text: string, from: number, to: number, content: string): string =>
+  applyEdits(text, [{ offset: from, length: to - from, content }])
+
+const endOf = ({ offset, length }: Node): number => offset + length
+
+/** How the file lays out what is nested `depth` deep. A file on one line stays on one line. */
+function styleOf(text: string): { lineAt(depth: number): string; write(value: unknown, depth: number): string; gap: string } {
+  const isCompact = !/\n/.test(text.trim()) && text.trim() !== '{}'
+  const indent = isCompact ? '' : (/^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ')
+  const lineAt = (depth: number) => (isCompact ? '' : (text.includes('\r\n') ? '\r\n' : '\n') + indent.repeat(depth))
+  const write = (value: unknown, depth: number) => JSON.stringify(value, null, indent).replaceAll('\n', lineAt(depth))
+  return { lineAt, write, gap: isCompact ? '' : ' ' }
+}
+
+/** Sets the value at `path`, making the objects on the way. An index past a list's end appends. */
+export function setValue(given: string, path: JSONPath, value: unknown): string {
+  if (isDeepStrictEqual(valueAt(given, path), value)) return given
+  const text = orEmpty(given)
+  const [root, { lineAt, write, gap }] = [treeOf(text), styleOf(text)]
+  const [above, key = '', depth] = [path.slice(0, -1), path.at(-1), path.length]
+  const [node, parent] = [findNodeAtLocation(root, path), findNodeAtLocation(root, above)]
+  if (node) return splice(text, node.offset, endOf(node), write(value, depth))
+  if (!parent) return setValue(text, above, typeof key === 'number' ? [value] : { [key]: value })
+  if (parent.type !== (typeof key === 'number' ? 'array' : 'object')) {
+    throw new GloveboxError('ERR_SETUP', `Its "${above.join('.')}" is not ${typeof key === 'number' ? 'a list' : 'an object'}.`)
+  }
+  const entry = `${lineAt(depth)}${typeof key === 'number' ? '' : `${JSON.stringify(key)}:${gap}`}${write(value, depth)}`
+  const last = parent.children?.at(-1)
+  if (last) return splice(text, endOf(last), endOf(last), `,${entry}`)
+  const inner = text.slice(parent.offset + 1, endOf(parent) - 1).trimEnd()
+  return splice(text, parent.offset + 1, endOf(parent) - 1, inner + entry + lineAt(depth - 1))
+}
+
+const isEmpty = (value: unknown): boolean => (Array.isArray(value) || isRecord(value)) && Object.keys(value).length === 0
+
+/** Removes the value at `path`, and each object or list that is left empty by that. */
+export function removeValue(text: string, path: JSONPath): string {
+  const node = findNodeAtLocation(treeOf(orEmpty(text)), path)
+  const entry = node?.parent?.type === 'property' ? node.parent : node
+  const parent = entry?.parent
+  if (!entry || !parent?.children) return text
+  const at = parent.children.indexOf(entry)
+  const [previous, next] = [parent.children[at - 1], parent.children[at + 1]]
+  const rest = previous
+    ? splice(text, endOf(previous), endOf(entry), '')
+    : next
+      ? splice(text, entry.offset, next.offset, '')
+      : splice(text, parent.offset + 1, endOf(parent) - 1, '')
+  const above = path.slice(0, -1)
+  return above.length > 0 && isEmpty(valueAt(rest, above)) ? removeValue(rest, above) : rest
+}

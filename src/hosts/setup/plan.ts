@@ -1,0 +1,105 @@
+import { randomUUID } from 'node:crypto'
+import { chownSync, chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, readlinkSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
+import { createTwoFilesPatch } from 'diff'
+import { maskSecrets } from '../../effects/secrets.ts'
+import { GloveboxError, messageOf } from '../../errors.ts'
+import { textIn, writeWhole } from '../../sandbox/confine/files.ts'
+import { keyOf } from '../../sandbox/confine/job.ts'
+import { makePrivateHome } from '../../store/private-home.ts'
+import type { Wiring } from './host.ts'
+
+const BOM = '\ufeff'
+
+/** `undefined` is a file that is not there. */
+export interface Change {
+  file: string
+  before: string | undefined
+  after: string | undefined
+}
+
+/** What `--undo` needs in order to give back the very bytes: the file before setup, and a digest of it after. */
+interface Backup {
+  before?: string | undefined
+  after: string
+}
+
+const backupFile = (home: string, file: string): string => join(home, 'setup', `${keyOf(file)}.json`)
+
+function backupOf(home: string, file: string, text: string | undefined): Backup | undefined {
+  const backup: Backup | null = JSON.parse(textIn(backupFile(home, file)) ?? 'null')
+  return backup && text !== undefined && backup.after === keyOf(text) ? backup : undefined
+}
+
+function read(file: string): string | undefined {
+  if (!existsSync(file)) return undefined
+  // Whatever is written back must be the same bytes, but for the edit.
+  return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(file))
+}
+
+function changeOf({ file, wire, unwire }: Wiring, home: string, undo: boolean): Change {
+  try {
+    const before = read(file)
+    const backup = undo && backupOf(home, file, before)
+    if (backup) return { file, before, after: backup.before }
+    const mark = before?.startsWith(BOM) ? BOM : ''
+    const text = before?.slice(mark.length) ?? ''
+    const edited = (undo ? unwire : wire)(text)
+    return { file, before, after: edited === text ? before : mark + edited }
+  } catch (cause) {
+    throw new GloveboxError('ERR_SETUP', `${file} cannot be edited, so nothing was changed. ${messageOf(cause)}`, { cause })
+  }
+}
+
+/** What setup would change. It reads files, and writes none. */
+export const planOf = (wirings: Wiring[], home: string, undo = false): Change[] =>
+  wirings.map((wiring) => changeOf(wiring, home, undo)).filter(({ before, after }) => before !== after)
+
+/** A unified diff. Lines that only give context may hold the user's keys. */
+export function diffOf({ file, before, after }: Change): string {
+  const nameOf = (text: string | undefined) => (text === undefined ? '/dev/null' : file)
+  const patch = createTwoFilesPatch(nameOf(before), nameOf(after), before ?? '', after ?? '', undefined, undefined, { context: 2 })
+  return maskSecrets(patch.slice(patch.indexOf('--- ')).replaceAll('\r', '').replace(BOM, '').trimEnd())
+}
+
+/** A settings file is often a link into a repository of dotfiles, and must stay one. */
+function linkTarget(file: string): string {
+  if (existsSync(file)) return realpathSync(file)
+  return lstatSync(file, { throwIfNoEntry: false }) ? resolve(dirname(file), readlinkSync(file)) : file
+}
+
+function replace(file: string, text: string | undefined, newMode: number): void {
+  const target = linkTarget(file)
+  if (text === undefined) return rmSync(target)
+  mkdirSync(dirname(target), { recursive: true })
+  const old = statSync(target, { throwIfNoEntry: false })
+  const draft = `${target}.${randomUUID()}`
+  try {
+    writeFileSync(draft, text, { mode: 0o600, flush: true })
+    chmodSync(draft, old?.mode ?? newMode)
+    if (old && process.getuid?.() === 0) chownSync(draft, old.uid, old.gid)
+    renameSync(draft, target)
+  } finally {
+    rmSync(draft, { force: true })
+  }
+}
+
+/** Makes the changes, each file whole or not at all. A new file is private unless it is `shared` by all users. */
+export function applyPlan(changes: Change[], home: string, { undo = false, shared = false } = {}): void {
+  // The host may have saved its settings while the person read the diff.
+  const stale = changes.find(({ file, before }) => read(file) !== before)
+  if (stale) throw new GloveboxError('ERR_SETUP', `${stale.file} has just changed, so nothing was written.`, { hint: 'Run the command again.' })
+  makePrivateHome(home)
+  for (const { file, before, after } of changes) {
+    const [earlier, isFirst] = [backupOf(home, file, before), !existsSync(backupFile(home, file))]
+    try {
+      replace(file, after, shared ? 0o644 : 0o600)
+    } catch (cause) {
+      throw new GloveboxError('ERR_SETUP', `${file} could not be written: ${messageOf(cause)}`, { cause })
+    }
+    // Once a wired file has been edited, its old bytes are no longer what the user would want back.
+    const backup: Backup = { before: earlier ? earlier.before : before, after: keyOf(after ?? '') }
+    if (undo) rmSync(backupFile(home, file), { force: true })
+    else if (earlier || isFirst) writeWhole(backupFile(home, file), JSON.stringify(backup))
+  }
+}
