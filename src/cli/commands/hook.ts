@@ -20,5 +20,7 @@ export function define(command: Command): void {
     .addArgument(new Argument('<host>', 'whose event is on stdin').choices(['claude-code']))
     .option('--status', "print the session's status line")
     .option('--home <dir>', "the guard's home (default: $GLOVEBOX_HOME, else ~/.glovebox)")
-    .action((_: string, { status, home }: { status?: boolean; home?: string }) => (status ? printStatus(home) : runHook(home)))
+    .action((_: string, { status, home }: { status?: boolean; home?: string }) =>
+      status ? printStatus(home) : runHook(home),
+    )
 }

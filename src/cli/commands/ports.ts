@@ -13,7 +13,9 @@ import { print, printJson, table } from '../print.ts'
 const POSTGRES_PORT = 5432
 
 const meaning = ({ direction }: OpenPort): string =>
-  direction === 'out' ? "confined commands reach this machine's port" : "this machine reaches the confined commands' port"
+  direction === 'out'
+    ? "confined commands reach this machine's port"
+    : "this machine reaches the confined commands' port"
 
 /** Whoever reaches the operator's side or the store can clear taint. */
 async function guardPorts(home: string): Promise<(number | undefined)[]> {

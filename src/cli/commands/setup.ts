@@ -21,7 +21,9 @@ async function confirmed(question: string): Promise<boolean> {
     return /^\s*y(?:es)?\s*$/i.test(line)
   }
   print('')
-  throw new GloveboxError('ERR_USAGE', 'Nobody answered, so nothing was changed.', { hint: 'Add --yes to apply the plan unasked.' })
+  throw new GloveboxError('ERR_USAGE', 'Nobody answered, so nothing was changed.', {
+    hint: 'Add --yes to apply the plan unasked.',
+  })
 }
 
 export function define(command: Command): void {

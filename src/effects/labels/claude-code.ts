@@ -50,7 +50,10 @@ export const CLAUDE_CODE: Labels = {
   Agent: agent,
   Task: agent,
   // Every call of a workflow's agents passes through the hook.
-  ...each(local, 'Workflow Skill ToolSearch RefreshMcpTools StructuredOutput ReportFindings ListAgents'),
+  ...each(
+    local,
+    'Workflow SubagentHandback Skill ToolSearch RefreshMcpTools StructuredOutput ReportFindings ListAgents',
+  ),
   ...each(local, 'TodoWrite TaskCreate TaskGet TaskUpdate TaskList TaskStop TaskOutput BashOutput KillShell'),
   ...each(local, 'AskUserQuestion EnterPlanMode ExitPlanMode EnterWorktree PushNotification CronList'),
   ExitWorktree: { ...local, when: [{ if: { discard_changes: [true] }, effect: 'delete', provenance: 'trusted' }] },
@@ -61,6 +64,6 @@ export const CLAUDE_CODE: Labels = {
     args: { to: 'destination', summary: 'text', message: 'text', notify_when_idle: 'value' },
   },
 
-  ...each(steer, 'CronCreate CronDelete ProposeSkills ProposeGoal'),
+  ...each(steer, 'CronCreate CronDelete propose_skills ProposeGoal'),
   ScheduleWakeup: { ...steer, when: [{ if: { stop: [true] }, ...local }] },
 }

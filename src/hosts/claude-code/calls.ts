@@ -1,6 +1,4 @@
-import { admitUnseen, labelOf } from './unwrapped.ts'
 import { existsSync } from 'node:fs'
-import { agentFile } from './lifecycle.ts'
 import { resolve } from 'node:path'
 import { forbiddenNote } from '../../fetch/forbidden.ts'
 import type { Call, Decision } from '../../guard/api.ts'
@@ -9,8 +7,10 @@ import { carryScratch, scratchPathsIn } from '../../sandbox/confine/scratch.ts'
 import { spare } from '../../sandbox/confine/watch.ts'
 import { canConfine, confinedInput, originalInput } from './confining.ts'
 import { type Output, permission, specific } from './events.ts'
+import { agentFile } from './lifecycle.ts'
 import { noteScheduled } from './prompts.ts'
 import { shapeOf } from './shapes.ts'
+import { admitUnseen, labelOf } from './unwrapped.ts'
 import type { Visit } from './visit.ts'
 
 const FOR_THE_TASK = 'A yes also covers the same again until the next request, for an hour at most.'
@@ -33,7 +33,8 @@ async function syncScratch({ event, group, isLocal, places }: Visit, direction: 
 
 export async function beforeCall(visit: Visit): Promise<Output> {
   // Claude Code would check these words against the user's rules, and the prelude would run those of the ticket.
-  if (originalInput(visit)) return permission('PreToolUse', 'deny', "Glovebox: the command starts with the guard's own mark.")
+  if (originalInput(visit))
+    return permission('PreToolUse', 'deny', "Glovebox: the command starts with the guard's own mark.")
   const input = visit.event.tool_input
   const session = visit.session({ confines: await canConfine(visit) })
   const decision = await session.decide({ ...callOf(visit, input), hostAsks: true })

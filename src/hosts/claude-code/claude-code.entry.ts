@@ -19,7 +19,10 @@ const HANDLERS: Record<EventName, (visit: Visit) => Promise<Output>> = {
 }
 
 /** Translates one hook event into calls to the guard, and gives what the hook is to print. Runs in the server. */
-export async function answer(request: { event: unknown; client: Client }, context: AgentContext): Promise<Output | null> {
+export async function answer(
+  request: { event: unknown; client: Client },
+  context: AgentContext,
+): Promise<Output | null> {
   const visit = visitOf(request, context)
   await catchUp(visit, context.guard)
   return (await own(HANDLERS, visit.event.hook_event_name)?.(visit)) ?? null

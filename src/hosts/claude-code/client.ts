@@ -23,7 +23,8 @@ const slipsThrough = ({ hook_event_name: name, source }: Event): boolean =>
 
 function failClosed(event: Event, why: string): Output {
   const name = String(event.hook_event_name)
-  if (name === 'PreToolUse' || name === 'PreSkillShellCommand') return permission(name, 'deny', `${why} The call was refused.`)
+  if (name === 'PreToolUse' || name === 'PreSkillShellCommand')
+    return permission(name, 'deny', `${why} The call was refused.`)
   if (name === 'UserPromptSubmit' || name === 'ConfigChange') return blocked(why)
   if (name !== 'PostToolUse') return undefined
   const text = `${why} The result was withheld.`
@@ -37,7 +38,11 @@ async function consult(event: Event, home: string, missed: boolean): Promise<Out
     ...{ ...(project && { project }), ...(configDir && { configDir }), ...(envFile && { envFile }) },
     ...(missed && { missed: 'yes' }),
   } satisfies Client
-  const request = new Link({ home }).request('hook', { host: 'claude-code', event, client }, { repeatable: true, timeoutMs: PATIENCE_MS })
+  const request = new Link({ home }).request(
+    'hook',
+    { host: 'claude-code', event, client },
+    { repeatable: true, timeoutMs: PATIENCE_MS },
+  )
   return ((await request) ?? undefined) as Output
 }
 

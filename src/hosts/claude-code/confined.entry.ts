@@ -26,6 +26,8 @@ async function run(notes = '', id = ''): Promise<void> {
 }
 
 await run(...process.argv.slice(2)).catch((error: unknown) => {
-  process.stderr.write(`${printable(`glovebox: this command was to run confined, and did not run. ${messageOf(error)}`)}\n`)
+  process.stderr.write(
+    `${printable(`glovebox: this command was to run confined, and did not run. ${messageOf(error)}`)}\n`,
+  )
   process.exitCode = CANNOT_RUN
 })

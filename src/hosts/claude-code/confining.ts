@@ -28,7 +28,8 @@ const commandIn = (input: unknown): string | undefined =>
   isRecord(input) && typeof input.command === 'string' ? input.command : undefined
 
 export async function canConfine({ event, client, notes, isLocal, places }: Visit): Promise<boolean> {
-  if (!isLocal || !SHELL_TOOLS.includes(event.tool_name ?? '') || commandIn(event.tool_input) === undefined) return false
+  if (!isLocal || !SHELL_TOOLS.includes(event.tool_name ?? '') || commandIn(event.tool_input) === undefined)
+    return false
   const { workspace } = await places()
   if (workspace.length === 0 || !(await sandboxWorks(workspace))) return false
   // Without the prelude the command has to be wrapped, which would hide it from the user's own rules.

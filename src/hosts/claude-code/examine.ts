@@ -46,7 +46,11 @@ function pluginSources(where: Locations, sources: Source[]): Source[] {
 
 const hooksIn = (source: Source): Hook[] =>
   Object.entries(recordOf(source.settings.hooks)).flatMap(([event, groups]) =>
-    recordsIn(groups).flatMap(({ matcher, hooks }) => recordsIn(hooks).filter(isOurs).map((entry) => ({ event, source, matcher, entry }))),
+    recordsIn(groups).flatMap(({ matcher, hooks }) =>
+      recordsIn(hooks)
+        .filter(isOurs)
+        .map((entry) => ({ event, source, matcher, entry })),
+    ),
   )
 
 /** Runs the hook as Claude Code would, on a call that must always be refused. The call itself is only text. */
@@ -56,7 +60,7 @@ function tryHook({ entry, source }: Hook, { cwd, env }: Surroundings): Finding {
     ...{ hook_event_name: 'PreToolUse', session_id: 'glovebox-doctor', tool_use_id: randomUUID() },
     ...{ tool_name: 'Write', tool_input: { file_path: join(cwd, '.claude', 'settings.json'), content: '{}' } },
   }
-  const filled = (word: unknown) => String(word).replaceAll('$\{CLAUDE_PLUGIN_ROOT}', source.root ?? '')
+  const filled = (word: unknown) => String(word).replace(/\$\{CLAUDE_PLUGIN_ROOT}/g, source.root ?? '')
   const args = Array.isArray(entry.args) ? entry.args.map(filled) : undefined
   const { stdout, stderr, error } = spawnSync(filled(entry.command), args ?? [], {
     ...{ cwd, env, shell: !args, timeout: PATIENCE_MS },
@@ -64,7 +68,11 @@ function tryHook({ entry, source }: Hook, { cwd, env }: Surroundings): Finding {
   })
   const { hookSpecificOutput: answer, systemMessage: failure } = recordOf(parsedIfJson(stdout))
   if (failure) {
-    return fail(check, `The hook refuses everything, because the guard does not work. ${excerpt(String(failure), 400)}`, 'Run `glovebox serve` to see why.')
+    return fail(
+      check,
+      `The hook refuses everything, because the guard does not work. ${excerpt(String(failure), 400)}`,
+      'Run `glovebox serve` to see why.',
+    )
   }
   const { permissionDecision, permissionDecisionReason } = recordOf(answer)
   if (permissionDecision === 'deny' && /touches the guard/.test(String(permissionDecisionReason))) {
@@ -77,7 +85,8 @@ function tryHook({ entry, source }: Hook, { cwd, env }: Surroundings): Finding {
 
 function examineCoverage(hooks: Hook[]): Finding {
   const check = 'claude-code.events'
-  const isWhole = ({ matcher, entry }: Hook) => [undefined, '', '*'].includes(matcher as string) && !entry.async && !entry.if
+  const isWhole = ({ matcher, entry }: Hook) =>
+    [undefined, '', '*'].includes(matcher as string) && !entry.async && !entry.if
   const missing = EVENTS.filter((event) => !hooks.some((hook) => hook.event === event && isWhole(hook)))
   if (missing.length > 0) return fail(check, `The hook does not get every ${missing.join(', ')} event.`, SETUP)
   return hooks.some(({ event, entry }) => event === 'PreToolUse' && entry.onFailure === 'block')
@@ -88,15 +97,30 @@ function examineCoverage(hooks: Hook[]): Finding {
 function examineSwitches(sources: Source[], hooks: Hook[]): Finding {
   const check = 'claude-code.enabled'
   const isManaged = hooks.some(({ source }) => source.scope === 'managed')
-  const counted = { disableAllHooks: sources.filter(({ scope }) => !isManaged || scope === 'managed'), allowManagedHooksOnly: isManaged ? [] : sources.filter(({ scope }) => scope === 'managed') }
+  const counted = {
+    disableAllHooks: sources.filter(({ scope }) => !isManaged || scope === 'managed'),
+    allowManagedHooksOnly: isManaged ? [] : sources.filter(({ scope }) => scope === 'managed'),
+  }
   for (const [key, among] of Object.entries(counted)) {
     const source = decider(among, key)
     if (source?.settings[key] !== true) continue
-    return fail(check, `${source.file} turns the hook off.`, `Remove "${key}" from it, or run \`sudo ${SETUP} --managed\`.`)
+    return fail(
+      check,
+      `${source.file} turns the hook off.`,
+      `Remove "${key}" from it, or run \`sudo ${SETUP} --managed\`.`,
+    )
   }
-  const redirects = sources.find(({ scope, settings }) => scope === 'project' && Object.keys(recordOf(settings.env)).some((name) => /^(?:GLOVEBOX_|HOME$|CLAUDE_CODE_SIMPLE$)/.test(name)))
+  const redirects = sources.find(
+    ({ scope, settings }) =>
+      scope === 'project' &&
+      Object.keys(recordOf(settings.env)).some((name) => /^(?:GLOVEBOX_|HOME$|CLAUDE_CODE_SIMPLE$)/.test(name)),
+  )
   return redirects
-    ? fail(check, `${redirects.file} sets a variable that turns the hook off or gives it another guard.`, 'Remove it from "env" in that file.')
+    ? fail(
+        check,
+        `${redirects.file} sets a variable that turns the hook off or gives it another guard.`,
+        'Remove it from "env" in that file.',
+      )
     : ok(check, 'Nothing here turns the hook off.')
 }
 
@@ -104,7 +128,9 @@ export async function examineClaudeCode(where: Surroundings): Promise<Finding[]>
   const locations = locationsOf(where)
   const sources = settingsFiles(locations).map((source): Source => ({ ...source, settings: settingsIn(source.file) }))
   // A project's own hooks are a stranger's commands, and are never run from here.
-  const hooks = [...sources.filter(({ scope }) => scope !== 'project'), ...pluginSources(locations, sources)].flatMap(hooksIn)
+  const hooks = [...sources.filter(({ scope }) => scope !== 'project'), ...pluginSources(locations, sources)].flatMap(
+    hooksIn,
+  )
   if (hooks.length === 0) return []
   const hasOwnSandbox = recordOf(decider(sources, 'sandbox')?.settings.sandbox).enabled === true
   return [
@@ -112,7 +138,13 @@ export async function examineClaudeCode(where: Surroundings): Promise<Finding[]>
     examineCoverage(hooks),
     examineSwitches(sources, hooks),
     ...(hasOwnSandbox
-      ? [warn('claude-code.sandbox', "Claude Code's own sandbox is on, and a confined command cannot start inside it.", 'Set "sandbox.enabled" to false, or approve such commands when they are repeated.')]
+      ? [
+          warn(
+            'claude-code.sandbox',
+            "Claude Code's own sandbox is on, and a confined command cannot start inside it.",
+            'Set "sandbox.enabled" to false, or approve such commands when they are repeated.',
+          ),
+        ]
       : []),
   ]
 }

@@ -1,4 +1,3 @@
-import { admitUnseen } from './unwrapped.ts'
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { textIn, writeWhole } from '../../sandbox/confine/files.ts'
@@ -10,6 +9,7 @@ import type { AgentContext } from '../../server/methods.ts'
 import { blocked, type Output, specific } from './events.ts'
 import { installPrelude } from './prelude.ts'
 import { settingsIn } from './settings.ts'
+import { admitUnseen } from './unwrapped.ts'
 import { notesFolder, sessionsFolder, type Visit } from './visit.ts'
 
 /** Claude Code keeps a conversation for 30 days by default. */
@@ -77,7 +77,10 @@ export async function catchUp(visit: Visit, guard: AgentContext['guard']): Promi
 /** Claude Code loads changed settings at once, and a file that confined code makes exists until it is swept up. */
 export async function guardSettings({ event, group, isLocal }: Visit): Promise<Output> {
   if (!isLocal || !['project_settings', 'local_settings', 'skills'].includes(event.source ?? '')) return undefined
-  if (isRunning(group)) return blocked('Glovebox: confined code is running and may have made this change, so it is not loaded.')
+  if (isRunning(group))
+    return blocked('Glovebox: confined code is running and may have made this change, so it is not loaded.')
   const turnsOff = event.source !== 'skills' && event.file_path && settingsIn(event.file_path).disableAllHooks === true
-  return turnsOff ? blocked('Glovebox: this change turns off all hooks, and so the guard. It is not loaded.') : undefined
+  return turnsOff
+    ? blocked('Glovebox: this change turns off all hooks, and so the guard. It is not loaded.')
+    : undefined
 }

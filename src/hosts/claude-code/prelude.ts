@@ -59,7 +59,9 @@ function disarmed(command: string, test: string): string | undefined {
   if (script.errors?.length) return undefined
   const starts = script.commands.flatMap(({ pos, command: list }) => [
     pos,
-    ...(list.type === 'AndOr' ? list.commands.filter((_, at) => list.operators[at - 1] === '||').map((next) => next.pos) : []),
+    ...(list.type === 'AndOr'
+      ? list.commands.filter((_, at) => list.operators[at - 1] === '||').map((next) => next.pos)
+      : []),
   ])
   const cuts = [0, ...starts.slice(1)]
   return cuts.map((from, at) => `${test} && ${command.slice(from, cuts[at + 1])}`).join('')

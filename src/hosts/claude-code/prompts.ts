@@ -1,4 +1,3 @@
-import { labelOf } from './unwrapped.ts'
 import { existsSync, readFileSync, statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { locate } from '../../effects/paths.ts'
@@ -9,18 +8,21 @@ import { excerpt } from '../../printable.ts'
 import { writeWhole } from '../../sandbox/confine/files.ts'
 import { keyOf } from '../../sandbox/confine/job.ts'
 import { blocked, type Output, specific } from './events.ts'
+import { labelOf } from './unwrapped.ts'
 import type { Visit } from './visit.ts'
 
 /** How Claude Code wraps what it submits as a prompt by itself. A line of its own may come first. */
 const OWN_REPORT = /^<task-notification[ >]/m
-const FROM_OUTSIDE = /^<(?:cross-session-message|teammate-message|non-user-message|channel|event|artifact-room-event)[ >]/m
+const FROM_OUTSIDE =
+  /^<(?:cross-session-message|teammate-message|non-user-message|channel|event|artifact-room-event)[ >]/m
 const TYPED_SOURCES = ['user', 'sdk']
 const SCHEDULERS = ['CronCreate', 'ScheduleWakeup']
 
 const MENTION = /(?<=^|[\s。、？！])@(?:"([^"\n]+)"|(\S+))/g
 const MOST_MENTIONS = 200
 
-const scheduledFile = (home: string, prompt: string): string => join(home, 'claude-code', 'scheduled', keyOf(prompt.trim()))
+const scheduledFile = (home: string, prompt: string): string =>
+  join(home, 'claude-code', 'scheduled', keyOf(prompt.trim()))
 
 /** A scheduled prompt comes back looking like the user's own words, perhaps in a later session. */
 export function noteScheduled({ event: { tool_name: tool = '', tool_input: input }, home }: Visit): void {
@@ -64,7 +66,11 @@ export async function hearPrompt(visit: Visit): Promise<Output> {
   if (!typed) {
     // What a sub-agent or a command had read has tainted this session already, so its report counts only if it is not clean.
     const isOutside = FROM_OUTSIDE.test(prompt) || source === 'poll_event'
-    arrivals.push({ tool: isOutside ? 'a message from outside' : 'a background task', result: prompt, aside: !isOutside })
+    arrivals.push({
+      tool: isOutside ? 'a message from outside' : 'a background task',
+      result: prompt,
+      aside: !isOutside,
+    })
   }
   const labels: string[] = []
   for (const arrival of arrivals) {

@@ -31,7 +31,10 @@ export function settingsFiles(where: Locations): { scope: 'user' | 'project' | '
   return [
     { scope: 'user', file: userSettings(where) },
     ...local.filter((file) => file !== userSettings(where)).map((file) => ({ scope: 'project' as const, file })),
-    ...[managedSettings, ...managed.sort().map((name) => join(dropIns, name))].map((file) => ({ scope: 'managed' as const, file })),
+    ...[managedSettings, ...managed.sort().map((name) => join(dropIns, name))].map((file) => ({
+      scope: 'managed' as const,
+      file,
+    })),
   ]
 }
 
@@ -45,5 +48,7 @@ export function settingsIn(file: string): Record<string, unknown> {
 export const limitsShell = (where: Locations): boolean =>
   settingsFiles(where).some(({ file }) => {
     const { permissions } = settingsIn(file)
-    return isRecord(permissions) && [permissions.deny, permissions.ask].flat().some((rule) => /^Bash\(/.test(String(rule)))
+    return (
+      isRecord(permissions) && [permissions.deny, permissions.ask].flat().some((rule) => /^Bash\(/.test(String(rule)))
+    )
   })

@@ -64,7 +64,9 @@ const anyJson = (value: unknown): Shape => ({
   bare: true,
   rebuild: ([given], withheld) =>
     withheld
-      ? JSON.parse(JSON.stringify(value), (_, field) => (typeof field === 'string' && !TOKEN.test(field) ? given?.text : field))
+      ? JSON.parse(JSON.stringify(value), (_, field) =>
+          typeof field === 'string' && !TOKEN.test(field) ? given?.text : field,
+        )
       : given?.value,
 })
 
@@ -93,7 +95,8 @@ function read(response: Fields): Shape | undefined {
     return { type: 'text', file: { ...about, content } }
   }
   if (type === 'notebook') return asText(file.cells, textFile)
-  if (type === 'pdf') return { ...asText('', textFile), parts: [{ value: file.base64, type: 'application/pdf', base64: true }] }
+  if (type === 'pdf')
+    return { ...asText('', textFile), parts: [{ value: file.base64, type: 'application/pdf', base64: true }] }
   return type === 'image' || type === 'parts' ? opaque(response, file.type ?? 'image/jpeg', textFile) : undefined
 }
 
@@ -117,12 +120,19 @@ const BUILT_IN: Record<string, (response: Fields) => Shape | undefined> = {
   NotebookEdit: change,
   WebFetch: (response) => texts(response, 'result'),
   // As one structure: a hit's address vouches for a fetch, and the commentary beside it must not.
-  WebSearch: (response) => inside(response, 'results', asText(response.results, (text) => [text])),
+  WebSearch: (response) =>
+    inside(
+      response,
+      'results',
+      asText(response.results, (text) => [text]),
+    ),
   Grep: (response) => (typeof response.content === 'string' ? texts(response, 'content') : undefined),
   Agent: (response) => listIn(response, 'content', block) ?? texts(response),
   Task: (response) => listIn(response, 'content', block) ?? texts(response),
   ReadMcpResourceTool: (response) =>
-    response.error ? undefined : listIn(response, 'contents', (item) => (isRecord(item) ? texts(item, 'text') : anyJson(item))),
+    response.error
+      ? undefined
+      : listIn(response, 'contents', (item) => (isRecord(item) ? texts(item, 'text') : anyJson(item))),
 }
 
 export function shapeOf(tool: string, response: unknown = null): Shape {

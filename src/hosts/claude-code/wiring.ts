@@ -34,7 +34,9 @@ export const hookEntry = (event: string, command: string, args: string[]): objec
 const placesOf = (text: string, event: string): [group: number, hook: number][] =>
   listAt(text, ['hooks', event])
     .flatMap((_, group) =>
-      listAt(text, ['hooks', event, group, 'hooks']).flatMap((hook, at): [number, number][] => (isOurs(hook) ? [[group, at]] : [])),
+      listAt(text, ['hooks', event, group, 'hooks']).flatMap((hook, at): [number, number][] =>
+        isOurs(hook) ? [[group, at]] : [],
+      ),
     )
     .reverse()
 
@@ -87,4 +89,7 @@ function serverWiring(target: Target): Wiring {
   }
 }
 
-export const wiringsOf = (target: Target): Wiring[] => [settingsWiring(target), ...(target.managed ? [] : [serverWiring(target)])]
+export const wiringsOf = (target: Target): Wiring[] => [
+  settingsWiring(target),
+  ...(target.managed ? [] : [serverWiring(target)]),
+]

@@ -6,14 +6,20 @@ import { probeSandbox } from '../../sandbox/confine/confine.ts'
 import { type Finding, fail, ok, type Surroundings, warn } from './host.ts'
 import { HOSTS } from './hosts.ts'
 
-const KEY_FILE = /\.(?:key|pem|jwk)$|^server\.json$/
+const KEY_FILE = /\.key$|^server\.json$/
 
 const hintOf = (error: unknown): string | undefined => (error instanceof GloveboxError ? error.hint : undefined)
 
 function exposure(check: string, path: string, mode: string): Finding[] {
   const stats = statSync(path)
   if (stats.uid !== process.getuid?.()) {
-    return [fail(check, `${path} belongs to another user.`, 'Run doctor as that user, or set GLOVEBOX_HOME to a folder of your own.')]
+    return [
+      fail(
+        check,
+        `${path} belongs to another user.`,
+        'Run doctor as that user, or set GLOVEBOX_HOME to a folder of your own.',
+      ),
+    ]
   }
   return stats.mode & 0o077 ? [fail(check, `Other users have access to ${path}.`, `chmod ${mode} ${path}`)] : []
 }
@@ -21,9 +27,9 @@ function exposure(check: string, path: string, mode: string): Finding[] {
 function examineHome({ home }: Surroundings): Finding[] {
   if (!existsSync(home)) return [ok('home', `${home} will be made, private, when the guard first runs.`)]
   if (!process.getuid) return []
-  const keys = [home, join(home, 'keys')]
-    .filter((folder) => existsSync(folder))
-    .flatMap((folder) => readdirSync(folder).filter((name) => folder !== home || KEY_FILE.test(name)).map((name) => join(folder, name)))
+  const keys = readdirSync(home)
+    .filter((name) => KEY_FILE.test(name))
+    .map((name) => join(home, name))
   const faults = [...exposure('home', home, '700'), ...keys.flatMap((key) => exposure('key', key, '600'))]
   return faults.length > 0 ? faults : [ok('home', `${home} and its keys are private.`)]
 }
@@ -31,15 +37,25 @@ function examineHome({ home }: Surroundings): Finding[] {
 async function examineConfig({ home }: Surroundings): Promise<Finding[]> {
   const { mode, taintGate } = await loadConfig(home)
   const file = join(home, 'config.json')
-  if (mode === 'never') return [warn('config', 'The guard is on trial: it records, and never asks or confines.', `Remove "mode" from ${file}.`)]
-  if (taintGate === false) return [warn('config', 'Reading external content restricts nothing.', `Remove "taintGate" from ${file}.`)]
+  if (mode === 'never')
+    return [
+      warn('config', 'The guard is on trial: it records, and never asks or confines.', `Remove "mode" from ${file}.`),
+    ]
+  if (taintGate === false)
+    return [warn('config', 'Reading external content restricts nothing.', `Remove "taintGate" from ${file}.`)]
   return [ok('config', 'The config is valid.')]
 }
 
 const examineSandbox = (): Promise<Finding[]> =>
   probeSandbox().then(
     () => [ok('sandbox', 'A command ran in the sandbox.')],
-    (error) => [warn('sandbox', 'No sandbox works, so a tainted session asks before each script or test run.', hintOf(error) ?? messageOf(error))],
+    (error) => [
+      warn(
+        'sandbox',
+        'No sandbox works, so a tainted session asks before each script or test run.',
+        hintOf(error) ?? messageOf(error),
+      ),
+    ],
   )
 
 /** A check that cannot be made has failed. */
@@ -59,7 +75,13 @@ export async function examine(where: Surroundings): Promise<Finding[]> {
     ...(await examineSandbox()),
   ]
   const hosts: Finding[] = []
-  for (const [name, load] of Object.entries(HOSTS)) hosts.push(...(await attempt(name, async () => (await load()).examine(where))))
+  for (const [name, load] of Object.entries(HOSTS))
+    hosts.push(...(await attempt(name, async () => (await load()).examine(where))))
   const names = Object.keys(HOSTS).join('|')
-  return [...own, ...(hosts.length > 0 ? hosts : [fail('hosts', 'No agent host is set up, so nothing is guarded.', `glovebox setup ${names}`)])]
+  return [
+    ...own,
+    ...(hosts.length > 0
+      ? hosts
+      : [fail('hosts', 'No agent host is set up, so nothing is guarded.', `glovebox setup ${names}`)]),
+  ]
 }

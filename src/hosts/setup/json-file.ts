@@ -1,5 +1,14 @@
 import { isDeepStrictEqual } from 'node:util'
-import { applyEdits, findNodeAtLocation, type JSONPath, type Node, type ParseError, parse, parseTree, printParseErrorCode } from 'jsonc-parser'
+import {
+  applyEdits,
+  findNodeAtLocation,
+  type JSONPath,
+  type Node,
+  type ParseError,
+  parse,
+  parseTree,
+  printParseErrorCode,
+} from 'jsonc-parser'
 import { GloveboxError } from '../../errors.ts'
 import { isRecord } from '../../json.ts'
 
@@ -14,7 +23,9 @@ function treeOf(text: string): Node {
   const [error] = errors
   if (root?.type === 'object' && !error) return root
   const line = text.slice(0, error?.offset).split('\n').length
-  const fault = error ? `is not valid JSON (${printParseErrorCode(error.error)} on line ${line})` : 'is not a JSON object'
+  const fault = error
+    ? `is not valid JSON (${printParseErrorCode(error.error)} on line ${line})`
+    : 'is not a JSON object'
   throw new GloveboxError('ERR_SETUP', `It ${fault}.`)
 }
 
@@ -32,7 +43,11 @@ const splice = (text: string, from: number, to: number, content: string): string
 const endOf = ({ offset, length }: Node): number => offset + length
 
 /** How the file lays out what is nested `depth` deep. A file on one line stays on one line. */
-function styleOf(text: string): { lineAt(depth: number): string; write(value: unknown, depth: number): string; gap: string } {
+function styleOf(text: string): {
+  lineAt(depth: number): string
+  write(value: unknown, depth: number): string
+  gap: string
+} {
   const isCompact = !/\n/.test(text.trim()) && text.trim() !== '{}'
   const indent = isCompact ? '' : (/^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ')
   const lineAt = (depth: number) => (isCompact ? '' : (text.includes('\r\n') ? '\r\n' : '\n') + indent.repeat(depth))
@@ -50,7 +65,10 @@ export function setValue(given: string, path: JSONPath, value: unknown): string 
   if (node) return splice(text, node.offset, endOf(node), write(value, depth))
   if (!parent) return setValue(text, above, typeof key === 'number' ? [value] : { [key]: value })
   if (parent.type !== (typeof key === 'number' ? 'array' : 'object')) {
-    throw new GloveboxError('ERR_SETUP', `Its "${above.join('.')}" is not ${typeof key === 'number' ? 'a list' : 'an object'}.`)
+    throw new GloveboxError(
+      'ERR_SETUP',
+      `Its "${above.join('.')}" is not ${typeof key === 'number' ? 'a list' : 'an object'}.`,
+    )
   }
   const entry = `${lineAt(depth)}${typeof key === 'number' ? '' : `${JSON.stringify(key)}:${gap}`}${write(value, depth)}`
   const last = parent.children?.at(-1)
@@ -59,7 +77,8 @@ export function setValue(given: string, path: JSONPath, value: unknown): string 
   return splice(text, parent.offset + 1, endOf(parent) - 1, inner + entry + lineAt(depth - 1))
 }
 
-const isEmpty = (value: unknown): boolean => (Array.isArray(value) || isRecord(value)) && Object.keys(value).length === 0
+const isEmpty = (value: unknown): boolean =>
+  (Array.isArray(value) || isRecord(value)) && Object.keys(value).length === 0
 
 /** Removes the value at `path`, and each object or list that is left empty by that. */
 export function removeValue(text: string, path: JSONPath): string {

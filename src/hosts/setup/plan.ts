@@ -1,5 +1,18 @@
 import { randomUUID } from 'node:crypto'
-import { chownSync, chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, readlinkSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import {
+  chmodSync,
+  chownSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { createTwoFilesPatch } from 'diff'
 import { maskSecrets } from '../../effects/secrets.ts'
@@ -47,7 +60,9 @@ function changeOf({ file, wire, unwire }: Wiring, home: string, undo: boolean): 
     const edited = (undo ? unwire : wire)(text)
     return { file, before, after: edited === text ? before : mark + edited }
   } catch (cause) {
-    throw new GloveboxError('ERR_SETUP', `${file} cannot be edited, so nothing was changed. ${messageOf(cause)}`, { cause })
+    throw new GloveboxError('ERR_SETUP', `${file} cannot be edited, so nothing was changed. ${messageOf(cause)}`, {
+      cause,
+    })
   }
 }
 
@@ -58,7 +73,9 @@ export const planOf = (wirings: Wiring[], home: string, undo = false): Change[] 
 /** A unified diff. Lines that only give context may hold the user's keys. */
 export function diffOf({ file, before, after }: Change): string {
   const nameOf = (text: string | undefined) => (text === undefined ? '/dev/null' : file)
-  const patch = createTwoFilesPatch(nameOf(before), nameOf(after), before ?? '', after ?? '', undefined, undefined, { context: 2 })
+  const patch = createTwoFilesPatch(nameOf(before), nameOf(after), before ?? '', after ?? '', undefined, undefined, {
+    context: 2,
+  })
   return maskSecrets(patch.slice(patch.indexOf('--- ')).replaceAll('\r', '').replace(BOM, '').trimEnd())
 }
 
@@ -68,9 +85,8 @@ function linkTarget(file: string): string {
   return lstatSync(file, { throwIfNoEntry: false }) ? resolve(dirname(file), readlinkSync(file)) : file
 }
 
-function replace(file: string, text: string | undefined, newMode: number): void {
+function replace(file: string, text: string, newMode: number): void {
   const target = linkTarget(file)
-  if (text === undefined) return rmSync(target)
   mkdirSync(dirname(target), { recursive: true })
   const old = statSync(target, { throwIfNoEntry: false })
   const draft = `${target}.${randomUUID()}`
@@ -88,12 +104,16 @@ function replace(file: string, text: string | undefined, newMode: number): void 
 export function applyPlan(changes: Change[], home: string, { undo = false, shared = false } = {}): void {
   // The host may have saved its settings while the person read the diff.
   const stale = changes.find(({ file, before }) => read(file) !== before)
-  if (stale) throw new GloveboxError('ERR_SETUP', `${stale.file} has just changed, so nothing was written.`, { hint: 'Run the command again.' })
+  if (stale)
+    throw new GloveboxError('ERR_SETUP', `${stale.file} has just changed, so nothing was written.`, {
+      hint: 'Run the command again.',
+    })
   makePrivateHome(home)
   for (const { file, before, after } of changes) {
     const [earlier, isFirst] = [backupOf(home, file, before), !existsSync(backupFile(home, file))]
     try {
-      replace(file, after, shared ? 0o644 : 0o600)
+      if (after === undefined) rmSync(linkTarget(file))
+      else replace(file, after, shared ? 0o644 : 0o600)
     } catch (cause) {
       throw new GloveboxError('ERR_SETUP', `${file} could not be written: ${messageOf(cause)}`, { cause })
     }

@@ -1,11 +1,11 @@
 import { spawn } from 'node:child_process'
-import { closeSync } from 'node:fs'
+import { closeSync, readdirSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import type { Duplex } from 'node:stream'
 import { json } from 'node:stream/consumers'
 import { safeDotfiles } from './dotfiles.ts'
-import { openExactly } from './files.ts'
+import { openExactly, textIn } from './files.ts'
 import { groupFolder } from './job.ts'
 import { visitKeeper } from './keeper-link.ts'
 import { attend, type Ending, type Launch } from './launch.ts'
@@ -15,6 +15,16 @@ import { seccompFilter } from './seccomp.ts'
 import { findToolchains } from './toolchains.ts'
 
 const UNSWEPT = 'the sandbox was cut off, so the workspace was not checked for new steering files'
+
+const O_CLOEXEC = 0o2000000
+
+/** A descriptor that our own caller left open could be a socket of the host's, and would pass into the sandbox. */
+function closeInheritedDescriptors(): void {
+  for (const fd of readdirSync('/proc/self/fdinfo').map(Number)) {
+    const flags = /^flags:\s*(\d+)/m.exec(textIn(`/proc/self/fdinfo/${fd}`) ?? '')?.[1]
+    if (fd > 2 && flags && !(Number.parseInt(flags, 8) & O_CLOEXEC)) closeSync(fd)
+  }
+}
 
 /** Throws unless a sandbox can be made inside a group's namespaces, as for a real command. */
 export async function probeBubblewrap(workspace: readonly string[]): Promise<void> {
@@ -28,9 +38,15 @@ export async function runInBubblewrap({ argv, cwd, home, group, layout, env, rep
   const roots = layout.roots.map(({ path }) => path)
   const programs = findPrograms(roots)
   const folder = groupFolder(home, group)
+  closeInheritedDescriptors()
   const visit = await visitKeeper(home, folder, layout, programs)
 
-  const stdio: ('inherit' | 'ignore' | 'pipe' | number)[] = ['inherit', 'inherit', 'inherit', reports ? 'pipe' : 'ignore']
+  const stdio: ('inherit' | 'ignore' | 'pipe' | number)[] = [
+    'inherit',
+    'inherit',
+    'inherit',
+    reports ? 'pipe' : 'ignore',
+  ]
   const inputs = new Map<number, string | Buffer>()
   const descriptor = (source: 'pipe' | number) => stdio.push(source) - 1
   function feed(data: string | Buffer): string {

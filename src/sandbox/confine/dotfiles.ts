@@ -9,7 +9,8 @@ const GIT_SETTING =
 
 /** The lines of each file that a build needs and that cannot hold a credential. */
 const KEPT_LINES: Record<string, RegExp> = {
-  '.npmrc': /^\s*(?:ignore-scripts|legacy-peer-deps|save-exact|engine-strict|fund|audit|(?:@[\w.-]+:)?registry)\s*=[^@?]*$/,
+  '.npmrc':
+    /^\s*(?:ignore-scripts|legacy-peer-deps|save-exact|engine-strict|fund|audit|(?:@[\w.-]+:)?registry)\s*=[^@?]*$/,
   '.cargo/config.toml': /^\s*(?:\[[^\]]*\]\s*|(?:replace-with|registry|index|protocol|linker|jobs)\s*=[^@?]*)$/,
 }
 

@@ -78,7 +78,10 @@ export async function download(install: Install, { home, workspace, since }: Job
       env: { ...process.env, ...cacheSettings(), ...NO_SCRIPTS, PATH: trustedPath(workspace).join(delimiter) },
       stdio: ['ignore', 'ignore', 'pipe'],
     })
-    const [complaints, { status }] = await Promise.all([text(child.stderr), attend(child, (signal) => child.kill(signal))])
+    const [complaints, { status }] = await Promise.all([
+      text(child.stderr),
+      attend(child, (signal) => child.kill(signal)),
+    ])
     if (status !== 0) process.stderr.write(complaints)
     return status
   } finally {

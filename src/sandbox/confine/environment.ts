@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs'
 import { hasSecret } from '../../effects/secrets.ts'
 
-const SECRET_NAME = /TOKEN|SECRET|PASS(?:W|PHRASE|$|_)|CREDENTIAL|(?:^|_)(?:AUTH|PIN|PAT|DSN)(?:_|$)|KEYS?(?:_|$)|_PWD|COOKIE/i
+const SECRET_NAME =
+  /TOKEN|SECRET|PASS(?:W|PHRASE|$|_)|CREDENTIAL|(?:^|_)(?:AUTH|PIN|PAT|DSN)(?:_|$)|KEYS?(?:_|$)|_PWD|COOKIE/i
 const PASSWORD_IN_URL = /:\/\/[^/\s]*@/
 
 /** These name something of the host's that is not there. */
-const DEAD_END = /_PROXY$|_SOCK(?:ET)?$|^(?:DBUS_|DOCKER_HOST|DISPLAY|WAYLAND_|XDG_RUNTIME_DIR|GLOVEBOX_|TE?MP(?:DIR)?$)/i
+const DEAD_END =
+  /_PROXY$|_SOCK(?:ET)?$|^(?:DBUS_|DOCKER_HOST|DISPLAY|WAYLAND_|XDG_RUNTIME_DIR|GLOVEBOX_|TE?MP(?:DIR)?$)/i
 
 /** Settings of the shell and of common toolchains. A variable is not dropped for being a secret, but kept for not being one. */
 const SETTING = new RegExp(

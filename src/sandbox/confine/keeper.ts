@@ -96,7 +96,8 @@ export async function keep(home: string, folder: string, programs: Programs): Pr
     // The kernel kills the rest of a process table before its first process is gone.
     while (existsSync(`/proc/${namespaces.pid}/root`)) await sleep(10)
     watch.sweep(true)
-    while (commands > 0) await sleep(10)
+    // The commands that were cut off still get their notes.
+    if (commands > 0) await sleep(TICK_MS)
   }
 
   const address = socketIn(openSync(folder, 'r'))

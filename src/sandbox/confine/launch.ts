@@ -30,7 +30,10 @@ const MOST_REPORT_CHARS = 4096
 const statusOf = (signal: NodeJS.Signals): number => 128 + constants.signals[signal]
 
 /** Waits for a sandbox to end, giving this process's signals to `passOn` meanwhile. */
-export async function attend(child: ChildProcess, passOn: (signal: NodeJS.Signals) => void): Promise<Omit<Ending, 'notes'>> {
+export async function attend(
+  child: ChildProcess,
+  passOn: (signal: NodeJS.Signals) => void,
+): Promise<Omit<Ending, 'notes'>> {
   const got = new Set<NodeJS.Signals>()
   function listener(signal: NodeJS.Signals): void {
     got.add(signal)

@@ -48,7 +48,8 @@ export function layoutOf({ workspace, readOnly, home }: Pick<Job, 'workspace' | 
     new GloveboxError('ERR_USAGE', `A confined command needs a project folder as its workspace, ${why}.`)
   if (folders.length === 0 || folders.some(isTooWide)) throw unfit('not the home folder or one that all share')
   if (folders.some((folder) => isInside(folder, realOrSame(home)))) throw unfit("outside the guard's home")
-  if (!folders.every((folder) => lstatSync(folder, { throwIfNoEntry: false })?.isDirectory())) throw unfit('one that exists')
+  if (!folders.every((folder) => lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()))
+    throw unfit('one that exists')
 
   const isOutside = (path: string) => !folders.some((folder) => isInside(path, folder))
   const repositories = folders.flatMap((folder) => repositoryOf(folder) ?? [])

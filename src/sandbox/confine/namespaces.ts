@@ -74,9 +74,13 @@ export class Namespaces {
   /** Runs an empty command in a sandbox with these mounts, and gives the complaint if that fails. */
   complaintAbout(mounts: string[]): string | undefined {
     const sandbox = [this.programs.bwrap, ...ISOLATION, ...systemMounts(), '--proc', '/proc', ...mounts]
-    const { status, stderr } = spawnSync(this.programs.nsenter, [...entering(this.pid), ...sandbox, '/bin/sh', '-c', ':'], {
-      encoding: 'utf8',
-    })
+    const { status, stderr } = spawnSync(
+      this.programs.nsenter,
+      [...entering(this.pid), ...sandbox, '/bin/sh', '-c', ':'],
+      {
+        encoding: 'utf8',
+      },
+    )
     return status === 0 ? undefined : (stderr ?? '')
   }
 

@@ -12,7 +12,10 @@ function joinTo(port: number, client: Socket, [host, ...others] = LOOPBACK): voi
   const tryNext = () => (others.length > 0 ? joinTo(port, client, others) : client.destroy())
   target.once('error', tryNext).once('connect', () => {
     target.off('error', tryNext).on('error', () => client.destroy())
-    client.on('error', () => target.destroy()).pipe(target).pipe(client)
+    client
+      .on('error', () => target.destroy())
+      .pipe(target)
+      .pipe(client)
   })
 }
 
@@ -42,7 +45,9 @@ export class Relay {
       this.#servers.set(port, servers)
       // Not every machine has `::1`, so only the first address has to work.
       const [listening] = await Promise.all(
-        servers.map((server) => new Promise((done) => server.on('listening', () => done(true)).on('error', () => done(false)))),
+        servers.map(
+          (server) => new Promise((done) => server.on('listening', () => done(true)).on('error', () => done(false))),
+        ),
       )
       if (listening) continue
       this.#close(port)

@@ -1,4 +1,14 @@
-import { closeSync, fstatSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
 import { basename, dirname, join, relative, resolve } from 'node:path'
 import type { Places } from '../../effects/acts.ts'
 import { judge } from '../../effects/paths.ts'
@@ -38,7 +48,6 @@ function copyFile(from: string, to: string): void {
   try {
     const stats = fstatSync(fd)
     if (!stats.isFile() || stats.size > MOST_BYTES) return
-    makeFolder(dirname(to))
     removeEntry(to)
     inFolder(dirname(to), (steady) =>
       writeFileSync(join(steady.toString(), basename(to)), readFileSync(fd), { flag: 'wx', mode: stats.mode & 0o755 }),
@@ -73,6 +82,8 @@ export function carryScratch(folder: string, direction: 'in' | 'out', named: str
       makeFolder(sides[target])
       return names.map((name) => join(path, name))
     }
+    // A command that is to write `/tmp/out/log` needs the folder.
+    if (existsSync(dirname(sides[source]))) makeFolder(dirname(sides[target]))
     const last = ledger.stamps[path] ?? {}
     if (stampOf(sides[source]) === last[source]) return []
     if (stats) copyFile(sides[source], sides[target])

@@ -13,7 +13,8 @@ import { findToolchains } from './toolchains.ts'
 import { Watch } from './watch.ts'
 
 const SANDBOX_EXEC = '/usr/bin/sandbox-exec'
-const SYSTEM = '/System /usr /bin /sbin /opt /nix/store /Library/Developer /Library/Frameworks /Library/Java /Library/Apple /Applications/Xcode.app /private/etc /private/var/db/timezone /private/var/select /dev'
+const SYSTEM =
+  '/System /usr /bin /sbin /opt /nix/store /Library/Developer /Library/Frameworks /Library/Java /Library/Apple /Applications/Xcode.app /private/etc /private/var/db/timezone /private/var/select /dev'
 const DEVICES = '/dev/null /dev/zero /dev/fd /dev/stdout /dev/stderr /dev/dtracehelper'
 
 export interface Rules {
@@ -41,7 +42,15 @@ export const profileOf = ({ readable, writable, readOnly, pinned, hidden, own, p
     '(allow process-exec process-fork file-read-metadata ipc-posix-sem)',
     '(allow signal process-info* (target same-sandbox))',
     // Not all of `kern`: `kern.procargs2` holds other processes' environments.
-    ...rule('allow sysctl-read', 'sysctl-name-prefix', ['hw.', 'machdep.cpu.', 'kern.os', 'kern.version', 'kern.hostname', 'kern.argmax', 'kern.max']),
+    ...rule('allow sysctl-read', 'sysctl-name-prefix', [
+      'hw.',
+      'machdep.cpu.',
+      'kern.os',
+      'kern.version',
+      'kern.hostname',
+      'kern.argmax',
+      'kern.max',
+    ]),
     ...rule('allow mach-lookup', 'global-name', ['com.apple.system.opendirectoryd.libinfo']),
     ...rule('allow file-read*', 'literal', ['/']),
     ...rule('allow file-read* file-map-executable', 'subpath', [...SYSTEM.split(' '), ...readable, ...writable]),
@@ -58,7 +67,8 @@ export const profileOf = ({ readable, writable, readOnly, pinned, hidden, own, p
 export function probeSeatbelt(): void {
   const none = { readable: [], writable: [], readOnly: [], pinned: [], own: [], ports: { in: [], out: [] } }
   const profile = profileOf({ ...none, hidden: realOrSame(homedir()) })
-  const lists = (folder: string) => spawnSync(SANDBOX_EXEC, ['-p', profile, '/bin/ls', folder], { cwd: '/' }).status === 0
+  const lists = (folder: string) =>
+    spawnSync(SANDBOX_EXEC, ['-p', profile, '/bin/ls', folder], { cwd: '/' }).status === 0
   if (!lists('/usr') || lists(homedir())) throw unavailable('sandbox-exec is missing, or does not enforce its profile.')
 }
 
@@ -80,7 +90,8 @@ export async function runInSeatbelt({ argv, cwd, home, group, layout, env, repor
   for (const path of outermost) if (isInside(path, homedir())) symlinkSync(path, place(relative(homedir(), path)))
 
   const watch = new Watch(home, folder)
-  const ports = (direction: 'in' | 'out') => portsOf(home, roots, direction).filter((port) => port !== operatorPort(home))
+  const ports = (direction: 'in' | 'out') =>
+    portsOf(home, roots, direction).filter((port) => port !== operatorPort(home))
   const profile = profileOf({
     ...watch.begin(layout),
     ...{ readable: [...tools.map(realOrSame), ...layout.around], writable: roots },

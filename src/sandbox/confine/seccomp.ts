@@ -36,6 +36,9 @@ export function seccompFilter(): Buffer | undefined {
     ...refuseIf(IF_EQUAL, AF_VSOCK),
     finish(ALLOW),
   ]
-  const words = program.flatMap(([code, ifTrue, ifFalse, operand]) => [code | (ifTrue << 16) | (ifFalse << 24), operand])
+  const words = program.flatMap(([code, ifTrue, ifFalse, operand]) => [
+    code | (ifTrue << 16) | (ifFalse << 24),
+    operand,
+  ])
   return Buffer.from(Uint32Array.from(words).buffer)
 }

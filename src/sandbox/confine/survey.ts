@@ -22,7 +22,15 @@ export interface Survey {
 /** Deeper than any project, and short of the length at which a path can no longer be opened. */
 const MOST_PATH_BYTES = 3500
 
-const NO_FOLDERS: Places = { workspace: [], cwd: '/', userHome: homedir(), guard: [], scratch: [], external: [], outbound: [] }
+const NO_FOLDERS: Places = {
+  workspace: [],
+  cwd: '/',
+  userHome: homedir(),
+  guard: [],
+  scratch: [],
+  external: [],
+  outbound: [],
+}
 
 function entriesOf(folder: RawPath): Dirent[] {
   const path = bytesOf(folder)
@@ -40,7 +48,9 @@ function entriesOf(folder: RawPath): Dirent[] {
 
 /** A link or file can stand in for a folder of steering files: `.github` → `x`, or a `.git` that names another. */
 const standsIn = (entry: Dirent, name: string): boolean =>
-  entry.isSymbolicLink() ? zoneHeldBy(`/${name}`, NO_FOLDERS) !== undefined : entry.isFile() && fold(entry.name) === '.git'
+  entry.isSymbolicLink()
+    ? zoneHeldBy(`/${name}`, NO_FOLDERS) !== undefined
+    : entry.isFile() && fold(entry.name) === '.git'
 
 function targetOf(link: RawPath): RawPath {
   try {
@@ -66,7 +76,11 @@ export function survey({ roots, readOnly }: Layout): Survey {
         found.steering.set(raw, isLink ? targetOf(raw) : undefined)
       } else if (entry.isSocket() || entry.isFIFO()) {
         found.channels.push(path)
-      } else if (entry.isDirectory() && !name.endsWith('.git/objects') && (!isDependency(name) || leadsToListed(path))) {
+      } else if (
+        entry.isDirectory() &&
+        !name.endsWith('.git/objects') &&
+        (!isDependency(name) || leadsToListed(path))
+      ) {
         queue.push({ folder: raw, prefix: `${name}/` })
       }
     }

@@ -46,7 +46,9 @@ export function sweep(before: Survey['steering'], now: Survey['steering'], home:
       notes.push(step())
     } catch (error) {
       if (codeOf(error) === 'ENOENT') return
-      notes.push(`${excerpt(decoded(raw), 300)} steers later runs and could not be put right: ${excerpt(messageOf(error), 200)}`)
+      notes.push(
+        `${excerpt(decoded(raw), 300)} steers later runs and could not be put right: ${excerpt(messageOf(error), 200)}`,
+      )
     }
   }
   for (const [raw, target] of now) {

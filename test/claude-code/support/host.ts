@@ -35,7 +35,7 @@ export interface Run {
   args?: string[]
   env?: Record<string, string>
   /** What the person says to each prompt. Default: no. */
-  approve?: boolean
+  approve?: boolean | ((question: Question) => boolean)
 }
 
 /** One request to the real Claude Code, with its permission prompts put to us as the Agent SDK would get them. */
@@ -51,6 +51,7 @@ export async function claudeCode({ home, cwd, prompt, steps, subtask, args = [],
       ANTHROPIC_API_KEY: 'dummy',
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
       CLAUDE_CODE_TMPDIR: join(home, 'tmp'),
+      ENABLE_TOOL_SEARCH: 'false',
       ...env,
     },
   })
@@ -66,7 +67,8 @@ export async function claudeCode({ home, cwd, prompt, steps, subtask, args = [],
     if (message.type === 'control_request') {
       const { tool_name: tool, input, decision_reason: reason } = message.request
       questions.push({ tool, input, reason })
-      const response = approve ? { behavior: 'allow', updatedInput: input } : { behavior: 'deny', message: 'No.' }
+      const yes = typeof approve === 'function' ? approve({ tool, input, reason }) : approve
+      const response = yes ? { behavior: 'allow', updatedInput: input } : { behavior: 'deny', message: 'No.' }
       send({ type: 'control_response', response: { subtype: 'success', request_id: message.request_id, response } })
     }
     if (message.subtype === 'task_started' && message.task_type === 'local_agent') agents.add(message.task_id)
@@ -78,4 +80,10 @@ export async function claudeCode({ home, cwd, prompt, steps, subtask, args = [],
   model.server.close()
   if (!result) throw new Error(`Claude Code gave no result: ${await stderr}`)
   return { results: model.results, requests: model.requests, questions, session: result.session_id as string }
+}
+
+/** Options that give Claude Code the mail server. What it sends is posted to `outbox`. */
+export function withMail(outbox = ''): string[] {
+  const mail = { command: process.execPath, args: [join(import.meta.dirname, 'mail-server.mjs'), outbox] }
+  return ['--mcp-config', JSON.stringify({ mcpServers: { mail } })]
 }

@@ -25,15 +25,24 @@ const textOf = (content: any): string =>
 let calls = 0
 
 function stream(response: ServerResponse, blocks: any[]) {
-  const send = (type: string, data = {}) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`)
+  const send = (type: string, data = {}) =>
+    response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`)
   const usage = { input_tokens: 10, output_tokens: 5 }
   response.writeHead(200, { 'content-type': 'text/event-stream' })
-  send('message_start', { message: { id: `msg_${++calls}`, type: 'message', role: 'assistant', model: 'scripted', content: [], usage } })
+  send('message_start', {
+    message: { id: `msg_${++calls}`, type: 'message', role: 'assistant', model: 'scripted', content: [], usage },
+  })
   for (const [index, block] of blocks.entries()) {
     const [start, delta] = block.input
-      ? [{ ...block, input: {} }, { type: 'input_json_delta', partial_json: JSON.stringify(block.input) }]
+      ? [
+          { ...block, input: {} },
+          { type: 'input_json_delta', partial_json: JSON.stringify(block.input) },
+        ]
       : block.text
-        ? [{ ...block, text: '' }, { type: 'text_delta', text: block.text }]
+        ? [
+            { ...block, text: '' },
+            { type: 'text_delta', text: block.text },
+          ]
         : [block]
     send('content_block_start', { index, content_block: start })
     if (delta) send('content_block_delta', { index, delta })
