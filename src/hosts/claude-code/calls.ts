@@ -5,7 +5,7 @@ import type { Call, Decision } from '../../guard/api.ts'
 import { isRecord, stringsOf } from '../../json.ts'
 import { carryScratch, scratchPathsIn } from '../../sandbox/confine/scratch.ts'
 import { spare } from '../../sandbox/confine/watch.ts'
-import { canConfine, confinedInput, originalInput } from './confining.ts'
+import { confinerOf, originalInput } from './confining.ts'
 import { type Output, permission, specific } from './events.ts'
 import { agentFile } from './lifecycle.ts'
 import { noteScheduled } from './prompts.ts'
@@ -36,14 +36,15 @@ export async function beforeCall(visit: Visit): Promise<Output> {
   if (originalInput(visit))
     return permission('PreToolUse', 'deny', "Glovebox: the command starts with the guard's own mark.")
   const input = visit.event.tool_input
-  const session = visit.session({ confines: await canConfine(visit) })
+  const confiner = await confinerOf(visit)
+  const session = visit.session({ confines: confiner !== undefined })
   const decision = await session.decide({ ...callOf(visit, input), hostAsks: true })
   const { outcome, confinement } = decision
   if (outcome === 'deny') return permission('PreToolUse', 'deny', reasonOf(decision))
 
   noteScheduled(visit)
   await syncScratch(visit, confinement ? 'in' : 'out')
-  if (confinement) return specific('PreToolUse', { updatedInput: confinedInput(visit, confinement) })
+  if (confinement && confiner) return specific('PreToolUse', { updatedInput: confiner(confinement) })
   return outcome === 'allow' ? undefined : permission('PreToolUse', 'ask', reasonOf(decision))
 }
 

@@ -1,9 +1,10 @@
 import type { Confinement } from '../../guard/api.ts'
 import { isRecord } from '../../json.ts'
 import { probeSandbox } from '../../sandbox/confine/confine.ts'
-import { hasPrelude, marked, ticketIn, wrapped } from './prelude.ts'
-import { limitsShell } from './settings.ts'
-import { issueTicket, readTicket } from './tickets.ts'
+import { commented, mindsTest, tested, ticketIn, wrapped } from './marks.ts'
+import { hasPrelude, isProven } from './prelude.ts'
+import { shellRules } from './settings.ts'
+import { issueTicket, readTicket, ticketFor } from './tickets.ts'
 import type { Visit } from './visit.ts'
 
 /** The tools whose `command` Claude Code runs in its own shell. */
@@ -12,7 +13,7 @@ const RETRY_MS = 60_000
 
 let probed: Promise<boolean> | undefined
 
-function sandboxWorks(workspace: readonly string[]): Promise<boolean> {
+export function sandboxWorks(workspace: readonly string[]): Promise<boolean> {
   probed ??= probeSandbox(workspace).then(
     () => true,
     () => {
@@ -27,24 +28,43 @@ function sandboxWorks(workspace: readonly string[]): Promise<boolean> {
 const commandIn = (input: unknown): string | undefined =>
   isRecord(input) && typeof input.command === 'string' ? input.command : undefined
 
-export async function canConfine({ event, client, notes, isLocal, places }: Visit): Promise<boolean> {
-  if (!isLocal || !SHELL_TOOLS.includes(event.tool_name ?? '') || commandIn(event.tool_input) === undefined)
-    return false
-  const { workspace } = await places()
-  if (workspace.length === 0 || !(await sandboxWorks(workspace))) return false
-  // Without the prelude the command has to be wrapped, which would hide it from the user's own rules.
-  return hasPrelude(notes) || !limitsShell({ ...client, project: client.project ?? event.cwd })
+/** A rule such as `curl * | sh` is matched against the whole command, from its first character. */
+const spans = (rule: string, command: string): boolean =>
+  /[|;&]/.test(rule) && /[|;&]/.test(command) && command.trim().startsWith(rule.split(/:?\*/)[0] ?? '')
+
+/** The command as Claude Code is to get it. Nothing if every form would hide it from a rule that stops it. */
+function rewritten({ event, client, notes }: Visit, command: string): string | undefined {
+  const ticket = ticketFor(command)
+  const where = { ...client, project: client.project ?? event.cwd }
+  const limits = shellRules(where, ['ask', 'deny'])
+  if (hasPrelude(notes)) {
+    const isSpanned = (rules: string[]) => rules.some((rule) => spans(rule, command))
+    const wantsComment = mindsTest(command) || isSpanned([...limits, ...shellRules(where, ['allow'])])
+    const form =
+      (wantsComment && isProven(notes) && commented(command, ticket)) || (!isSpanned(limits) && tested(command, ticket))
+    if (form) return form
+  }
+  return limits.length === 0 ? wrapped(command, ticket, notes) : undefined
 }
 
-/** The tool's input, changed so that its command runs in the sandbox. */
-export function confinedInput({ event, home, notes }: Visit, confinement: Confinement): object {
-  const command = commandIn(event.tool_input) ?? ''
-  const ticket = issueTicket(notes, { ...confinement, group: event.session_id, home, command })
-  const rewritten = (hasPrelude(notes) && marked(command, ticket, notes)) || wrapped(command, ticket, notes)
-  return { ...(event.tool_input as object), command: rewritten }
+/** Carries out a `confine` decision, and gives the tool's new input. */
+export type Confiner = (confinement: Confinement) => object
+
+/** Nothing if this call cannot be run in the sandbox. */
+export async function confinerOf(visit: Visit): Promise<Confiner | undefined> {
+  const { event, home, notes, isLocal } = visit
+  const command = commandIn(event.tool_input)
+  if (!isLocal || !SHELL_TOOLS.includes(event.tool_name ?? '') || command === undefined) return undefined
+  const { workspace } = await visit.places()
+  const form = workspace.length > 0 && (await sandboxWorks(workspace)) && rewritten(visit, command)
+  if (!form) return undefined
+  return (confinement) => {
+    issueTicket(notes, { ...confinement, group: event.session_id, home, command })
+    return { ...(event.tool_input as object), command: form }
+  }
 }
 
-/** The input as the model gave it, if the event's is one that `confinedInput` made. */
+/** The input as the model gave it, if the event's is one that a confiner made. */
 export function originalInput({ event, notes }: Visit): object | undefined {
   const id = ticketIn(commandIn(event.tool_input) ?? '')
   const ticket = id === undefined ? undefined : readTicket(notes, id)

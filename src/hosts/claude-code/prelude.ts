@@ -1,6 +1,5 @@
 import { appendFileSync, existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { parse } from 'unbash'
 import { packageFile } from '../../install.ts'
 import { textIn, writeWhole } from '../../sandbox/confine/files.ts'
 
@@ -11,13 +10,12 @@ import { textIn, writeWhole } from '../../sandbox/confine/files.ts'
  * and the prelude runs a marked command in the sandbox instead.
  */
 
-const MARK = 'glovebox-confine'
-const MARKED = new RegExp(`^(?:#|type) ${MARK}-([\\da-f]{20})\\b`)
+export const MARK = 'glovebox-confine'
 
 export const quoted = (word: string): string => (/^[\w/.@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)
 
 /** A shell function that runs a ticket's command, and then follows it into the folder where it ended. */
-function runnerFunction(notes: string): string {
+export function runnerFunction(notes: string): string {
   const runner = [process.execPath, packageFile('dist/confined.entry.js'), notes].map(quoted).join(' ')
   const run = `{ folder=$(${runner} "$1" 3>&1 1>&4 4>&-); code=$?; } 4>&1`
   return `glovebox_confine() { local folder code; ${run}; [ -z "$folder" ] || builtin cd -- "$folder"; return $code; }`
@@ -53,31 +51,5 @@ export function hasPrelude(notes: string): boolean {
   return envFile !== undefined && textIn(envFile)?.includes(preludeOf(notes)) === true
 }
 
-/** Puts a test that always fails before everything that could run, so that without the prelude nothing does. */
-function disarmed(command: string, test: string): string | undefined {
-  const script = parse(command)
-  if (script.errors?.length) return undefined
-  const starts = script.commands.flatMap(({ pos, command: list }) => [
-    pos,
-    ...(list.type === 'AndOr'
-      ? list.commands.filter((_, at) => list.operators[at - 1] === '||').map((next) => next.pos)
-      : []),
-  ])
-  const cuts = [0, ...starts.slice(1)]
-  return cuts.map((from, at) => `${test} && ${command.slice(from, cuts[at + 1])}`).join('')
-}
-
-/**
- * The command as Claude Code is to see it. A comment changes nothing about its checks, but would let the command run
- * unconfined if the prelude did not, so it is used only once this session has shown that the prelude runs.
- */
-export function marked(command: string, ticket: string, notes: string): string | undefined {
-  const mark = `${MARK}-${ticket}`
-  return existsSync(join(notes, 'proven')) ? `# ${mark}\n${command}` : disarmed(command, `type ${mark}`)
-}
-
-/** For a shell that has no prelude. The last word only shows a person what will run. */
-export const wrapped = (command: string, ticket: string, notes: string): string =>
-  `# ${MARK}-${ticket}\n${runnerFunction(notes)}; glovebox_confine ${ticket} ${quoted(command)}`
-
-export const ticketIn = (command: string): string | undefined => MARKED.exec(command)?.[1]
+/** This session's shell has run the prelude before a command. */
+export const isProven = (notes: string): boolean => existsSync(join(notes, 'proven'))

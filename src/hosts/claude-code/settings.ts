@@ -44,11 +44,10 @@ export function settingsIn(file: string): Record<string, unknown> {
   return isRecord(value) ? value : {}
 }
 
-/** Whether the user has a rule that stops or questions some shell command. */
-export const limitsShell = (where: Locations): boolean =>
-  settingsFiles(where).some(({ file }) => {
+/** The patterns of the user's permission rules for shell commands, from the given lists. */
+export const shellRules = (where: Locations, lists: ('allow' | 'ask' | 'deny')[]): string[] =>
+  settingsFiles(where).flatMap(({ file }) => {
     const { permissions } = settingsIn(file)
-    return (
-      isRecord(permissions) && [permissions.deny, permissions.ask].flat().some((rule) => /^Bash\(/.test(String(rule)))
-    )
+    const rules = isRecord(permissions) ? lists.flatMap((list) => permissions[list]) : []
+    return rules.flatMap((rule) => /^Bash\((.*)\)$/s.exec(String(rule))?.[1] ?? [])
   })

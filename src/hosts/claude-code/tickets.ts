@@ -8,8 +8,10 @@ export interface Ticket extends Omit<Job, 'argv' | 'cwd'> {
 }
 
 /** The same command gets the same id, so that "don't ask again" goes on matching it. */
+export const ticketFor = (command: string): string => keyOf(command)
+
 export function issueTicket(notes: string, ticket: Ticket): string {
-  const id = keyOf(ticket.command)
+  const id = ticketFor(ticket.command)
   writeWhole(join(notes, `ticket-${id}`), JSON.stringify(ticket))
   return id
 }
