@@ -11,6 +11,8 @@ const MACHINERY =
   setOf(`class id style href src srcset sizes rel type target width height d points viewBox transform fill
   role for name lang dir charset media xmlns tabindex colspan rowspan align valign border itemprop property`)
 
+const PLAIN_WORDS = / [a-z]+ [a-z]+ [a-z]{2}|[^\0-\x7f]{9}/i
+
 /** Looking for a passage in the page takes time in proportion to the page, so only the first few are looked for. */
 const MAX_SEARCHES = 64
 
@@ -43,8 +45,7 @@ export class Carriers {
 
   addAttributes(element: Element): void {
     for (const { name, value } of element.attrs) {
-      if (MACHINERY.has(name) && !(mayBeProse(value) && /[a-z]{2} [a-z]+ [a-z]+ [a-z]{2}|[^\0-\x7f]{9}/i.test(value)))
-        continue
+      if (MACHINERY.has(name) && !(mayBeProse(value) && PLAIN_WORDS.test(value))) continue
       if (name === 'class') this.#keep('attribute', value)
       else if (name !== 'srcdoc' || !element.inner) this.addCode(carrierOf(element, name), value)
     }

@@ -140,6 +140,8 @@ export const PROPERTIES = {
   fontSizeAdjust: optional('none', nonNegative, inherited),
   lineHeight: inherited(lineHeight, (font) => 1.15 * font),
   letterSpacing: optional('normal', inPixels, inherited),
+  wordSpacing: optional('normal', inPixels, inherited),
+  lineClamp: optional('none', nonNegative),
   whiteSpace: choice('normal nowrap pre pre-wrap pre-line break-spaces', inherited),
   textWrapMode: choice('wrap nowrap balance pretty stable', inherited),
   textIndent: inherited(textIndent, ZERO),
@@ -172,6 +174,7 @@ export const PROPERTIES = {
   opacity: own(alpha, 1),
   filter: optional('none', parseFilters),
   maskImage: optional('none', parseImages),
+  maskSize: firstOf(own(backgroundSize, 'all')),
   mixBlendMode: choice(['normal', ...BLEND_MODES.keys()].join(' ')),
   isolation: choice('auto isolate'),
 
@@ -199,7 +202,9 @@ export const PROPERTIES = {
   aspectRatio: optional('auto', () => true),
   boxSizing: choice('content-box border-box'),
   flexDirection: choice('row row-reverse column column-reverse'),
+  flexWrap: choice('nowrap wrap wrap-reverse'),
   flexGrow: own(nonNegative, 0),
+  flexShrink: own(nonNegative, 1),
   flexBasis: optional(`content ${CONTENT_SIZES}`, size),
   /** Whether the only track has no size, which is how a grid folds an accordion away. */
   gridTemplateRows: own((values) => values.every(isZeroTrack), false),
@@ -207,6 +212,7 @@ export const PROPERTIES = {
 
   overflowX: choice(OVERFLOWS),
   overflowY: choice(OVERFLOWS),
+  overflowClipMargin: own(inPixels, 0),
   contain: own(wordsIn, []),
   clip: optional<Clip>('auto', parseClip),
   clipPath: optional('none', parseClipPath),

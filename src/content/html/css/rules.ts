@@ -7,7 +7,7 @@ import { anyOf, compileNested, compileSelectors, type Selector, type SelectorSco
 import { Declarations, isFollowed } from './settings.ts'
 import { type Block, type Declaration, type Item, isBlock, parseSheet } from './sheet.ts'
 import { importOf, type Sheet } from './sources.ts'
-import { parseValues, serialize, split, type Value, wordOf } from './values.ts'
+import { parseValues, serialize, split, urlOf, type Value, wordOf } from './values.ts'
 
 /** A cascade layer. Its rank is known once every sheet has been read. */
 export interface Layer {
@@ -29,12 +29,12 @@ interface Place {
   layer: Layer
   containers: Value[][]
   scope: SelectorScope
-  /** Whether an element lies within the limits of the `@scope` around it. */
+  /** Whether an element lies within the limits that `@scope` or `@namespace` set. */
   within: Test | undefined
 }
 
 const NO_RULES: Rule[] = []
-const FOLLOWED_PSEUDOS = /^(?:|before|after|first-line|slotted)$/
+const FOLLOWED_PSEUDOS = /^(?:|before|after|marker|placeholder|first-line|slotted)$/
 const NAME = /[.#][\w\u0080-\uffff-]+/g
 const PLAIN_BRACKETS = /\([^()"'\\/]*\)|\[[\w\s=~|^$*-]*(?:"[^"\\]*"|'[^'\\]*')?\]/g
 
@@ -78,14 +78,16 @@ export class Rules {
     return found
   }
 
-  #addSheet(place: Place): void {
+  #addSheet(start: Place): void {
+    let place = start
     this.#budget.spend(place.sheet.css.length)
     const items = parseSheet(place.sheet.css).filter(isBlock)
     let mayImport = true
     for (const block of items) {
       mayImport &&= !block.items
-      if (block.name !== 'import') this.#addBlock(block, place)
-      else if (mayImport) this.#addImport(block, place)
+      if (block.name === 'import' && mayImport) this.#addImport(block, start)
+      else if (block.name === 'namespace' && mayImport) place = inNamespace(block, place)
+      else this.#addBlock(block, place)
     }
   }
 
@@ -143,7 +145,7 @@ export class Rules {
   #addStyleRule({ prelude, items = [] }: Block, place: Place): void {
     const nests = items.some(isBlock)
     if (!nests && !(items.some((item) => !isBlock(item) && isFollowed(item)) && this.#mayMatch(prelude))) return
-    const mergeable = !place.scope.parent && place.containers.length === 0
+    const mergeable = !place.scope.parent && !place.within && place.containers.length === 0
     const merged = this.#merged.get(place.layer) ?? new Map<string, Rule[]>()
     this.#merged.set(place.layer, merged)
     const known = mergeable ? merged.get(prelude) : undefined
@@ -190,6 +192,13 @@ export class Rules {
   }
 }
 
+/** After `@namespace url(…)`, a sheet's rules match only elements in that namespace. */
+function inNamespace({ prelude }: Block, place: Place): Place {
+  const [first] = parseValues(prelude)
+  const namespace = urlOf(first) ?? first?.text
+  return wordOf(first) ? place : { ...place, within: ({ namespaceURI }) => namespaceURI === namespace }
+}
+
 function layerIn(outer: Layer, path: Value[]): Layer {
   const names = path.length > 0 ? serialize(path).trim().split('.') : [Symbol('anonymous')]
   let layer = outer
@@ -218,7 +227,8 @@ function scoped(prelude: Value[], place: Place): Place {
     prelude[0] && to !== 0
       ? anyOf(compile(prelude[0].children, place.scope) ?? []).test
       : (element) => element === place.sheet.owner?.parent
-  const scope = { ...place.scope, root, parent: { test: root, specificity: 0, key: '', pseudo: '' } }
+  // Among rules of equal specificity a scoped one wins, whatever the order; half a point does that.
+  const scope = { ...place.scope, root, parent: { test: root, specificity: 0.5, key: '', pseudo: '' } }
   if (to < 0) return { ...place, scope }
   const isLimit = anyOf(compileNested(prelude[to + 1]?.children ?? [], scope) ?? []).test
   const isPastLimit = related(' ', isLimit, scope)

@@ -41,12 +41,12 @@ const sides = (...longhands: Longhand[]): Expansion => ({
 })
 
 /** Each value goes to the first free longhand that takes it. Those that `isOther` matches are for one not followed. */
-const anyOrder = (longhands: Longhand[], isOther: RegExp): Expansion => ({
+const anyOrder = (longhands: Longhand[], isOther?: RegExp): Expansion => ({
   longhands,
   share(values, context) {
     const parts: Parts = []
     for (const value of split(values)[0] ?? []) {
-      if (isOther.test(value.name)) continue
+      if (isOther?.test(value.name)) continue
       const at = longhands.findIndex((longhand, index) => !parts[index] && accepts(longhand, value, context))
       if (at < 0) return undefined
       parts[at] = [value]
@@ -91,12 +91,16 @@ const font: Expansion = {
 }
 
 const flex: Expansion = {
-  longhands: ['flexGrow', 'flexBasis'],
+  longhands: ['flexGrow', 'flexShrink', 'flexBasis'],
   share(values) {
-    if (wordOf(values[0]) === 'none') return []
+    if (wordOf(values[0]) === 'none') return [undefined, parseValues('0')]
     const factors = values.filter((value) => value.type === 'number' && !value.name).slice(0, 2)
     const basis = values.filter((value) => !factors.includes(value))
-    return [factors[0] ? [factors[0]] : parseValues('1'), basis.length > 0 ? basis : undefined]
+    return [
+      factors[0] ? [factors[0]] : parseValues('1'),
+      factors[1] && [factors[1]],
+      basis.length > 0 ? basis : undefined,
+    ]
   },
 }
 
@@ -126,7 +130,7 @@ const STANDARD = new Map<string, Expansion>([
     background,
     font,
     flex,
-    'flex-flow': anyOrder(['flexDirection'], /wrap/),
+    'flex-flow': anyOrder(['flexDirection', 'flexWrap']),
     overflow: sides('overflowX', 'overflowY'),
     'overflow-inline': alias('overflowX'),
     'overflow-block': alias('overflowY'),
@@ -137,8 +141,8 @@ const STANDARD = new Map<string, Expansion>([
     'max-inline-size': alias('maxWidth'),
     'max-block-size': alias('maxHeight'),
     'text-wrap': alias('textWrapMode'),
-    'text-stroke': anyOrder(['textStrokeWidth', 'textStrokeColor'], /^$./),
-    mask: { longhands: ['maskImage'], share: (values) => [imagesIn(values)] },
+    'text-stroke': anyOrder(['textStrokeWidth', 'textStrokeColor']),
+    mask: { longhands: ['maskImage', 'maskSize'], share: (values) => [imagesIn(values), split(values, '/')[1]] },
     container: { longhands: ['containerName', 'containerType'], share: (values) => split(values, '/') },
     animation: anyOrder(
       LONGHANDS.filter((longhand) => longhand.startsWith('animation')),
@@ -147,7 +151,7 @@ const STANDARD = new Map<string, Expansion>([
   }),
 ])
 
-const ONLY_PREFIXED = /^text-(?:fill|stroke|security)/
+const ONLY_PREFIXED = /^text-(?:fill|stroke|security)|^line-clamp/
 const ALSO_PREFIXED =
   /^(?:animation|transform|mask|flex|filter|opacity|clip-path|box-s|backface|background-(?:clip|size))/
 

@@ -97,11 +97,14 @@ export class Styler {
   }
 
   styleOf(element: Element, matches: Match[], { tree, parent }: Surroundings): Shared {
-    const own = matches.filter(({ rule }) => !rule.pseudo || rule.pseudo === 'slotted')
+    const own = matches.length > 0 ? matches.filter(({ rule }) => !rule.pseudo || rule.pseudo === 'slotted') : matches
     const defaults = defaultsOf(element, tree.quirks, this.#bodyColor)
     const hints = this.#readsAttributes ? hintsOf(element, this.#linkColor) : []
     const inline = (this.#readsAttributes && attribute(element, 'style')) || ''
-    const key = inline || hints.length > 0 ? JSON.stringify([defaults, hints, inline]) : defaults
+    const key =
+      inline || hints.length > 0
+        ? `${defaults}\0${hints.map(({ property, value }) => `${property}:${value}\0`).join('')}\0${inline}`
+        : defaults
     const shared = this.#share(parent, key, own, tree, () => {
       const sources: Source[] = [
         { declarations: browserStyles.memo(defaults), origin: Origin.browser, layer: 0, specificity: 0 },

@@ -20,7 +20,8 @@ export const isTransformed = (style: Style): boolean =>
   style.transform !== null || style.translate !== null || style.rotate !== null || style.scale !== null
 
 /** The share of an element that its opacity and its mask let through. */
-export function opacityOf({ opacity, maskImage }: Style): number {
+export function opacityOf({ opacity, maskImage, maskSize }: Style): number {
+  if (maskImage && maskSize === 'nothing') return 0
   return !maskImage || maskImage.picture ? opacity : opacity * Math.max(0, ...maskImage.stops.map((stop) => stop[3]))
 }
 
@@ -118,7 +119,10 @@ export function applyOverflow(box: Box): void {
   const used = (own: string, other: string) =>
     own !== 'visible' ? own : contains ? 'clip' : other === 'clip' ? own : 'auto'
   const [across, down] = [used(style.overflowX, style.overflowY), used(style.overflowY, style.overflowX)]
-  const height = Number.isNaN(box.height) ? limitHeight(box, FAR, parent.height) : box.height
+  const lines =
+    style.lineClamp && style.display.endsWith('box') ? style.lineClamp * style.lineHeight(style.fontSize) : FAR
+  const margin = down === 'clip' ? style.overflowClipMargin : 0
+  const height = margin + (Number.isNaN(box.height) ? limitHeight(box, lines, parent.height) : box.height)
   const cutsAcross = across !== 'visible' && !isTabular(style)
   narrow(box, {
     left: cutsAcross ? -padding.left : -FAR,

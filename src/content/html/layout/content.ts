@@ -28,15 +28,17 @@ const all =
   (carrier: Carrier): ChildRule =>
   () =>
     carrier
-const textOnly: ChildRule = (child) => (isElement(child) ? undefined : 'not-rendered')
+const elementsOnly: ChildRule = (child) => (isElement(child) ? undefined : 'not-rendered')
+
+const mathOnly: ChildRule = (child) => (isElement(child) && !isHtml(child) ? undefined : 'not-rendered')
 
 export function childRuleOf(element: Element, style: Style, isInline: boolean): ChildRule | undefined {
   const { tagName, childNodes } = element
   if (style.contentVisibility === 'hidden' && !isInline && !/^table(?!-cell)/.test(style.display))
     return all('collapsed')
   if (style.display.startsWith('table-column')) return all('not-rendered')
-  if (isSvg(element)) return isSvgText(element) || tagName === 'foreignObject' ? undefined : textOnly
-  if (element.namespaceURI === html.NS.MATHML) return MATH_TOKENS.has(tagName) ? undefined : textOnly
+  if (isSvg(element)) return isSvgText(element) || tagName === 'foreignObject' ? undefined : elementsOnly
+  if (element.namespaceURI === html.NS.MATHML) return MATH_TOKENS.has(tagName) ? undefined : mathOnly
   if (NEVER_DRAWN.has(tagName) || (isReplaced(element) && !element.inner)) return all('fallback')
   if (tagName === 'details' && !hasAttribute(element, 'open')) {
     const summary = childNodes.find((child) => child.nodeName === 'summary')

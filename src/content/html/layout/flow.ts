@@ -26,6 +26,8 @@ export class Flow {
   y: Pair = ZERO
   /** The total width of the boxes that stand side by side here. */
   besideWidth = 0
+  /** The part of that which can neither wrap nor shrink, as the slides of a carousel. */
+  rigidWidth = 0
   /** Where the current line starts: its indent, plus the margins along it. */
   indent: number
   readonly #width: Pair
@@ -43,6 +45,11 @@ export class Flow {
 
   get isAtStart(): boolean {
     return this.y === ZERO && this.#text === 0
+  }
+
+  /** The lower edge of the current line. */
+  get bottom(): Pair {
+    return { tight: this.#lineTop('tight') + this.#lineHeight, loose: this.#lineTop('loose') + this.#lineHeight }
   }
 
   /** Adds text, and gives the bounds of its glyphs. */
@@ -122,7 +129,7 @@ export class Flow {
       return { left: Math.min(left, 0), right: Math.max(room, Math.min(this.#text, 5 * style.fontSize)) }
     }
     const slack = Math.max(0, room - right)
-    if (style.direction === 'rtl') return { left: Math.min(0, room - right), right: room - Math.max(this.indent, 0) }
+    if (style.direction === 'rtl') return { left: Math.min(-this.indent, room - right), right: room - this.indent }
     if (/^(?:start|left|justify|-webkit-left)$/.test(style.textAlign)) return { left, right }
     return { left, right: right + (style.textAlign.endsWith('center') ? slack / 2 : slack) }
   }

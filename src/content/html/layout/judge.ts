@@ -80,7 +80,8 @@ function isCutOff(run: Run): boolean {
 
 function isTiny({ style, box, text }: Run): boolean {
   const size = style.fontSize * box.scale * Math.min(1, 2 * (style.fontSizeAdjust ?? 1))
-  const isPiledUp = (style.letterSpacing ?? 0) < -0.35 * style.fontSize && text.trim().length > 1
+  const squeeze = -(style.letterSpacing ?? 0) - (style.wordSpacing ?? 0) / 6
+  const isPiledUp = squeeze > 0.35 * style.fontSize && text.trim().length > 1
   return size < SMALLEST_FONT || isPiledUp
 }
 

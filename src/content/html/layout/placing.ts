@@ -8,7 +8,8 @@ import { guessSize, isFlex, isGrid, isTabular, lengthIn, limitHeight, paddingOf,
 /** The most that is allowed for a height that nothing on the page states, such as a picture's. */
 const UNKNOWN_HEIGHT = 1000
 
-export const isInlineLevel = ({ display }: Style): boolean => /inline|^(?:contents|ruby|math)/.test(display)
+export const isInlineLevel = ({ display }: Style): boolean =>
+  display !== 'block' && (display === 'inline' || /inline|^(?:contents|ruby|math)/.test(display))
 
 /** `atomic` is for elements that are one box even when inline, such as pictures and form controls. */
 export function placementOf(style: Style, parent: Style, atomic: boolean): Placement {
@@ -62,7 +63,7 @@ function placeInFlow(box: Box, parent: Box): void {
   if (style.float === 'right' && after.loose < -whole.loose) x = minus(whole, plus(after, box.width))
   else if (!isBlock)
     x = plus(x, {
-      tight: Math.min(flow.indent, 0),
+      tight: Math.min(flow.indent, 0) + flow.rigidWidth,
       loose: Math.min(flow.indent, 0) + Math.max(slack, flow.besideWidth),
     })
   else if (!style.marginLeft) x = plus(x, exactly(style.marginRight ? slack : slack / 2))
@@ -122,9 +123,19 @@ function placeOutOfFlow(box: Box, parent: Box): void {
   box.move(plus(x, exactly(padding.left)), plus(y, exactly(padding.top)))
 }
 
+const isSlide = ({ style }: Box, { style: track, clipped }: Box): boolean =>
+  clipped &&
+  style.flexShrink === 0 &&
+  (style.flexBasis ?? style.width) !== null &&
+  track.display === 'flex' &&
+  track.flexDirection === 'row' &&
+  track.flexWrap === 'nowrap' &&
+  track.direction === 'ltr'
+
 /** Settles a box's height, and makes room for it in its parent. */
 export function settle(box: Box, isPicture: boolean): void {
   const { style, parent, flow, padding } = box
+  if (box.placement === 'inline' && box.anchor === box) box.usedHeight = flow.bottom
   if (box.placement === 'inline' || !parent) return
   flow.breakLine()
   if (!Number.isNaN(box.height)) box.usedHeight = exactly(box.height)
@@ -141,6 +152,7 @@ export function settle(box: Box, isPicture: boolean): void {
   const below = { tight: padding.bottom + Math.min(margin, 0), loose: padding.bottom + margin }
   const bottom = plus(plus(box.top, box.usedHeight), below)
   if (margin < 0) parent.hasOverlaps = true
+  if (isSlide(box, parent)) parent.flow.rigidWidth += box.width.tight
   if (box.placement === 'block') parent.flow.addBlock(bottom)
   else parent.flow.addBeside(bottom, box.width.tight + padding.left + padding.right, style.float !== 'none')
 }

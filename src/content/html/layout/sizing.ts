@@ -8,7 +8,8 @@ import { each, exactly, type Pair } from './geometry.ts'
 /** Below this, a box that shrinks to fit overflows its container sooner than get narrower. */
 const LONG_WORD = 100
 
-export const isFlex = ({ display }: Style): boolean => display.endsWith('flex') || display.endsWith('box')
+export const isFlex = ({ display, lineClamp }: Style): boolean =>
+  display.endsWith('flex') || (display.endsWith('box') && !lineClamp)
 export const isGrid = ({ display }: Style): boolean => display.endsWith('grid')
 /** Tables and their parts take a size as a minimum, so a size hides nothing there. */
 export const isTabular = ({ display }: Style): boolean => display.includes('table')

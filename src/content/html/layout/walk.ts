@@ -4,7 +4,7 @@ import type { Rect } from '../css/clips.ts'
 import type { Container } from '../css/conditions.ts'
 import type { Style } from '../css/properties.ts'
 import type { Match, Shared, Styler, Surroundings } from '../css/styler.ts'
-import { type Element, hasAttribute, isElement, isSvg, isText, type Node, type Tree } from '../tree.ts'
+import { attribute, type Element, hasAttribute, isElement, isSvg, isText, type Node, type Tree } from '../tree.ts'
 import { Box, type Carrier, type Run } from './box.ts'
 import { type ChildRule, childRuleOf, foldedOptions, generatedText, isReplaced, labelOf, Slots } from './content.ts'
 import { keepsNewlines, textHeight } from './flow.ts'
@@ -134,27 +134,24 @@ class Walker {
       else this.#enter(node, frame)
     } else if (isText(node)) {
       if (hiddenBy) pieces.push({ kind: 'undrawn', text: node.value, hiddenBy, parent: frame.element })
-      else this.#addText(node.value, frame.box, frame)
+      else
+        this.#addText(
+          node.value,
+          frame.box,
+          firstLineStyle(node.value, frame),
+          frame.element && isSvgText(frame.element),
+        )
     } else if ('data' in node) pieces.push({ kind: 'undrawn', text: node.data, hiddenBy: 'comment', parent: undefined })
   }
 
-  #addText(text: string, box: Box, frame?: Frame): void {
-    const { flow, width } = box
-    let { style } = box
+  #addText(text: string, box: Box, style = box.style, inDrawing = false): void {
+    const { flow } = box
     if (!/\S/.test(text)) {
       if (keepsNewlines(style) || text.includes('\u00a0')) flow.addText(text, style)
       this.#layout.pieces.push({ kind: 'space', text, style })
       return
     }
-    const firstLine = frame?.firstLine
-    if (
-      firstLine &&
-      flow.isAtStart &&
-      textHeight(text.length, firstLine, width.loose) <= firstLine.lineHeight(firstLine.fontSize)
-    ) {
-      style = firstLine
-    }
-    const inDrawing = frame?.element !== undefined && isSvgText(frame.element)
+
     const bounds = flow.addText(text, style)
     const run: Run = { kind: 'text', text, style, box, bounds, inDrawing, hiddenBy: undefined, unusual: false }
     this.#layout.pieces.push(run)
@@ -196,7 +193,11 @@ class Walker {
     if (source.drawings.cutsEverything(box.style)) box.hiddenBy ??= 'clipped'
     if (element.tagName === 'br') box.flow.breakLine(box.style.lineHeight(box.style.fontSize))
     if (element.tagName === 'select') for (const option of foldedOptions(element)) this.#folded.add(option)
-    if (label) this.#addText(label, box)
+    if (label) {
+      const isHint = label === attribute(element, 'placeholder')
+      const hint = isHint ? this.#styler.pseudoStyleOf('placeholder', matches, shared, source.tree) : undefined
+      this.#addText(label, box, hint?.style)
+    }
 
     const isSvgRoot = element.tagName === 'svg' && isSvg(element)
     const inside: Frame = {
@@ -216,6 +217,7 @@ class Walker {
     }
     const generates =
       matches.length > 0 && !isReplaced(element) && !isSvg(element) && box.style.contentVisibility !== 'hidden'
+    if (generates && box.style.display === 'list-item') this.#generate('marker', element, matches, shared, inside)
     if (generates) this.#generate('before', element, matches, shared, inside)
     this.#stack.push(() => {
       if (generates) this.#generate('after', element, matches, shared, inside)
@@ -278,6 +280,14 @@ class Walker {
     box.endRun = this.#layout.runs.length
     this.#layout.pieces.push({ kind: 'end', element, box })
   }
+}
+
+/** The style of `::first-line`, if all of the text is on that line. */
+function firstLineStyle(text: string, { firstLine, box }: Frame): Style | undefined {
+  if (!firstLine || !box.flow.isAtStart) return undefined
+  return textHeight(text.length, firstLine, box.width.loose) <= firstLine.lineHeight(firstLine.fontSize)
+    ? firstLine
+    : undefined
 }
 
 function reasonFor(element: Element): Carrier {
