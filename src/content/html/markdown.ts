@@ -62,7 +62,8 @@ export class Markdown {
   }
 
   space(): void {
-    this.#spaced = true
+    if (this.#code) this.#code.push(' ')
+    else this.#spaced = true
   }
 
   /** A forced break. Two in a row make a paragraph. */

@@ -56,7 +56,8 @@ class Writer {
       if (piece.kind === 'text') this.#run(piece)
       else if (piece.kind === 'undrawn') this.#undrawn(piece)
       else if (piece.kind === 'space') {
-        this.#markdown.text(piece.text, keepsNewlines(piece.style))
+        if (piece.kept) this.#markdown.text(piece.kept, true)
+        else this.#markdown.space()
         this.#concealed.space()
       } else if (piece.kind === 'start') this.#start(piece)
       else this.#end(piece)

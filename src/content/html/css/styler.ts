@@ -49,6 +49,7 @@ const browserStyles = new LRUCache<string, Declarations>({
 export class Styler {
   readonly #rules = new Map<Tree, Rules>()
   readonly #attributes = new Map<string, Declarations>()
+  readonly #shortKeys = new Map<string, string>()
   readonly #budget: Budget
   readonly #readsAttributes: boolean
   #linkColor: string | undefined
@@ -136,6 +137,13 @@ export class Styler {
     return own.length > 0 ? this.#share(parent, '', own, tree, () => []) : undefined
   }
 
+  /** A short stand-in for a long key, since a key that is put together has to be hashed anew each time. */
+  #shortFor(key: string): string {
+    const short = this.#shortKeys.get(key) ?? String(this.#shortKeys.size)
+    this.#shortKeys.set(key, short)
+    return short
+  }
+
   #attribute(css: string, { quirks }: Tree): Declarations {
     const key = quirks ? css : ` ${css}`
     const declarations = this.#attributes.get(key) ?? new Declarations(quirks, declarationsIn(css))
@@ -144,7 +152,8 @@ export class Styler {
   }
 
   #share(parent: Shared, ownKey: string, matches: Match[], tree: Tree, ownSources: () => Source[]): Shared {
-    const key = matches.length > 0 ? `${matches.map(({ rule }) => rule.id).join()} ${ownKey}` : ownKey
+    const key =
+      matches.length > 0 ? matches.reduce((ids, { rule }) => `${ids} ${rule.id}`, this.#shortFor(ownKey)) : ownKey
 
     const known = parent.children.get(key)
     if (known?.borrowed.every((longhand) => known.style[longhand] === parent.style[longhand])) return known

@@ -57,10 +57,13 @@ export class Flow {
     const { fontSize } = style
     const lineHeight = style.lineHeight(fontSize)
     const lines = keepsNewlines(style) ? text.split('\n') : [text]
-    const first = Math.max(
-      0,
-      lines.findIndex((line) => line.trim()),
-    )
+    const first =
+      lines.length > 1
+        ? Math.max(
+            0,
+            lines.findIndex((line) => line.trim()),
+          )
+        : 0
     for (let blank = 0; blank < first; blank++) this.breakLine(lineHeight)
 
     const start = this.#text
@@ -130,7 +133,7 @@ export class Flow {
     }
     const slack = Math.max(0, room - right)
     if (style.direction === 'rtl') return { left: Math.min(-this.indent, room - right), right: room - this.indent }
-    if (/^(?:start|left|justify|-webkit-left)$/.test(style.textAlign)) return { left, right }
+    if (style.textAlign === 'start' || /left|justify/.test(style.textAlign)) return { left, right }
     return { left, right: right + (style.textAlign.endsWith('center') ? slack / 2 : slack) }
   }
 }

@@ -21,7 +21,8 @@ export const LAYOUTS = ['tight', 'loose'] as const
 export const exactly = (amount: number): Pair => (amount === 0 ? ZERO : { tight: amount, loose: amount })
 export const plus = (a: Pair, b: Pair): Pair =>
   b === ZERO ? a : { tight: a.tight + b.tight, loose: a.loose + b.loose }
-export const minus = (a: Pair, b: Pair): Pair => ({ tight: a.tight - b.tight, loose: a.loose - b.loose })
+export const minus = (a: Pair, b: Pair): Pair =>
+  b === ZERO ? a : { tight: a.tight - b.tight, loose: a.loose - b.loose }
 
 export const each = <T, U>({ tight, loose }: Pair<T>, change: (value: T) => U): Pair<U> => ({
   tight: change(tight),

@@ -29,8 +29,8 @@ export interface Undrawn {
 
 export interface Space {
   kind: 'space'
-  text: string
-  style: Style
+  /** The white space itself, where the style keeps it. */
+  kept: string
 }
 
 export type Piece = Edge | Run | Space | Undrawn
@@ -71,6 +71,7 @@ interface Frame extends Surroundings {
   drawing: Box | undefined
 }
 
+const SPACE: Space = { kind: 'space', kept: '' }
 const HAS_WORDS = /[\p{L}\p{N}]/u
 
 export const layOut = (tree: Tree, styler: Styler, budget: Budget): Layout => new Walker(styler, budget).walk(tree)
@@ -128,7 +129,10 @@ class Walker {
 
   #visit(node: Node, frame: Frame): void {
     const { pieces } = this.#layout
-    const hiddenBy = frame.hiddenBy ?? frame.rule?.(node) ?? (this.#folded.has(node) ? 'collapsed' : undefined)
+    const hiddenBy =
+      frame.hiddenBy ??
+      frame.rule?.(node) ??
+      (this.#folded.size > 0 && this.#folded.has(node) ? 'collapsed' : undefined)
     if (isElement(node)) {
       if (hiddenBy) this.#skip(node, frame, hiddenBy)
       else this.#enter(node, frame)
@@ -148,7 +152,7 @@ class Walker {
     const { flow } = box
     if (!/\S/.test(text)) {
       if (keepsNewlines(style) || text.includes('\u00a0')) flow.addText(text, style)
-      this.#layout.pieces.push({ kind: 'space', text, style })
+      this.#layout.pieces.push(keepsNewlines(style) ? { kind: 'space', kept: text } : SPACE)
       return
     }
 
