@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import { readdirSync } from 'node:fs'
 import { basename } from 'node:path'
 import { defineConfig } from 'tsdown'
@@ -43,6 +44,7 @@ export default defineConfig([
     dts: process.env.GLOVEBOX_BUILD_TYPES === '0' ? false : { entry: ['src/index.ts', 'src/**/*.entry.ts'] },
     deps: { alwaysBundle: BUNDLED.map((name) => new RegExp(`^${name}(/|$)`)), onlyBundle: false },
     outputOptions: { codeSplitting: { groups } },
+    hooks: { 'build:done': () => void execFileSync(process.execPath, ['tools/build.mjs'], { stdio: 'inherit' }) },
   },
   // CommonJS starts several milliseconds sooner than ESM, which a hook pays on every tool call.
   {
