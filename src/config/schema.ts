@@ -4,6 +4,7 @@ import { labelSchema } from '../effects/labels/schema.ts'
 import { fetchSchema } from '../fetch/config.ts'
 import { DEFAULT_LIMITS, type Limits } from '../limits.ts'
 import { trustSchema } from '../policy/config.ts'
+import { modulesSchema } from './modules.ts'
 import { serverSchema } from './server.ts'
 
 const count = z.int().check(z.positive())
@@ -37,6 +38,7 @@ export const configSchema = z.partial(
     trust: trustSchema,
     tools,
     servers: z.record(z.string(), z.strictObject({ tools })),
+    modules: modulesSchema,
     /** Whether a yes given in a host's own prompt may cover later calls. */
     hostApprovals: z.boolean(),
     tokens: z.partial(z.strictObject({ require: z.boolean(), issuers: z.array(publicKey) })),

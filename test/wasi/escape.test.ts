@@ -128,6 +128,21 @@ describe.each(DISK_NAMES)('%s', (disk) => {
     expect([m.cat('alias/file'), m.save('open/file', 'new', 4), m.save('a/file', 'new')]).toEqual(['kept', 'ok', 'ok'])
   })
 
+  test('leave to change a folder is none for the outbox, steering files or credentials in it', () => {
+    const top = tempDir({ 'work/outbox/a': '', 'work/.env': 'secret', 'work/plain/hooks/a': '', 'other/a': 'other' })
+    const bounds = { ...boundsOf([writing(top)]), judged: [writing(join(top, 'work'))] }
+    const m = machine({ ...bounds, places: { ...bounds.places, outbound: [join(top, 'work/outbox')] } }, { disk })
+    expect(
+      new Set([
+        ...['work/outbox/b', 'work/AGENTS.md', 'other/a', 'beside'].map((path) => m.save(path, 'x')),
+        ...['work/.env', 'other/a'].map((path) => m.cat(path)),
+        m.call('path_rename', 3, 'work/.env', 3, 'work/env'),
+        m.call('path_rename', 3, 'work/plain', 3, 'work/.git'),
+      ]),
+    ).toEqual(new Set([REFUSED]))
+    expect([m.save('work/new', 'x'), m.list(3)]).toEqual(['ok', ['.', '..', 'work']])
+  })
+
   test("the guard's home is not there, and its other files cannot be changed", () => {
     const top = tempDir({
       'a/home/key': 'key',

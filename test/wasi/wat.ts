@@ -37,3 +37,5 @@ export const SPIN = '(loop $again (br $again))'
 export const opening = (how: number, rights: number) => `(i32.store (i32.const 100) (i32.const 0x656c6966))
   (if (local.tee $n (call $path_open (i32.const 3) (i32.const 1) (i32.const 100) (i32.const 4) (i32.const ${how})
     (i64.const ${rights}) (i64.const 0) (i32.const 0) (i32.const 16))) (then (call $proc_exit (local.get $n))))`
+
+export const ESBUILD = join(import.meta.dirname, '../../node_modules/@esbuild/wasi-preview1/esbuild.wasm')

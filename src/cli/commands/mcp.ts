@@ -9,7 +9,9 @@ import { stdioClient } from '../../hosts/mcp/links/stdio.ts'
 import { log } from '../../hosts/mcp/log.ts'
 import { OWN_SERVER, serverName } from '../../hosts/mcp/server-name.ts'
 import type { Connect } from '../../hosts/mcp/wire/peer.ts'
+import type { Grant } from '../../sandbox/wasi/files/reach.ts'
 import { connectGuard } from '../../server/client.ts'
+import { folderOptions } from '../folder-options.ts'
 import { loadLocalConfig } from '../local-config.ts'
 import { wholeNumber } from '../options.ts'
 
@@ -54,19 +56,27 @@ async function remote(address: string, headers: string[]): Promise<{ name: strin
   return { name: url.host, upstream: remoteServer(url, Object.fromEntries(headers.map(parseHeader))) }
 }
 
-async function ownTools(): Promise<Serve> {
+async function ownTools(granted: Grant[]): Promise<Serve> {
   const { serveOwnTools } = await import('../../hosts/mcp/tools/serve.ts')
-  return (session, client) => serveOwnTools({ session, loadConfig: loadLocalConfig }, client)
+  const { modules } = await loadLocalConfig()
+  const folders = granted.length > 0 ? granted : undefined
+  return (session, client) => serveOwnTools({ session, loadConfig: loadLocalConfig, folders, modules }, client)
 }
 
-async function chooseServer(command: string[], { agent, name, url, header }: Options): Promise<Serve> {
+async function chooseServer(
+  command: string[],
+  { agent, name, url, header }: Options,
+  folders: Grant[],
+): Promise<Serve> {
   if (agent === '' || name === '') throw usage('A name is empty.', 'Give --agent and --name a word each.')
   if (header && url === undefined) throw usage('--header needs --url.', 'A command takes its secrets from `env`.')
   if (url !== undefined && command.length > 0) throw usage('Both --url and a command were given.', 'Give one server.')
   if (url === undefined && command.length === 0) {
     if (name !== undefined) throw usage('--name needs a server.', 'Give a command after --, or --url.')
-    return ownTools()
+    return ownTools(folders)
   }
+  if (folders.length > 0)
+    throw usage("--read and --write are for Glovebox's own tools.", 'Another server is not sandboxed.')
   if (name?.toLowerCase() === OWN_SERVER) {
     throw usage(`The name "${OWN_SERVER}" belongs to the built-in tools.`, 'Give --name another.')
   }
@@ -88,6 +98,7 @@ async function serveHttp(port: number, serve: (client: Connect) => Promise<void>
 }
 
 export function define(command: Command): void {
+  const folders = folderOptions(command, 'the built-in tools')
   command
     .usage('[options] [-- command…]')
     .argument('[command...]', "the MCP server to start and guard (default: serve Glovebox's own tools)")
@@ -99,7 +110,7 @@ export function define(command: Command): void {
     .option('--token <file>', 'refuse every call that this capability token does not permit')
     .passThroughOptions()
     .action(async (words: string[], options: Options) => {
-      const serve = await chooseServer(words, options)
+      const serve = await chooseServer(words, options, folders)
       const token = options.token === undefined ? undefined : await heldToken(options.token)
       const guard = await connectGuard({ onFailure: ({ message, hint = '' }) => log(`${message} ${hint}`) })
       try {

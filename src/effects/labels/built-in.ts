@@ -1,5 +1,5 @@
 import { CLAUDE_CODE } from './claude-code.ts'
-import { GLOVEBOX } from './glovebox.ts'
+import { GLOVEBOX, OWN_SERVERS } from './glovebox.ts'
 import { HERMES } from './hermes.ts'
 import { OPENCLAW } from './openclaw.ts'
 import type { Labels } from './schema.ts'
@@ -13,5 +13,5 @@ export const HOST_LABELS: Readonly<Record<string, Labels>> = {
 
 /** Well-known MCP servers, by the name that the user gave the server. What a server calls itself never counts. */
 export const SERVER_LABELS: readonly { name: string; matches: RegExp; tools: Labels }[] = [
-  { name: 'glovebox', matches: /^(plugin_glovebox_)?glovebox$/, tools: GLOVEBOX },
+  { name: 'glovebox', matches: OWN_SERVERS, tools: GLOVEBOX },
 ]

@@ -1,10 +1,12 @@
 import { isRecord, own } from '../../json.ts'
 import { HOST_LABELS, SERVER_LABELS } from './built-in.ts'
+import { type Modules, programLabel } from './glovebox.ts'
 import type { Label, Labels } from './schema.ts'
 
 export interface LabelConfig {
   tools?: Labels | undefined
   servers?: Readonly<Record<string, { tools: Labels }>> | undefined
+  modules?: Modules | undefined
 }
 
 export interface ToolRef {
@@ -43,7 +45,7 @@ export function findLabel(ref: ToolRef, config: LabelConfig, host?: string): Fou
   const { tool, server } = splitName(ref)
   const theirs = configured(tool, server, config)
   if (theirs) return { label: theirs, from: 'config' }
-  const ours = builtIn(tool, server, host)
+  const ours = builtIn(tool, server, host) ?? programLabel(tool, server, config.modules)
   if (ours) return { label: ours, from: 'built-in' }
   return ref.annotations?.readOnlyHint === true ? { label: { effect: 'read' }, from: 'claim' } : undefined
 }

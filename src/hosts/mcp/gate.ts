@@ -20,12 +20,13 @@ const MEANING: Record<Answer, string> = {
   no: 'no: refuse it',
 }
 
-export type Intent = Pick<Call, 'tool' | 'args' | 'server' | 'annotations'>
+export type Intent = Pick<Call, 'tool' | 'args' | 'server' | 'annotations' | 'cwd'>
 
 /** The call as it was allowed, to pass to `admit`; or why it was not, for the model. */
-export type Passage = { call: Call } | { refusal: string }
+export type Passage = { call: Call; decision: Decision } | { refusal: string; decision: Decision }
 
-const refused = (decision: Decision, sequel = ''): Passage => ({
+export const refused = (decision: Decision, sequel = ''): Passage => ({
+  decision,
   refusal: `Glovebox did not run this call. ${decision.message} ${sequel}`.trimEnd(),
 })
 
@@ -72,7 +73,7 @@ export async function pass(session: Session, exchange: Exchange, intent: Intent)
   const toolUseId = metaOf(exchange.request)['claudecode/toolUseId']
   const joins = typeof toolUseId === 'string' ? toolUseId : undefined
   const decide = (hostAsks = false) => session.decide({ ...intent, id: randomUUID(), joins, hostAsks })
-  const allowed = ({ id }: Decision): Passage => ({ call: { ...intent, id, joins } })
+  const allowed = (decision: Decision): Passage => ({ call: { ...intent, id: decision.id, joins }, decision })
 
   const hostAsks = exchange.canElicit && shownArguments(intent).length <= MAX_SHOWN
   let decision = await decide(hostAsks)

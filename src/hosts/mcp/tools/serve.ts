@@ -1,10 +1,11 @@
-import { en } from 'zod/locales'
 import * as z from 'zod/mini'
 import type { Config } from '../../../config/schema.ts'
 import { GloveboxError } from '../../../errors.ts'
-import type { Session } from '../../../guard/api.ts'
+import type { Call, Session } from '../../../guard/api.ts'
 import { packageVersion } from '../../../install.ts'
+import type { Grant } from '../../../sandbox/wasi/files/reach.ts'
 import { systemPrompt } from '../../../scan/system-prompt.ts'
+import { callSandboxed, checkedArguments, sandboxedTools } from '../../sandboxed/call.ts'
 import type { Exchange } from '../exchange.ts'
 import { insteadOfResult, pass } from '../gate.ts'
 import { log } from '../log.ts'
@@ -18,14 +19,16 @@ import { webFetch } from './web-fetch.ts'
 
 const OWN_TOOLS: OwnToolMaker[] = [webFetch]
 
-const { localeError } = en()
-
 /** Ends a call with words for the model. */
 class Stop extends Error {}
 
 export interface OwnToolsOptions {
   session: Session
   loadConfig(): Promise<Config>
+  /** For the sandboxed tools. Default: those of the session's token, or else the workspace. */
+  folders?: Grant[] | undefined
+  /** The user's own, as they are at the start: the list of tools does not change. */
+  modules?: Config['modules']
 }
 
 async function run(
@@ -34,8 +37,7 @@ async function run(
   args: Fields,
   exchange: Exchange,
 ): Promise<string> {
-  const parsed = z.safeParse(tool.input, args, { error: localeError })
-  if (!parsed.success) throw new Stop(`The arguments are not valid.\n${z.prettifyError(parsed.error)}`)
+  const parsed = checkedArguments(tool.input, args)
 
   async function decide(step: Fields) {
     const passage = await pass(session, exchange, { server: OWN_SERVER, tool: tool.name, args: step })
@@ -44,7 +46,7 @@ async function run(
   }
 
   const call = await decide(args)
-  return tool.run(parsed.data as never, {
+  return tool.run(parsed as never, {
     config: await loadConfig(),
     signal: exchange.signal,
     decide: async (step) => void (await decide(step)),
@@ -56,13 +58,24 @@ async function run(
   })
 }
 
-function guarded(tool: OwnTool, options: OwnToolsOptions): ServedTool {
-  const { name, description, annotations, input } = tool
+async function runSandboxed(tool: string, options: OwnToolsOptions, args: Fields, exchange: Exchange): Promise<string> {
+  const { session, loadConfig, folders } = options
+  const decide = (call: Call) => pass(session, exchange, call)
+  const how = { config: await loadConfig(), folders, decide, signal: exchange.signal }
+  const { text, isError } = await callSandboxed(session, { tool, args }, how)
+  if (isError) throw new Stop(text)
+  return text
+}
+
+function guarded(
+  { name, description, annotations, input }: Omit<OwnTool, 'run'>,
+  run: (args: Fields, exchange: Exchange) => Promise<string>,
+): ServedTool {
   return {
     definition: { name, description, annotations, inputSchema: z.toJSONSchema(input, { io: 'input' }) },
     async call(args, exchange) {
       try {
-        const text = await run(tool, options, args, exchange)
+        const text = await run(args, exchange)
         return ownResult(exchange.request, { content: [{ type: 'text', text }] })
       } catch (error) {
         if (!(error instanceof Stop) && !exchange.signal.aborted) log(error)
@@ -76,7 +89,12 @@ function guarded(tool: OwnTool, options: OwnToolsOptions): ServedTool {
 
 /** Serves Glovebox's own tools, each behind the same gate as a guarded server's. */
 export function serveOwnTools(options: OwnToolsOptions, client: Connect): Promise<void> {
-  const tools = OWN_TOOLS.map((make) => guarded(make(), options))
+  const tools = [
+    ...OWN_TOOLS.map((make) => make()).map((tool) => guarded(tool, run.bind(null, tool, options))),
+    ...sandboxedTools({ config: { modules: options.modules } }).map((tool) =>
+      guarded(tool, runSandboxed.bind(null, tool.name, options)),
+    ),
+  ]
   return serveTools(
     { info: { name: OWN_SERVER, version: packageVersion() }, instructions: systemPrompt, tools },
     client,

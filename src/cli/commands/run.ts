@@ -1,0 +1,76 @@
+import { Writable } from 'node:stream'
+import { StringDecoder } from 'node:string_decoder'
+import type { Command } from 'commander'
+import { loadConfig } from '../../config/load.ts'
+import { placesOf } from '../../guard/places.ts'
+import { resolveHome } from '../../home.ts'
+import { printable } from '../../printable.ts'
+import type { Bounds, Grant } from '../../sandbox/wasi/files/reach.ts'
+import { MAX_TIME_MS, type SomeLimits } from '../../sandbox/wasi/limits.ts'
+import { Program } from '../../sandbox/wasi/program.ts'
+import { runProgram } from '../../sandbox/wasi/run.ts'
+import { folderOptions } from '../folder-options.ts'
+import { wholeNumber } from '../options.ts'
+
+interface Options {
+  token?: string
+  timeMs?: number
+  memoryMib?: number
+  outputKib?: number
+  writeKib?: number
+}
+
+/** A pipe or a file gets the exact bytes. A terminal would act on them, so it gets text. */
+function outputTo(stream: NodeJS.WriteStream): Writable {
+  if (!stream.isTTY) return stream
+  const decoder = new StringDecoder()
+  return new Writable({ write: (bytes, _encoding, done) => stream.write(printable(decoder.write(bytes)), done) })
+}
+
+async function boundsOf(folders: Grant[]): Promise<Bounds | undefined> {
+  if (folders.length === 0) return undefined
+  const home = resolveHome()
+  const { places } = await placesOf({ home, config: await loadConfig(home) }, process.cwd())
+  return { folders, home, places }
+}
+
+function limitsIn({ timeMs, memoryMib, outputKib, writeKib }: Options): SomeLimits {
+  const bytes = (count: number | undefined, unit: number) => (count === undefined ? undefined : count * unit)
+  return {
+    timeMs,
+    memoryBytes: bytes(memoryMib, 2 ** 20),
+    outputBytes: bytes(outputKib, 1024),
+    writeBytes: bytes(writeKib, 1024),
+  }
+}
+
+export function define(command: Command): void {
+  const folders = folderOptions(command, 'the program')
+  command
+    .usage('<file> [options] [-- args…]')
+    .argument('<file>', 'a WASI preview 1 command')
+    .argument('[args...]', "the program's arguments")
+    .option('--token <file>', 'take folders and limits from this capability token; other flags can only narrow it')
+    .option('--time-ms <n>', 'stop it after this long (default: 5000)', wholeNumber(1, MAX_TIME_MS))
+    .option('--memory-mib <n>', 'cap its memory (default: 64)', wholeNumber(1, 4096))
+    .option('--output-kib <n>', 'cap its output (default: 8192)', wholeNumber(0, 2 ** 40))
+    .option('--write-kib <n>', 'cap what it writes to files (default: 65536)', wholeNumber(0, 2 ** 40))
+    .action(async (file: string, args: string[], options: Options) => {
+      const program = await Program.load(file)
+      const streams = { stdin: process.stdin, stdout: outputTo(process.stdout), stderr: outputTo(process.stderr) }
+      const run = async (granted: Grant[], limits: SomeLimits) =>
+        runProgram(program, { args, streams, limits, bounds: await boundsOf(granted) })
+      try {
+        const asked = { name: program.name, args, folders, limits: limitsIn(options) }
+        const { exitCode } =
+          options.token === undefined
+            ? await run(folders, asked.limits)
+            : await (await import('../../hosts/sandboxed/token-run.ts')).runWithToken(options.token, asked, run)
+        // A status has eight bits, and 256 must not read as success.
+        process.exitCode = Math.min(exitCode, 255)
+      } finally {
+        // Input that the program left unread would keep this process waiting.
+        process.stdin.destroy()
+      }
+    })
+}

@@ -1,0 +1,27 @@
+// Which folders a sandboxed program gets: those that a person named, those of a token, or what both allow.
+import { realpathSync, statSync } from 'node:fs'
+import { normalize } from 'node:path'
+import { isInside } from '../../effects/path-match.ts'
+import { GloveboxError, messageOf } from '../../errors.ts'
+import type { Permit } from '../../guard/api.ts'
+import type { Grant } from '../../sandbox/wasi/files/reach.ts'
+
+/** A folder that a person named. Links in its path are followed here, once, and never again. */
+export function grantOf(folder: string, writable: boolean): Grant {
+  try {
+    const path = realpathSync.native(folder)
+    if (!statSync(path).isDirectory()) throw new Error('It is a file. Grant the folder that holds it.')
+    return { path, writable, name: normalize(folder).replace(/(?<=.)\/$/, '') }
+  } catch (cause) {
+    throw new GloveboxError('ERR_USAGE', `${folder} is not a folder.`, { cause, hint: messageOf(cause) })
+  }
+}
+
+const isUnder = (path: string, folders: string[] = []): boolean => folders.some((folder) => isInside(path, folder))
+
+/** Nothing, if there is no token or it does not restrict files. */
+export const grantsOfPermit = (permit: Permit | undefined): Grant[] | undefined =>
+  permit?.read?.map((path) => ({ path, writable: isUnder(path, permit.write) }))
+
+export const permits = (permit: Permit | undefined, { path, writable }: Grant): boolean =>
+  !permit?.read || isUnder(path, writable ? permit.write : permit.read)
