@@ -5,17 +5,12 @@ import { loadSecret } from '../store/secret.ts'
 import type { Store } from '../store/store.ts'
 import { type Chain, ChainVerifier, checkTime, invalid } from '../tokens/chain.ts'
 import { keyFrom, type PrivateKey } from '../tokens/keys.ts'
-import { checkProof, type Subject } from '../tokens/proof.ts'
 import { leafOf, signRoot, type Terms, type Token } from '../tokens/token.ts'
 
 const ISSUED = 'issued/'
 const REVOKED = 'revoked/'
-const PROOFS = 'proof/'
 
-/** A spent proof is remembered past its end, in case another server's clock is behind or this one is set back. */
-const PROOF_MARGIN_MS = 10 * 60_000
-
-/** What tokens need beyond pure checks: the home's issuing key, and the record of revocations and spent proofs. */
+/** What tokens need beyond pure checks: the home's issuing key, and the record of revocations. */
 export class Authority {
   readonly #home: string
   readonly #store: Store
@@ -56,13 +51,6 @@ export class Authority {
     checkTime(chain, Date.now())
     const revocations = await Promise.all(chain.links.map(({ id }) => this.#store.read(REVOKED + id, 0)))
     if (revocations.some((entries) => entries.length > 0)) throw invalid('it has been revoked')
-  }
-
-  /** Throws unless the proof is the holder's, for this call, and has never been shown to any process before. */
-  async spend(chain: Chain, proof: string | undefined, subject: Subject): Promise<void> {
-    const { id, endsAt } = checkProof(chain, proof, subject, Date.now())
-    if (!(await this.#store.put(PROOFS + id, '', endsAt + PROOF_MARGIN_MS)))
-      throw new GloveboxError('ERR_TOKEN_INVALID', "The token's proof has been used before.")
   }
 
   /** Ends a token and all that were or will be derived from it. A second time changes nothing. */

@@ -6,30 +6,34 @@ import type { Reason } from '../policy/verdict.ts'
 import { fullName } from '../tokens/allowance.ts'
 import type { Chain } from '../tokens/chain.ts'
 import { objectionTo, type Permit, permitOf } from '../tokens/permit.ts'
-import { ADMIT, checkProof, prove } from '../tokens/proof.ts'
+import { ADMIT, checkProof, prove, type SpentProof } from '../tokens/proof.ts'
 import type { Call } from './api.ts'
 import type { Core, Seat } from './core.ts'
 import type { GroupState } from './group-state.ts'
 import { isBound, readGroup, updateSeat } from './groups.ts'
-import { share, type Tie } from './kinship.ts'
+import { share, type Tie, withKin } from './kinship.ts'
 
 /** What came of the token that a call was made with, or without. */
 export interface Bearer extends Tie {
   /** The tool's full name, as the holder called it. A hook may know its server by another name. */
   tool: string
   chain?: Chain | undefined
+  /** Its proof, which holds, and has yet to be spent. */
+  proof?: SpentProof | undefined
   /** Why the call is refused, whatever it does. */
   refusal?: Reason | undefined
 }
 
 const REQUIRED: Reason = { code: 'token-required', message: 'Calls here need a token, and this one has none.' }
 
+const REPLAYED: Reason = { code: 'token-invalid', message: "The token's proof has been used before." }
+
 export const isTokenFault = (error: unknown): error is GloveboxError =>
   error instanceof GloveboxError && error.code.startsWith('ERR_TOKEN_')
 
 export const holdersOf = (chain: Chain | undefined): string[] => chain?.links.map(({ holder }) => holder) ?? []
 
-/** Checks the chain, its standing and the proof, and spends the proof. */
+/** Checks the chain, the proof, and that no link has expired or been revoked. */
 export async function authenticate({ authority }: Core, { id, options }: Seat, call: Call): Promise<Bearer> {
   const { token } = options
   const tool = fullName(call)
@@ -37,26 +41,35 @@ export async function authenticate({ authority }: Core, { id, options }: Seat, c
   try {
     const chain = authority.chainOf(token)
     const subject = { session: id, call }
-    await Promise.all([
-      authority.checkStanding(chain),
-      authority.spend(chain, call.proof ?? prove(token, subject), subject),
-    ])
-    return { tool, session: id, holders: holdersOf(chain), chain }
+    const proof = checkProof(chain, call.proof ?? prove(token, subject), subject, Date.now())
+    await authority.checkStanding(chain)
+    return { tool, session: id, holders: holdersOf(chain), chain, proof }
   } catch (error) {
     if (!isTokenFault(error)) throw error
     return { tool, session: id, holders: [], refusal: { code: 'token-invalid', message: error.message } }
   }
 }
 
-/** For a call that joins a hook's session. Its own session is bound to tokens, or becomes so; the hook's does not. */
-export async function asGuest(core: Core, own: Seat, bearer: Bearer): Promise<Bearer> {
+/**
+ * Brings a bearer into a group: spends its proof, and ties the group to its holders. The events share an append with
+ * the decision, so of any number of processes that are shown one proof, only one sees it unspent.
+ */
+export async function present(core: Core, state: GroupState, { proof, ...bearer }: Bearer) {
+  const events = await share(core, state, bearer)
+  const seen = await withKin(core, state, bearer.holders)
+  if (proof && state.proofs?.has(proof.id)) return { seen, events, bearer: { ...bearer, refusal: REPLAYED } }
+  if (proof) events.push({ type: 'proved', ...proof })
+  return { seen, events, bearer }
+}
+
+/** For a call that joins a hook's session. Its own session spends the proof and is bound to tokens; the hook's is not. */
+export async function asGuest(core: Core, own: Seat, given: Bearer): Promise<Bearer> {
   if (!own.options.token)
-    return isBound((await readGroup(core, own.id)).state, own) ? { ...bearer, refusal: REQUIRED } : bearer
-  await updateSeat(core, own, async ({ state }) => ({
-    value: undefined,
-    events: (await share(core, state, bearer)).events,
-  }))
-  return { ...bearer, session: undefined }
+    return isBound((await readGroup(core, own.id)).state, own) ? { ...given, refusal: REQUIRED } : given
+  return updateSeat(core, own, async ({ state }) => {
+    const { bearer, events } = await present(core, state, given)
+    return { value: { ...bearer, session: undefined }, events }
+  })
 }
 
 /**

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache'
 import type { Taint } from '../policy/verdict.ts'
 import type { Store } from '../store/store.ts'
-import { Journal, type Step } from './journal.ts'
+import { Journal } from './journal.ts'
 
 /** As much of a session's reading as matters to those it may have passed it on to. */
 export interface Mark {
@@ -52,12 +52,12 @@ export class Families {
 
   /** True only if these are already one family. It asks nothing of the store, and so may miss that they are. */
   areOne(holders: readonly string[]): boolean {
-    return new Set(holders.map((holder) => this.#eldest(holder))).size <= 1
+    return this.#eldestOf(holders).length <= 1
   }
 
   async unite(holders: readonly string[]): Promise<void> {
     while (!this.areOne(holders)) {
-      const [low = '', ...others] = [...new Set(holders.map((holder) => this.#eldest(holder)))].sort()
+      const [low = '', ...others] = this.#eldestOf(holders).sort()
       await Promise.all(others.map(async (high) => this.#next.set(high, await this.#point(high, low))))
     }
   }
@@ -71,21 +71,25 @@ export class Families {
     }
   }
 
-  /** Adds to a family's mark, durably, and gives the mark as it then is. */
-  async raise(holder: string, mark: Mark): Promise<Mark> {
-    const current = await this.markOf(holder)
-    return exceeds(mark, current) ? this.change(holder, (latest) => worstOf(latest, mark)) : current
+  /** The worst of these holders' marks, with one look at each family that they are known to be in. */
+  async markOfAll(holders: readonly string[]): Promise<Mark> {
+    return (await Promise.all(this.#eldestOf(holders).map((holder) => this.markOf(holder)))).reduce(worstOf, UNMARKED)
   }
 
-  async change(holder: string, to: (mark: Mark) => Mark): Promise<Mark> {
+  /** Adds to a family's mark, durably. */
+  async raise(holder: string, mark: Mark): Promise<void> {
+    if (exceeds(mark, UNMARKED) && exceeds(mark, await this.markOf(holder)))
+      await this.change(holder, (latest) => worstOf(latest, mark))
+  }
+
+  async change(holder: string, to: (mark: Mark) => Mark): Promise<void> {
     for (;;) {
       const eldest = this.#eldest(holder)
-      const { mark, next } = await this.#journal.update(STREAMS + eldest, (family): Step<FamilyEvent, Family> => {
-        if (family.next !== undefined) return { value: family }
-        const changed = { mark: to(family.mark) }
-        return { value: changed, events: [changed] }
-      })
-      if (next === undefined) return mark
+      const next = await this.#journal.update(STREAMS + eldest, ({ mark, next }) => ({
+        value: next,
+        events: next === undefined ? [{ mark: to(mark) }] : [],
+      }))
+      if (next === undefined) return
       this.#next.set(eldest, next)
     }
   }
@@ -94,9 +98,13 @@ export class Families {
   #point(high: string, low: string): Promise<string> {
     return this.#journal.update(STREAMS + high, async ({ mark, next }) => {
       if (next !== undefined) return { value: next }
-      if (exceeds(mark, UNMARKED)) await this.raise(low, mark)
+      await this.raise(low, mark)
       return { value: low, events: [{ next: low }] }
     })
+  }
+
+  #eldestOf(holders: readonly string[]): string[] {
+    return [...new Set(holders.map((holder) => this.#eldest(holder)))]
   }
 
   #eldest(holder: string): string {

@@ -8,11 +8,10 @@ import type { Reason } from '../policy/verdict.ts'
 import { urlKey } from '../policy/words.ts'
 import type { ReceiptDraft } from '../store/store.ts'
 import type { Call, Confinement, Decision } from './api.ts'
-import { type Bearer, permitFor, refusalOf } from './bearer.ts'
+import { type Bearer, permitFor, present, refusalOf } from './bearer.ts'
 import type { Core, Seat } from './core.ts'
 import { digestOf } from './digest.ts'
 import { type Group, updateSeat } from './groups.ts'
-import { share } from './kinship.ts'
 import { park } from './requests.ts'
 import { type Setting, settingOf } from './setting.ts'
 import { situationOf } from './situation.ts'
@@ -46,10 +45,10 @@ const TOO_MANY: Reason = {
 const RELAYED: Reason = { code: 'relayed', message: "The host's hook has decided this call." }
 
 /** Decides a call, and records the decision before anyone can act on it. */
-export function decideCall(core: Core, seat: Seat, call: NumberedCall, bearer: Bearer): Promise<Decision> {
+export function decideCall(core: Core, seat: Seat, call: NumberedCall, presented: Bearer): Promise<Decision> {
   const withGrants = grantUser(core)
   return updateSeat(core, seat, async ({ id, state }, now) => {
-    const { seen, events } = await share(core, state, bearer)
+    const { bearer, seen, events } = await present(core, state, presented)
     const at = await caseOf(core, seat, call, { id, state: seen }, now)
     const effects = at.situation.call
 

@@ -70,13 +70,14 @@ export const isBound = ({ bound }: GroupState, { id, options: { parent } }: Seat
 
 /** Brings what a group has read, and its ties to tokens, into the group that it is about to join. */
 async function handOver(core: Core, group: Group, target: string, alsoBound: string[]): Promise<void> {
-  const { taint, family, bound = [] } = group.state
+  const { taint, family, bound = [], proofs = [] } = group.state
   const sessions = [...bound, ...alsoBound]
   const holders = family === undefined ? [] : [family]
   if (taint === 'clean' && sessions.length + holders.length === 0) return
   await updateGroup(core, target, async ({ state }) => {
-    const { events } = await share(core, state, { holders }, markOfGroup(group.state))
+    const events = await share(core, state, { holders }, markOfGroup(group.state))
     if (sessions.length > 0) events.push({ type: 'bound', sessions })
+    for (const [id, endsAt] of proofs) events.push({ type: 'proved', id, endsAt })
     if (taint !== 'clean') events.push(inheritance(group, 'what a sub-agent had read'))
     return { value: undefined, events }
   })

@@ -59,13 +59,13 @@ export async function admitResult(
   core: Core,
   seat: Seat,
   result: NumberedResult,
-  present: Presenter,
+  bearerIn: Presenter,
 ): Promise<Admitted> {
   const group = await readGroup(core, seat.id)
   // The gateway has read and wrapped it already; this is the hook seeing the same text go by.
   if (result.joins === undefined && group.state.calls.get(result.id)?.relay === 'admitted') return unchanged(result)
 
-  const arrival = await arrivalOf(core, seat, group, result, present(group.state))
+  const arrival = await arrivalOf(core, seat, group, result, bearerIn(group.state))
   const reading = await read(core, arrival)
   if (result.aside && !reading.taints) return unchanged(result)
 
@@ -178,7 +178,7 @@ async function record(
   }
   await Promise.all([
     updateSeat(core, seat, async ({ state }, now) => {
-      const { events } = await share(core, state, bearer, markOfResult(taints ? source : undefined, facts, now))
+      const events = await share(core, state, bearer, markOfResult(taints ? source : undefined, facts, now))
       return { value: undefined, events: [...events, event], receipts: [receipt] }
     }),
     taints && keepEvidence(core, group.id, id, reports),

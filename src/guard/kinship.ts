@@ -56,26 +56,26 @@ function marked(state: GroupState, mark: Mark): GroupState {
 /** A group's state with the taint of its family, and of these holders. It changes nothing. */
 export async function withKin({ families }: Kin, state: GroupState, holders: readonly string[] = []) {
   const kin = state.family === undefined ? holders : [state.family, ...holders]
-  const marks = await Promise.all(kin.map((holder) => families.markOf(holder)))
-  return marks.reduce(marked, state)
+  return kin.length === 0 ? state : marked(state, await families.markOfAll(kin))
 }
 
 /**
  * Ties a group to a token's holders, and passes what it has read, and what it is `reading`, on to its family.
- * Gives the events that record the tie, and the state by which to judge the group.
+ * Gives the events that record the tie.
  */
 export async function share(
   { families }: Kin,
   state: GroupState,
   { session, holders }: Tie,
   reading?: Mark,
-): Promise<{ seen: GroupState; events: GroupEvent[] }> {
+): Promise<GroupEvent[]> {
   const family = state.family ?? holders[0]
   const sessions = session === undefined || state.bound?.has(session) ? [] : [session]
   const isNews = family !== state.family || sessions.length > 0
   const events: GroupEvent[] = isNews ? [{ type: 'bound', sessions, family }] : []
-  if (family === undefined) return { seen: state, events }
+  if (family === undefined) return events
   await families.unite([family, ...holders])
   const own = markOfGroup(state)
-  return { seen: marked(state, await families.raise(family, reading ? worstOf(own, reading) : own)), events }
+  await families.raise(family, reading ? worstOf(own, reading) : own)
+  return events
 }

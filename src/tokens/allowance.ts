@@ -6,7 +6,7 @@ import { type ArgumentRules, loosenedArgument } from './arguments.ts'
 import { isAmong, isConstraint, isHost } from './constraint.ts'
 import { type Check, isCount, isFlag, listOf, recordOf, shape } from './shape.ts'
 
-/** Caps on one sandboxed call. They can only lower the sandbox's own. */
+/** Caps on one sandboxed call. */
 export interface TokenLimits {
   timeMs?: number
   memoryBytes?: number

@@ -14,6 +14,12 @@ export interface Subject {
   call: ToolCall
 }
 
+export interface SpentProof {
+  id: string
+  /** When it stops being accepted anyway, in milliseconds. */
+  endsAt: number
+}
+
 interface ProofClaims {
   jti: string
   iat: number
@@ -54,11 +60,8 @@ export function prove(token: Token, subject: Subject, now = Date.now()): string 
 
 const refused = (why: string) => new GloveboxError('ERR_TOKEN_INVALID', `The token's proof is not valid: ${why}.`)
 
-/**
- * Checks all but that the proof is new, and gives what the caller needs for that: an id that no other holder's proof
- * can have, and the time at which the proof stops being accepted anyway. Ids sort by time, so a store only appends.
- */
-export function checkProof({ leaf }: Chain, proof: string | undefined, subject: Subject, now: number) {
+/** Checks all but that the proof is new, and gives what the caller must remember in order to tell that. */
+export function checkProof({ leaf }: Chain, proof: string | undefined, subject: Subject, now: number): SpentProof {
   if (typeof proof !== 'string') throw refused('the call has none')
   const jws = split('proof', proof)
   if (!isSignedBy(jws, leaf.holder)) throw refused("it was not signed by the token's holder")
@@ -72,5 +75,5 @@ export function checkProof({ leaf }: Chain, proof: string | undefined, subject: 
   if (claims.aat_tool !== wanted.aat_tool || canonical(claims.hta) !== canonical(args))
     throw refused('it is for another call')
   if (Math.abs(now / 1000 - claims.iat) > CLOCK_SKEW_S) throw refused(`it is over ${CLOCK_SKEW_S} seconds from now`)
-  return { id: `${claims.iat} ${leaf.holder} ${claims.jti}`, endsAt: (claims.iat + CLOCK_SKEW_S) * 1000 }
+  return { id: claims.jti, endsAt: (claims.iat + CLOCK_SKEW_S) * 1000 }
 }

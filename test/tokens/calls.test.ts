@@ -156,6 +156,21 @@ describe('a proof', () => {
     expect(await attempt(await setUp({}, first.home))).toBe('token-invalid')
   })
 
+  test("stays spent when its session joins a parent, or its call a hook's session", async () => {
+    const { issue, open } = await setUp()
+    const token = await issue({ tools: ['clock'] })
+    const call = { ...CLOCK, server: 'time' }
+    const proved = () => ({ ...call, proof: prove(token, { session: 's', call }) })
+    const hooked = async () =>
+      (await open(undefined, 'hook', { host: 'claude-code' }).decide({ tool: 'mcp__time__clock' })).id
+    const [plain, joining, session] = [proved(), proved(), open(token, 's')]
+    expect(await outcomeOf(session, plain)).toBe('allow')
+    expect(await outcomeOf(session, { ...joining, joins: await hooked() })).toBe('allow')
+    expect(await outcomeOf(session, { ...plain, joins: await hooked() })).toBe('token-invalid')
+    for (const again of [plain, joining])
+      expect(await outcomeOf(open(token, 's', { parent: 'other' }), again)).toBe('token-invalid')
+  })
+
   test('is not taken for a replay when a busy session decides its call again', async () => {
     const first = await setUp()
     const token = await first.issue({ tools: ['clock'] })

@@ -174,7 +174,7 @@ describe('a proof', () => {
 
   test('holds whatever the order of the arguments', () => {
     const call = { tool: 'pay', args: { to: 'é', amount: 5 } }
-    expect(checkProof(chain, prove(child, subject), { session: 's', call }, NOW).id).toContain(child.key!.x)
+    expect(checkProof(chain, prove(child, subject), { session: 's', call }, NOW).endsAt).toBeGreaterThan(NOW)
   })
 
   test.each<[string, string | undefined]>([
