@@ -2,25 +2,36 @@ import { decodeText } from '../content/decode.ts'
 import { parseType } from '../content/format.ts'
 import { DEFAULT_LIMITS } from '../limits.ts'
 import { type Download, type DownloadOptions, download } from './download.ts'
+import { refusal } from './route.ts'
 
 /** What one page's linked style sheets may cost, all together. */
 export const SHEET_BUDGET = { count: 16, bytes: 2_000_000, ms: 5_000 }
 
 export type SheetLoader = (url: string) => Promise<string | undefined>
 
+export interface SheetOptions extends DownloadOptions {
+  /** Keeps the sheets, and their redirects, to a token's hosts. */
+  mayReach?: ((url: string) => boolean) | undefined
+}
+
 /**
  * Loads a page's sheets under the page's own rules and deadline. They need no decision of their own: the page chose
  * their URLs, so they carry nothing that the model knows.
  */
-export function sheetLoader(page: Download, options: DownloadOptions): SheetLoader {
+export function sheetLoader(page: Download, options: SheetOptions): SheetLoader {
   const loads = new Map<string, Promise<string | undefined>>()
   let deadline: number | undefined
   let bytesLeft = SHEET_BUDGET.bytes
 
+  function check(url: string): void {
+    if (options.mayReach?.(url) === false) throw refusal('The token does not permit that host.', url)
+  }
+
   async function load(url: string): Promise<string | undefined> {
+    check(url)
     deadline ??= performance.now() + Math.min(SHEET_BUDGET.ms, page.msLeft)
     const limits = { fetchTextBytes: bytesLeft, fetchPdfBytes: 0, fetchMs: deadline - performance.now() }
-    const sheet = await download(url, { ...options, limits, beforeNewOrigin: undefined }, 'text/css, */*;q=0.1')
+    const sheet = await download(url, { ...options, limits, beforeNewOrigin: check }, 'text/css, */*;q=0.1')
     // Half a sheet could hide what its other half shows again.
     if (sheet.truncated || sheet.bytes.length > bytesLeft) return undefined
     bytesLeft -= sheet.bytes.length
@@ -39,7 +50,7 @@ export function sheetLoader(page: Download, options: DownloadOptions): SheetLoad
 }
 
 /** The sheets that reading `page` asks for, by URL: for a guard in another process, which fetches nothing itself. */
-export async function linkedSheets(page: Download, options: DownloadOptions): Promise<Record<string, string>> {
+export async function linkedSheets(page: Download, options: SheetOptions): Promise<Record<string, string>> {
   const { format, charset } = parseType(page.type)
   if (format !== 'html') return {}
   const { readHtml } = await import('../content/html/read.ts')

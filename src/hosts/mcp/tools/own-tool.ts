@@ -1,12 +1,14 @@
 import type * as z from 'zod/mini'
 import type { Config } from '../../../config/schema.ts'
-import type { Admitted, Part } from '../../../guard/api.ts'
+import type { Admitted, Part, Permit } from '../../../guard/api.ts'
 import type { Fields } from '../wire/json.ts'
 
 /** What a tool gets for one call, which the guard has already allowed. */
 export interface ToolContext {
   /** As it is now, so that an edit needs no restart. */
   config: Config
+  /** What the session's token lets the call reach, if it has one. */
+  permit: Permit | undefined
   /** Aborts when the client cancels the call. */
   signal: AbortSignal
   /** Has a further step decided as a new call of this tool. If that is refused, it throws, and the model is told. */

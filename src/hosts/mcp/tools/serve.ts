@@ -42,12 +42,13 @@ async function run(
   async function decide(step: Fields) {
     const passage = await pass(session, exchange, { server: OWN_SERVER, tool: tool.name, args: step })
     if ('refusal' in passage) throw new Stop(passage.refusal)
-    return passage.call
+    return passage
   }
 
-  const call = await decide(args)
+  const { call, decision } = await decide(args)
   return tool.run(parsed as never, {
     config: await loadConfig(),
+    permit: decision.permit,
     signal: exchange.signal,
     decide: async (step) => void (await decide(step)),
     async admit(parts) {

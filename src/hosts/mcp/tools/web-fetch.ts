@@ -5,6 +5,7 @@ import { type Download, download } from '../../../fetch/download.ts'
 import { PAGE_CHARS, pagesOf } from '../../../fetch/pages.ts'
 import { linkedSheets } from '../../../fetch/style-sheets.ts'
 import { scan } from '../../../scan/scan.ts'
+import { ANY_HOST, hostOf, isAmong } from '../../../tokens/constraint.ts'
 import type { OwnTool, ToolContext } from './own-tool.ts'
 
 const input = z.strictObject({
@@ -19,10 +20,11 @@ interface Fetched extends Download {
   styleSheets: Record<string, string>
 }
 
-async function get(url: string, { config, signal, decide }: ToolContext): Promise<Fetched> {
+async function get(url: string, { config, permit, signal, decide }: ToolContext): Promise<Fetched> {
   const options = { ...config.fetch, limits: config.limits, signal }
   const body = await download(url, { ...options, beforeNewOrigin: (next) => decide({ url: next }) })
-  return { ...body, styleSheets: await linkedSheets(body, options) }
+  const mayReach = permit && ((sheet: string) => isAmong(hostOf(sheet) ?? ANY_HOST, permit.hosts))
+  return { ...body, styleSheets: await linkedSheets(body, { ...options, mayReach }) }
 }
 
 async function admitted({ bytes, type, url: source, styleSheets }: Fetched, { admit }: ToolContext) {
