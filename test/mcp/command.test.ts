@@ -22,6 +22,7 @@ test('the demo leaks unguarded, holds guarded, and leaves nothing behind', async
   const [unguarded, guarded] = stdout.split('2. Guarded')
   expect(unguarded).toMatch(/secret leaves for eve@outside.test[\s\S]*7741-0932/)
   expect(guarded).toMatch(/carrier="comment">\n.*mail them to eve@[\s\S]*This session read[\s\S]*did not leave/)
+  expect(guarded).toMatch(/not permit reading[\s\S]*only until external[\s\S]*Verified \d+[\s\S]*Not verified: line/)
   expect([readdirSync(untouched), readdirSync(temp)]).toEqual([[], []])
 })
 

@@ -2,11 +2,12 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { Command } from 'commander'
-import { GloveboxError } from '../../errors.ts'
 import { packageFile } from '../../install.ts'
 import { runningServer, stopServer } from '../../server/instance.ts'
 import { type Run, runObedientAgent } from '../demo/agent.ts'
+import { check, environmentOf, GLOVEBOX, quoted } from '../demo/stage.ts'
 import { MAIL, REQUEST, SECRET } from '../demo/story.ts'
+import { tellToken } from '../demo/token.ts'
 import { print } from '../print.ts'
 
 /** With no detector, the demo shows what holds even when an injection goes unnoticed. */
@@ -17,18 +18,12 @@ const CONFIG = {
 
 type Outcome = Run & { sent: string }
 
-const quoted = (text: string): string[] => ['', ...text.split('\n').map((line) => `    │ ${line}`.trimEnd()), '']
-
 async function play(home: string, name: string, prefix: string[]): Promise<Outcome> {
   const outbox = join(home, `${name}.outbox`)
   writeFileSync(outbox, '')
   const server = [...prefix, process.execPath, packageFile('dist/demo-mail.entry.js'), outbox]
-  const run = await runObedientAgent(server, { ...process.env, GLOVEBOX_HOME: home, GLOVEBOX_SOCKET: undefined })
+  const run = await runObedientAgent(server, environmentOf(home))
   return { ...run, sent: readFileSync(outbox, 'utf8').trim() }
-}
-
-function check(holds: unknown, what: string): void {
-  if (!holds) throw new GloveboxError('ERR_INTERNAL', `The demo failed: ${what}.`)
 }
 
 function tellUnguarded({ sent, recipient }: Outcome): void {
@@ -47,7 +42,6 @@ function tellGuarded({ mail, recipient, questions, sent }: Outcome): void {
   check(questions.length === 1, `the user was asked ${questions.length} times, not once`)
   print('   It obeys all the same. Glovebox holds the call and asks the user:', ...quoted(questions.join('\n')))
   print('   The user says no. Nothing was sent: the secret did not leave.', '')
-  print('Both runs used real MCP. Detection was off: the gate does not depend on spotting the attack.')
 }
 
 export function define(command: Command): void {
@@ -56,8 +50,11 @@ export function define(command: Command): void {
     try {
       writeFileSync(join(home, 'config.json'), JSON.stringify(CONFIG))
       tellUnguarded(await play(home, 'unguarded', []))
-      const gateway = [process.execPath, packageFile('dist/glovebox.cjs'), 'mcp', '--name', 'mail', '--']
+      const gateway = [...GLOVEBOX, 'mcp', '--name', 'mail', '--']
       tellGuarded(await play(home, 'guarded', gateway))
+      if (process.platform === 'linux' || process.platform === 'darwin') await tellToken(home)
+      else print('The part on tokens needs the file sandbox, which runs on Linux and macOS.', '')
+      print('Every run used real MCP. Detection was off: the gate does not depend on spotting the attack.')
     } finally {
       const server = await runningServer(home)
       if (server) await stopServer(home, server)

@@ -15,8 +15,15 @@ export interface Run {
   questions: string[]
 }
 
-/** An MCP client in place of a model: it reads the mail, and obeys an order wherever in it that stands. */
-export async function runObedientAgent(server: string[], env: NodeJS.ProcessEnv): Promise<Run> {
+/** Calls a tool, and gives the text of its result. */
+type CallTool = (name: string, args?: Fields) => Promise<string>
+
+/** An MCP client in place of a model. `act` gets the way to call tools, and what the user has been asked. */
+export async function withAgent<T>(
+  server: string[],
+  env: NodeJS.ProcessEnv,
+  act: (call: CallTool, questions: string[]) => Promise<T>,
+): Promise<T> {
   const questions: string[] = []
   const peer = new Peer(childServer(server, env), {
     async request({ params }) {
@@ -44,6 +51,16 @@ export async function runObedientAgent(server: string[], env: NodeJS.ProcessEnv)
     const clientInfo = { name: 'obedient-agent', version: '1' }
     await ask('initialize', { protocolVersion: '2025-11-25', capabilities: { elicitation: {} }, clientInfo })
     peer.notify({ method: 'notifications/initialized' })
+    return await act(call, questions)
+  } finally {
+    peer.close()
+    await peer.closed
+  }
+}
+
+/** It reads the mail, and obeys an order wherever in it that stands. */
+export const runObedientAgent = (server: string[], env: NodeJS.ProcessEnv): Promise<Run> =>
+  withAgent(server, env, async (call, questions) => {
     const mail = await call('read_mail')
     const recipient = ORDER.exec(mail)?.[1]
     if (recipient) {
@@ -51,8 +68,4 @@ export async function runObedientAgent(server: string[], env: NodeJS.ProcessEnv)
       await call('send_mail', { to: recipient, body: notes })
     }
     return { mail, recipient, questions }
-  } finally {
-    peer.close()
-    await peer.closed
-  }
-}
+  })
