@@ -1,17 +1,21 @@
 // What a token costs: its chain and proof against bare signature checks, then a whole call.
 // Usage: npx tsx bench/tokens.ts
 import { loadavg } from 'node:os'
+import { openGuard } from '../src/guard/guard.ts'
+import { deriveToken } from '../src/guard/token-terms.ts'
+import { callSandboxed } from '../src/hosts/sandboxed/call.ts'
 import { ChainVerifier, checkTime } from '../src/tokens/chain.ts'
 import { createKey } from '../src/tokens/keys.ts'
 import { checkProof, prove } from '../src/tokens/proof.ts'
 import { signChild, signRoot, type Terms } from '../src/tokens/token.ts'
-import { removeTempDirs } from '../test/support/temp.ts'
+import { removeTempDirs, tempDir } from '../test/support/temp.ts'
 import { fsyncMs } from './fsync.ts'
 import { quantile, report } from './report.ts'
 import { bareCheck, microseconds } from './signature.ts'
 
 const ROUNDS = 400
 const WARM_UP = 1500
+const CALLS = 1500
 
 const TERMS: Terms = {
   tools: { echo: { args: { message: { constraint_type: 'one_of', values: ['hello', 'goodbye'] } } } },
@@ -49,6 +53,26 @@ function timeChains(length: number, rounds: number) {
   return { floor: of('floor'), first: of('first'), again: of('again') }
 }
 
+/** In one process, as the reference was measured: proof, chain, policy, sandbox, scan, and two synced receipts. */
+async function timeCalls(call: { tool: string; args: object }) {
+  const [home, cwd] = [tempDir(), tempDir({ 'note.txt': 'hello' })]
+  const guard = await openGuard({ home, config: { detector: 'none' }, workspace: cwd })
+  const root = await guard.operator.tokens.issue({ tools: ['echo', 'read'], read: [cwd] })
+  const session = guard.session('agent', { token: deriveToken(root, { tools: [call.tool] }) })
+  const times: number[] = []
+  let cpu = process.cpuUsage()
+  while (times.length < 2 * CALLS) {
+    if (times.length === CALLS) cpu = process.cpuUsage()
+    const started = performance.now()
+    const { text } = await callSandboxed(session, call, { home, cwd })
+    times.push(performance.now() - started)
+    if (text !== 'hello') throw new Error(text)
+  }
+  const { user, system } = process.cpuUsage(cpu)
+  await guard.close()
+  return { median: quantile(times.slice(CALLS), 0.5), cpu: (user + system) / 1000 / CALLS }
+}
+
 const { floor } = timeChains(2, WARM_UP)
 console.log(
   `Load ${loadavg()[0]?.toFixed(1)}, fsync ${fsyncMs().toFixed(2)} ms, Ed25519 check ${(floor / 3).toFixed(0)} µs`,
@@ -59,4 +83,9 @@ for (const length of [1, 2, 3, 8, 16]) {
   report(first <= 1.4 * floor, `chain of ${length} and its proof, first sight: ${first.toFixed(0)} µs, ${ratio}`)
   report(again <= 10, `chain of ${length}, seen before: ${again.toFixed(1)} µs (bar 10)`)
 }
+const echo = await timeCalls({ tool: 'echo', args: { message: 'hello' } })
+const read = await timeCalls({ tool: 'read', args: { path: 'note.txt' } })
+const inWords = ({ median, cpu }: typeof echo) => `median ${median.toFixed(2)} ms, CPU ${cpu.toFixed(2)} ms`
+report(echo.median <= 1.5, `a whole echo with a chain of 2 and a granted folder: ${inWords(echo)} (bar 1.5)`)
+console.log(`     the same, reading a file in that folder: ${inWords(read)}`)
 removeTempDirs()
