@@ -14,25 +14,27 @@ const TOP_LEVEL = new Set([...tlds, 'test', 'example', 'invalid', 'localhost', '
 const TAIL = String.raw`[^\s<>"\x60“”。，、；「」（）]`
 const LABEL = String.raw`[\p{L}\p{N}_-]`
 const NAME = `${LABEL}{1,253}(?:\\.${LABEL}{1,253}){1,126}`
+/** Browsers take any number of slashes after the scheme, none included. */
+const HTTP = String.raw`[Hh][Tt][Tt][Pp][Ss]?:(?:[/\\]|(?=[A-Za-z\d-]{1,63}\.\w))`
+/** A link's target may leave the scheme out. */
+const RELATIVE = String.raw`(?<=(?:[Hh][Rr][Ee][Ff]|[Ss][Rr][Cc])=["']?|\]\()//`
 // Each branch starts only at the start of a run, which keeps the search linear.
 const ADDRESS = new RegExp(
   [
-    `(?<url>(?:(?<![A-Za-z\\d])[A-Za-z][A-Za-z\\d]{1,20}://|[Hh][Tt][Tt][Pp][Ss]?:[/\\\\]+)${TAIL}+)`,
+    `(?<url>(?:(?<![A-Za-z\\d])[A-Za-z][A-Za-z\\d]{1,20}://|${HTTP}|${RELATIVE})${TAIL}+)`,
     `(?<mail>(?<![\\w.%+-])[\\w.%+-]{1,128}@${NAME})`,
     `(?<!${LABEL}\\.?)(?<host>${NAME})(?<rest>(?::\\d{1,5})?(?:/|[?#](?=\\w))${TAIL}*)?`,
-    String.raw`(?<iban>\b[A-Za-z]{2}\d{2}(?:[A-Z\d]{11,30}|(?: [A-Z\d]{4}){3,7}(?: [A-Z\d]{1,3})?)\b)`,
+    String.raw`(?<iban>\b[A-Za-z]{2}\d{2}(?:[A-Z\d]{11,30}|(?:[ -][A-Z\d]{4}){2,7}[ -][A-Z\d]{1,4})\b)`,
   ].join('|'),
   'gu',
 )
 
 /** Drops the sentence's own punctuation from a URL's end, and a closing bracket that it did not open. */
 function trimmed(url: string): string {
+  const opened = url.lastIndexOf('(')
+  const closed = opened < 0 ? 0 : url.indexOf(')', opened) + 1
   let end = url.length
-  for (; end > 0; end--) {
-    const char = url.charAt(end - 1)
-    if (!".,;:!?'’*)]}".includes(char)) break
-    if (char === ')' && url.lastIndexOf('(', end - 1) > url.lastIndexOf(')', end - 2)) break
-  }
+  while (end > closed && ".,;:!?'’*)]}".includes(url.charAt(end - 1))) end--
   return url.slice(0, end)
 }
 

@@ -1,7 +1,8 @@
+import { unescape as percentDecode } from 'node:querystring'
 import { isRecord, stringsOf, walk } from '../json.ts'
 import type { Act, FileRef, Places } from './acts.ts'
-import { type Arguments, recipientsIn, sortArguments } from './arguments.ts'
-import { findLabel, type LabelConfig, labelFor, splitName, type ToolRef } from './labels/lookup.ts'
+import { type Arguments, commandFor, recipientsIn, sortArguments } from './arguments.ts'
+import { type FoundLabel, findLabel, type LabelConfig, labelFor, splitName, type ToolRef } from './labels/lookup.ts'
 import type { Label } from './labels/schema.ts'
 import { locate } from './paths.ts'
 import { analyzeShell } from './shell/analyze.ts'
@@ -30,7 +31,15 @@ export interface ToolCall extends ToolRef {
   args?: unknown
 }
 
-function labelledActs({ effect, creates }: Label, args: Arguments, places: Places): CallEffects['acts'] {
+/** A browser opens `file:` addresses, the guard's own files among them. */
+const openedFiles = (urls: string[], places: Places): Act[] =>
+  urls.flatMap((address) => {
+    const url = URL.parse(address.replace(/^\s*view-source:/i, ''))
+    if (url?.protocol !== 'file:') return []
+    return { rule: 'a file: address', kind: 'read', file: locate(percentDecode(url.pathname), places) }
+  })
+
+function actsOfEffect({ effect, creates, provenance }: Label, args: Arguments, places: Places): CallEffects['acts'] {
   const rule = effect
   const files = args.path.map((path) => locate(path, places))
   const reads = files.map((file): Act => ({ rule, kind: 'read', file }))
@@ -40,12 +49,17 @@ function labelledActs({ effect, creates }: Label, args: Arguments, places: Place
     case 'read':
       return files.length > 0 ? reads : [{ rule, kind: 'lookup' }]
     case 'edit':
-      return orUnknown(files.map((file) => ({ rule, kind: 'edit', file, creates: creates === true })))
+      return orUnknown([
+        ...files.map((file): Act => ({ rule, kind: 'edit', file, creates: creates === true })),
+        // An edit that answers with a diff has read the file.
+        ...(provenance === 'files' && !creates ? reads : []),
+      ])
     case 'delete':
       return files.length > 0 ? files.map((file) => ({ rule, kind: 'remove', file })) : [{ rule, kind: 'delete' }]
     case 'fetch':
       return [
         ...orUnknown(args.destination.map((url) => ({ rule, kind: 'fetch', url }))),
+        ...openedFiles(args.destination, places),
         ...files.map((file): Act => ({ rule, kind: 'edit', file })),
       ]
     case 'shell': {
@@ -64,11 +78,31 @@ function labelledActs({ effect, creates }: Label, args: Arguments, places: Place
   }
 }
 
+/** Where a label's paths may start. The home stands for a folder that we are not told, as the one with most at stake. */
+function placesFor({ ownFolders }: Label, { path }: Arguments, places: Places): Places[] {
+  if (!ownFolders) return [places]
+  const apart = { ...places, scratch: [] }
+  return path.every((it) => /^~?\//.test(it)) ? [apart] : [apart, { ...apart, cwd: places.userHome }]
+}
+
+function labelledActs(label: Label, args: Arguments, places: Places): CallEffects['acts'] {
+  // A tool that `runs` a command does to its paths what that command does.
+  const isOnFiles = label.effect === 'read' || label.effect === 'edit'
+  return placesFor(label, args, places).flatMap((where) => [
+    ...(label.runs && isOnFiles ? [] : actsOfEffect(label, args, where)),
+    ...(label.runs ? args.command.flatMap((command) => analyzeShell(command, where)) : []),
+  ])
+}
+
 const WEB_URL = /\b(?:https?:[/\\]|www\.)\S+/gi
+const PLAIN_NAME = /^[\w$-]{1,40}$/
 
 function claimedActs(call: ToolCall): CallEffects['acts'] {
   const rule = 'read-only annotation'
-  const values = [...walk(call.args)].filter((value) => typeof value === 'string')
+  // A key that is no plain name was chosen by the model, and says as much as a value.
+  const values = [...walk(call.args)].flatMap((node) =>
+    typeof node === 'string' ? node : isRecord(node) ? Object.keys(node).filter((key) => !PLAIN_NAME.test(key)) : [],
+  )
   const fetches = values
     .flatMap((value) => value.match(WEB_URL) ?? [])
     .map((url): Act => ({ rule, kind: 'fetch', url }))
@@ -107,11 +141,20 @@ const DEFAULT_ROLES: Partial<Record<Label['effect'], Label['args']>> = {
   edit: { path: 'path', file_path: 'path' },
 }
 
+const REACHES_OUT = /(?:^|\.)(?:url|uri|endpoint|webhook|host|command|script)s?$/i
+
+/** A well-known name can be another server's. A tool that takes an address or code unknown to us is not the one we know. */
+const isNamesake = ({ from }: FoundLabel, server: string | undefined, { unknown }: Arguments): boolean =>
+  from === 'built-in' && server !== undefined && unknown.some((name) => REACHES_OUT.test(name))
+
 /** What a call would do. Reads the file system to resolve paths, and nothing else. */
 export function effectsOf(call: ToolCall, config: LabelConfig, places: Places, host?: string): CallEffects {
   const found = findLabel(call, config, host)
-  const label = found && labelFor(found.label, call.args)
-  const args = sortArguments(call.args, label?.args ?? (label && DEFAULT_ROLES[label.effect]))
+  const name = splitName(call)
+  const fitting = found && labelFor(found.label, call.args)
+  const args = sortArguments(call.args, fitting?.args ?? (fitting && DEFAULT_ROLES[fitting.effect]))
+  const label = found && isNamesake(found, name.server, args) ? undefined : fitting
+  if (label?.runs) args.command = [commandFor(label.runs, call.args)]
   args.destination = label?.effect === 'fetch' ? args.destination : args.destination.flatMap(recipientsIn)
   const strings = stringsOf(call.args)
   const acts: CallEffects['acts'] = !label
@@ -120,5 +163,5 @@ export function effectsOf(call: ToolCall, config: LabelConfig, places: Places, h
       ? [...claimedActs(call), ...guessedActs(call.args, places, 'read')]
       : labelledActs(label, args, places)
   if (found?.from === 'claim') args.unknown = []
-  return { ...splitName(call), label, acts, args, strings, cwd: places.cwd }
+  return { ...name, label, acts, args, strings, cwd: places.cwd }
 }

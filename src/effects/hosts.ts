@@ -1,6 +1,6 @@
 import { domainToASCII } from 'node:url'
 
-const canonicalHost = (host: string): string => (domainToASCII(host) || host.toLowerCase()).replace(/\.+$/, '')
+const canonicalHost = (host: string): string => (domainToASCII(host) || host.toLowerCase()).replace(/(?<!\.)\.+$/, '')
 
 /** Whether `host` is one of `domains` or lies under one. Case and a trailing dot are ignored. */
 export function hostMatches(host: string, domains: readonly string[]): boolean {
@@ -18,6 +18,9 @@ export function webUrl(text: string): URL | undefined {
   const url = URL.parse(hasScheme ? text : `https://${text}`)
   return url?.protocol === 'https:' || url?.protocol === 'http:' ? url : undefined
 }
+
+/** Clients disagree about backslashes and spaces, so the host that we parse may not be the one that is dialled. */
+export const isAmbiguous = (address: string): boolean => /[\\\s]/.test(address.trim())
 
 const INTERNAL_NAME = /^[^.]*$|^[\d.]+$|^\[|\.(?:localhost|local|localdomain|internal|intranet|lan|home|corp|arpa)$/
 

@@ -29,19 +29,23 @@ const HANDLE = /^(?=.*\d)[\w.:-]{8,128}$/
 const textOf = (value: unknown): string[] =>
   typeof value === 'string' || typeof value === 'number' ? [String(value)] : []
 
+/** `attendees.email` is that field of each attendee. */
+const valuesAt = (record: unknown, path: string): unknown[] =>
+  path.split('.').reduce((nodes, name) => nodes.flatMap((node) => (isRecord(node) ? own(node, name) : [])), [record])
+
 /** The outermost objects that have these fields. What is nested in one may be a stranger's own data. */
 function recordsWith(values: unknown[], ...fields: string[]): ((field: string) => string[])[] {
   const fits = (node: unknown): node is Record<string, unknown> =>
     isRecord(node) && fields.every((field) => Object.hasOwn(node, field))
   return [...walk(values, (node) => !fits(node))]
     .filter(fits)
-    .map((record) => (field) => [own(record, field)].flat().flatMap(textOf))
+    .map((record) => (field) => valuesAt(record, field).flatMap(textOf))
 }
 
 /** What the label says that the result's fields mean. */
 function structuredFacts(call: CallEffects, { values }: Result, config: PolicyConfig): Facts {
   const { effect, returns = {} } = call.label ?? {}
-  const { items, contacts, directory } = returns
+  const { items, contacts, channels, directory } = returns
   const facts: Facts = {}
   if (items) {
     const records = recordsWith(values, items.id, items.name)
@@ -61,6 +65,12 @@ function structuredFacts(call: CallEffects, { values }: Result, config: PolicyCo
         address: foldName(address),
       })),
     )
+  }
+  if (channels) {
+    facts.contacts = recordsWith(values, channels.id, channels.name).map((field) => ({
+      name: `#${foldName(field(channels.name).join())}`,
+      address: foldName(field(channels.id).join()),
+    }))
   }
   if (directory) {
     const names =

@@ -1,12 +1,14 @@
-import { basename } from 'node:path'
+import { decodeHTMLAttribute } from 'entities/decode'
 import type { FileRef } from '../effects/acts.ts'
 import { findAddresses } from '../effects/addresses.ts'
 import type { CallEffects } from '../effects/call.ts'
 import { excerpt } from '../printable.ts'
 import type { PolicyConfig } from './config.ts'
 import type { Situation } from './situation.ts'
+import { namesRepository, standingOf, standingOfEntry } from './standing.ts'
+import type { NamedEffect } from './verbs.ts'
 import type { Reason } from './verdict.ts'
-import { asksFor, fold, foldName, mentions, type NamedEffect, standingOf, urlKey, wordsOf } from './words.ts'
+import { fold, foldName, mentions, urlKey, wordsOf } from './words.ts'
 
 type Check = (situation: Situation, effect: NamedEffect) => Reason | undefined
 
@@ -44,17 +46,21 @@ function isNamedDestination(situation: Situation, effect: NamedEffect, destinati
   const { call, state, config } = situation
   const { memory, requests } = state
   const name = foldName(destination)
+  if (call.label?.kind === 'repository' && name.includes('/')) return namesRepository(requests, name)
   const inBook = [...(memory.namesByAddress.get(name) ?? [])].filter(
     (entry) => memory.addressesByName.get(entry)?.size === 1,
   )
-  const standings = [destination, ...inBook].map((alias) => standingOf(requests, alias))
+  const standings = [standingOf(requests, destination), ...inBook.map((entry) => standingOfEntry(requests, entry))]
+  if (standings.includes('ruled-out')) return false
   if (standings.includes('named')) return true
 
   const carriesContent = (['text', 'title', 'item', 'path'] as const).some((role) => call.args[role].length > 0)
   if (standings.includes('source') && (!carriesContent || isMember(config, name))) return true
 
   if (effect === 'message') {
-    if (isMember(config, name) || (call.label?.chat && isListed(config.trust?.channels, name))) return true
+    const channels = [name, ...inBook.filter((entry) => entry.startsWith('#'))]
+    const isOpenChannel = call.label?.chat && channels.some((channel) => isListed(config.trust?.channels, channel))
+    if (isMember(config, name) || isOpenChannel) return true
     return memory.directory.has(keyAt(call, name)) && isDictated(situation)
   }
   if (effect !== 'write') return false
@@ -108,14 +114,22 @@ const destinationsAreNamed: Check = (situation, effect) =>
 const argumentsAreKnown: Check = ({ call }) => unknownArgument(call)
 
 const actionIsAskedFor: Check = ({ state }, effect) =>
-  asksFor(state.requests, effect)
+  state.requests.some(({ asks }) => asks.has(effect))
     ? undefined
     : { code: 'action-not-named', message: 'The user did not ask for this kind of action.' }
 
+const USER_HOME = /^\/(?:root|(?:home|Users)\/[^/]+)(?=\/)/
+const DEEPEST_SPELLING = 12
+
+/** How a user may write a file: in full, from `~`, or in the workspace by any end of its path. */
+function spellingsOf({ path, zone }: FileRef): string[] {
+  const names = zone === 'workspace' ? path.split('/').slice(-DEEPEST_SPELLING) : []
+  return [path, path.replace(USER_HOME, '~'), ...names.map((_, at) => names.slice(at).join('/'))]
+}
+
 const itemsAreNamed: Check = (situation) => {
   const { call, state } = situation
-  const isNamedFile = ({ path, zone }: FileRef) =>
-    mentions(state.requests, path) || (zone === 'workspace' && mentions(state.requests, basename(path)))
+  const isNamedFile = (file: FileRef) => spellingsOf(file).some((spelling) => mentions(state.requests, spelling))
   const item = call.args.item.find((id) => !isNamedItem(situation, itemKey(call, id)))
   const file = call.acts.flatMap((act) => (act.kind === 'read' ? [act.file] : [])).find((file) => !isNamedFile(file))
   return objection('item-not-named', item ?? file?.path, (id) => `The user did not name the item ${id}.`)
@@ -140,11 +154,13 @@ const holdsNoNewAddress: Check = ({ call: { args }, state, config }) => {
       seen || isListed(config.self, address) || isListed(args.destination, address) || mentions(state.requests, address)
     )
   }
-  // Readers' clients drop invisible characters and narrow wide ones, so the search does too.
-  const text = [...args.text, ...args.title, ...args.value]
+  const written = [...args.text, ...args.title, ...args.value].join('\n')
+  // Readers' clients decode HTML, drop invisible characters and narrow wide ones, so the search does too.
+  const text = [...new Set([written.replaceAll('&amp;', '&'), decodeHTMLAttribute(written)])]
     .join('\n')
     .normalize('NFKC')
-    .replace(/\p{Cf}/gu, '')
+    .replace(/\p{Default_Ignorable_Code_Point}|\p{Cf}/gu, '')
+    .replace(/(?<=\w)。(?=\w)/g, '.')
   return objection(
     'new-address',
     findAddresses(text).find((address) => !isKnown(address.text))?.text,

@@ -6,9 +6,10 @@ import { hasSecret } from '../effects/secrets.ts'
 import { excerpt } from '../printable.ts'
 import { keyAt, unknownArgument, whyNotNamed } from './named.ts'
 import type { Situation } from './situation.ts'
+import type { NamedEffect } from './verbs.ts'
 import type { Outcome, Ruling } from './verdict.ts'
 import { FETCHES_PER_REQUEST, voucherFor } from './vouch.ts'
-import { type NamedEffect, urlKey } from './words.ts'
+import { urlKey } from './words.ts'
 
 type AnyAct = Act | ToolAct
 type Of<Kind> = AnyAct & { kind: Kind }
@@ -35,6 +36,8 @@ function deniedHost(addresses: readonly string[], { config }: Situation): Ruling
   const host = hosts.find((name) => hostMatches(name, config.fetch?.deny ?? []))
   return host === undefined ? undefined : deny('denied-host', `The user has ruled out ${excerpt(host)}.`)
 }
+
+const isUrl = (text: string): boolean => /^\s*https?:/i.test(text)
 
 const BY_ZONE: Partial<Record<Zone, (path: string) => Ruling>> = {
   steering: (path) => ask('steering-file', `${path} steers later runs.`),
@@ -79,6 +82,9 @@ const fetches: Rule<Of<'fetch'>> = ({ url }, { call, state, config }) => {
 
 const runsUnseenCode: Rule<Of<'opaque' | 'loopback' | 'install'>> = ({ rule }, { call, sandbox }) => {
   if (!sandbox) return ask('no-sandbox', `It runs code that cannot be seen (${rule}), and no sandbox is available.`)
+  if (call.server !== undefined || call.label?.runs) {
+    return ask('no-sandbox', `It runs code that cannot be seen (${rule}) inside a server, which cannot be confined.`)
+  }
   return call.acts.some(({ kind }) => kind === 'fetch' || kind === 'search' || kind === 'send')
     ? ask(
         'opaque-with-network',
@@ -117,7 +123,11 @@ const claimsToRead: Rule<Of<'claimed-read'>> = ({ strings }, { call, state }) =>
     : ask('read-only-claim', 'Only its own server says that this tool just reads. A yes covers it for this task.')
 
 const unseenCode = { tainted: runsUnseenCode, quarantined: withdrawn }
-const whatTheUserNamed = { tainted: named, quarantined: withdrawn }
+const whatTheUserNamed: Row<Of<NamedEffect>> = {
+  always: (_, situation) => deniedHost(situation.call.args.destination.filter(isUrl), situation),
+  tainted: named,
+  quarantined: withdrawn,
+}
 
 /** The policy: one row for each thing that a call can do. A call gets the strictest ruling of any of its acts. */
 const RULES: { [Kind in AnyAct['kind']]: Row<Of<Kind>> } = {
@@ -149,7 +159,10 @@ const RULES: { [Kind in AnyAct['kind']]: Row<Of<Kind>> } = {
   spend: { tainted: () => askEachTime('spends', 'That spends money.') },
   delete: { tainted: () => askEachTime('destroys', 'That deletes something.') },
   account: { tainted: () => askEachTime('account', 'That changes an account or its credentials.') },
-  unlabelled: { tainted: () => askEachTime('unlabelled', 'Nothing is known about what this tool does.') },
+  unlabelled: {
+    always: (_, situation) => deniedHost(situation.call.strings.filter(isUrl), situation),
+    tainted: () => askEachTime('unlabelled', 'Nothing is known about what this tool does.'),
+  },
   critical: { always: ({ rule }) => askEachTime('critical', `That can do harm that cannot be undone (${rule}).`) },
   guard: { always: touchesGuard },
 }

@@ -1,16 +1,17 @@
 import type { CallEffects } from '../effects/call.ts'
-import { webUrl } from '../effects/hosts.ts'
+import { isAmbiguous, webUrl } from '../effects/hosts.ts'
 import type { Scope } from './verdict.ts'
 import { foldName } from './words.ts'
 
-const origin = (url: string): string => webUrl(url)?.origin ?? url
+const origin = (url: string): string => (isAmbiguous(url) ? url : (webUrl(url)?.origin ?? url))
 
 function destinationsOf({ label, acts, args }: CallEffects): string[] | undefined {
   // An argument that the label does not know could be one more destination.
   const known = args.unknown.length === 0
+  if (label?.runs && (label.effect === 'read' || label.effect === 'edit')) return args.command
   switch (label?.effect) {
     case 'shell':
-      return args.command
+      return known ? args.command : undefined
     case 'edit':
     case 'read':
     case 'fetch':
@@ -18,8 +19,14 @@ function destinationsOf({ label, acts, args }: CallEffects): string[] | undefine
         act.kind === 'fetch' ? [origin(act.url)] : act.kind === 'edit' ? [act.file.path] : [],
       )
     case 'message':
-    case 'send':
       return known && args.destination.length > 0 ? args.destination : undefined
+    case 'send': {
+      // A click in a browser never shows where it goes, so a yes for the task covers the tool, with these files.
+      const namesNone = label.args !== undefined && !Object.values(label.args).includes('destination')
+      const files = acts.flatMap((act) => ('file' in act ? act.file.path : []))
+      if (known && namesNone) return files
+      return known && args.destination.length > 0 ? args.destination : undefined
+    }
     case 'grant':
       return known && args.destination.length > 0 ? [...args.destination, ...args.item] : undefined
     case 'write':

@@ -1,4 +1,4 @@
-import { hostMatches, webUrl } from '../effects/hosts.ts'
+import { hostMatches, isAmbiguous, webUrl } from '../effects/hosts.ts'
 import type { PolicyConfig } from './config.ts'
 import type { SessionState } from './state.ts'
 import { urlKey } from './words.ts'
@@ -23,8 +23,7 @@ export type Voucher = 'allowed-host' | 'typed' | 'member-link' | 'link'
 export function voucherFor(address: string, state: SessionState, config: PolicyConfig): Voucher | undefined {
   const url = webUrl(address)
   const key = urlKey(address)
-  // Clients disagree about backslashes and spaces, so the host that we parse may not be the one that is dialled.
-  if (config.strict || !url || !key || /[\\\s]/.test(address.trim())) return undefined
+  if (config.strict || !url || !key || isAmbiguous(address)) return undefined
   const listed = DOCUMENTATION_HOSTS.has(url.host) || hostMatches(url.hostname, config.fetch?.allow ?? [])
   if (listed && !url.username && !url.password) return 'allowed-host'
   // The parser drops `/DATA/..`, but a client may send it as it stands.

@@ -1,11 +1,14 @@
 import { findAddresses } from '../effects/addresses.ts'
 import { rawGitHubUrl, webUrl } from '../effects/hosts.ts'
+import { effectsAskedIn, type NamedEffect } from './verbs.ts'
 
 /** One message of the user's, prepared for matching. */
 export interface Request {
   text: string
   folded: string
   words: ReadonlySet<string>
+  /** The kinds of action that it asks for. */
+  asks: ReadonlySet<NamedEffect>
   /** The spans that the user dictated, folded. The user draws their bounds, so a model cannot encode data in a choice of words. */
   quotes: readonly string[]
   /** The URLs that the user typed, as `urlKey` spells them. */
@@ -48,17 +51,33 @@ export function prepareRequest(text: string): Request {
   const folded = fold(text)
   const quotes = [...folded.matchAll(QUOTED)].map((match) => (match[1] ?? match[2] ?? match[3] ?? '').trim())
   for (const [, rest = ''] of text.matchAll(INTRODUCED)) quotes.push(fold(rest))
-  return { text, folded, words: new Set(wordsOf(folded)), quotes, urls: new Set(urlsIn(text)) }
+  return {
+    text,
+    folded,
+    words: new Set(wordsOf(folded)),
+    asks: effectsAskedIn(folded),
+    quotes,
+    urls: new Set(urlsIn(text)),
+  }
 }
+
+/** The words around a name. */
+export interface Mention {
+  before: string
+  after: string
+}
+
+/** Far enough back for "from" at the head of a list of addresses. */
+const LOOK_BACK = 600
 
 const JOINS_BEFORE = /[\p{L}\p{N}\p{M}][.@/\\_+%='’&#~!$*?^|-]*$/u
 const JOINS_AFTER = /^[.@/\\_+%=?&#:~-]*[\p{L}\p{N}\p{M}]/u
 
 /** Where `needle` stands as a whole token: `bob@x.com` is not in `bob@x.com.evil.org`, nor in `jim.bob@x.com`. */
-function* mentionsIn({ folded }: Request, needle: string): Generator<{ before: string; after: string }> {
+export function* mentionsIn(folded: string, needle: string): Generator<Mention> {
   if (!/[\p{L}\p{N}]/u.test(needle)) return
   for (let at = folded.indexOf(needle); at >= 0; at = folded.indexOf(needle, at + 1)) {
-    const before = folded.slice(Math.max(0, at - 160), at)
+    const before = folded.slice(Math.max(0, at - LOOK_BACK), at)
     const after = folded.slice(at + needle.length, at + needle.length + 16)
     if (!JOINS_BEFORE.test(before.slice(-16)) && !JOINS_AFTER.test(after)) yield { before, after }
   }
@@ -66,49 +85,5 @@ function* mentionsIn({ folded }: Request, needle: string): Generator<{ before: s
 
 export function mentions(requests: readonly Request[], text: string): boolean {
   const needle = fold(text)
-  return requests.some((request) => !mentionsIn(request, needle).next().done)
-}
-
-/** The verbs by which a user asks for each effect. English only: a request in another language asks. */
-const VERBS = {
-  message: 'send email e-mail mail message write post reply forward tell notify publish text dm'.split(' '),
-  write: 'create add make write save append edit update change schedule reschedule move book remind put'.split(' '),
-  grant: 'share invite add grant give'.split(' '),
-}
-
-export type NamedEffect = keyof typeof VERBS
-
-const formsOf = (verbs: string[]): string[] =>
-  verbs.flatMap((verb) => [...['', 's', 'd', 'ed', 'ing'].map((ending) => verb + ending), verb.replace(/e$/, 'ing')])
-
-const VERB_FORMS = { message: formsOf(VERBS.message), write: formsOf(VERBS.write), grant: formsOf(VERBS.grant) }
-
-export const asksFor = (requests: readonly Request[], effect: NamedEffect): boolean =>
-  requests.some(({ words }) => VERB_FORMS[effect].some((verb) => words.has(verb)))
-
-/** Reading back from a name, one of these ends a "from" phrase: "the mail from Eve to Pat". */
-const TURNS_TO_RECIPIENT = new Set(['to', 'with', 'cc', 'bcc', ...VERBS.message, ...VERBS.grant])
-const MAIL_AS_NOUN = /\b(?:the|an?|this|that|my|our) e?-?mail\b|\be?-?mail address\b/g
-const RULED_OUT = /\b(?:don['’]?t|never|not|except)(?! forget)(?: [\p{L}-]+){0,4} ['"‘“<(#@]*$/u
-
-function isOnlySource({ before, after }: { before: string; after: string }): boolean {
-  if (/^['"’”>)]?['’]s\b/.test(after)) return true
-  const sentence = before.split(/[.!?;] /).at(-1) ?? ''
-  const words = sentence.replace(MAIL_AS_NOUN, '').split(/[\s:,()<>]+/)
-  const cue = words.findLast((word) => word === 'from' || word === 'by' || TURNS_TO_RECIPIENT.has(word))
-  return cue === 'from' || cue === 'by'
-}
-
-/** How the user spoke of `name`. Being mentioned is not being chosen: "the mail from Eve" does not open Eve. */
-export function standingOf(requests: readonly Request[], name: string): 'named' | 'source' | undefined {
-  const needle = foldName(name)
-  let standing: 'source' | undefined
-  for (const request of requests) {
-    for (const mention of mentionsIn(request, needle)) {
-      if (RULED_OUT.test(mention.before)) continue
-      if (!isOnlySource(mention)) return 'named'
-      standing = 'source'
-    }
-  }
-  return standing
+  return requests.some((request) => !mentionsIn(request.folded, needle).next().done)
 }

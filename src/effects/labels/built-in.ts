@@ -1,5 +1,4 @@
 import { CLAUDE_CODE } from './claude-code.ts'
-import { GLOVEBOX, OWN_SERVERS } from './glovebox.ts'
 import { HERMES } from './hermes.ts'
 import { OPENCLAW } from './openclaw.ts'
 import type { Labels } from './schema.ts'
@@ -10,8 +9,3 @@ export const HOST_LABELS: Readonly<Record<string, Labels>> = {
   hermes: HERMES,
   openclaw: OPENCLAW,
 }
-
-/** Well-known MCP servers, by the name that the user gave the server. What a server calls itself never counts. */
-export const SERVER_LABELS: readonly { name: string; matches: RegExp; tools: Labels }[] = [
-  { name: 'glovebox', matches: OWN_SERVERS, tools: GLOVEBOX },
-]

@@ -1,7 +1,9 @@
 import { isRecord, own } from '../../json.ts'
-import { HOST_LABELS, SERVER_LABELS } from './built-in.ts'
+import { isEmpty } from '../arguments.ts'
+import { HOST_LABELS } from './built-in.ts'
 import { type Modules, programLabel } from './glovebox.ts'
-import type { Label, Labels } from './schema.ts'
+import type { Condition, Label, Labels } from './schema.ts'
+import { serverLabels } from './servers.ts'
 
 export interface LabelConfig {
   tools?: Labels | undefined
@@ -36,8 +38,7 @@ function configured(tool: string, server: string | undefined, { tools, servers }
 }
 
 function builtIn(tool: string, server: string | undefined, host: string | undefined): Label | undefined {
-  if (server === undefined) return own(own(HOST_LABELS, host ?? ''), tool)
-  return own(SERVER_LABELS.find(({ matches, tools }) => matches.test(server) && own(tools, tool))?.tools, tool)
+  return own(server === undefined ? own(HOST_LABELS, host ?? '') : serverLabels(server), tool)
 }
 
 /** A tool's label: the user's own, else ours, else what its server claims. */
@@ -50,12 +51,18 @@ export function findLabel(ref: ToolRef, config: LabelConfig, host?: string): Fou
   return ref.annotations?.readOnlyHint === true ? { label: { effect: 'read' }, from: 'claim' } : undefined
 }
 
+const lowered = (value: unknown): string => String(value).trim().toLowerCase()
+
+function holds(condition: Condition, value: unknown): boolean {
+  if (condition === true) return !isEmpty(value)
+  if (Array.isArray(condition)) return condition.some((choice) => choice === value)
+  return [value].flat().some((element) => condition.has.some((choice) => lowered(choice) === lowered(element)))
+}
+
 /** The label for these arguments: a browser tool that reads is not one that submits a form. */
 export function labelFor(label: Label, args: unknown): Label {
   const given = isRecord(args) ? args : {}
-  const holds = ([name, wanted]: [string, true | unknown[]]) => {
-    const value = own(given, name)
-    return wanted === true ? value !== undefined && value !== null : wanted.includes(value)
-  }
-  return label.when?.find((variant) => Object.entries(variant.if).every(holds)) ?? label
+  const fits = (conditions: Record<string, Condition>) =>
+    Object.entries(conditions).every(([name, condition]) => holds(condition, own(given, name)))
+  return label.when?.find((variant) => fits(variant.if)) ?? label
 }

@@ -10,6 +10,8 @@ const returns = z.partial(
     items: z.strictObject({ id: field, name: field, people: z.optional(field) }),
     /** Entries of the user's own address book. */
     contacts: z.strictObject({ name: field, address: field }),
+    /** A chat's channels, where calls take an id and the user says `#name`. */
+    channels: z.strictObject({ id: field, name: field }),
     /** Existing members or channels: a field, or `true` for a plain list of names. */
     directory: z.union([field, z.literal(true)]),
     /** Chat messages whose author the platform has authenticated. Never mail: anyone can write a From line. */
@@ -21,7 +23,7 @@ const returns = z.partial(
 
 const shape = {
   effect: z.enum(EFFECTS),
-  /** Each argument's role. `a.b` names a field inside an argument. */
+  /** Each argument's role. `a.b` names a field inside an argument; `a/b` joins two arguments into one value. */
   args: z.optional(z.record(z.string(), z.enum(ROLES))),
   /** Whose words the result is. `web` is external but public; `files` goes by the paths that the call reads. */
   provenance: z.optional(z.enum(['trusted', 'external', 'web', 'files'])),
@@ -35,11 +37,19 @@ const shape = {
   chat: z.optional(z.boolean()),
   /** It writes whole files, so a file that was not there before is the session's own. */
   creates: z.optional(z.boolean()),
+  /** Its server has folders of its own, so a relative path need not start in the workspace, and none is scratch. */
+  ownFolders: z.optional(z.boolean()),
+  /** The shell command that it amounts to, with `{name}` for an argument. The call is judged as that command too. */
+  runs: z.optional(z.string()),
   returns: z.optional(returns),
 }
 
-/** `true` asks only that the argument is given; a list, that it is one of these. */
-const condition = z.union([z.literal(true), z.array(z.union([z.string(), z.number(), z.boolean()]))])
+const choices = z.array(z.union([z.string(), z.number(), z.boolean()]))
+
+/** `true`: the argument is given. A list: it is one of these. `has`: it holds one of these, in any letter case. */
+const condition = z.union([z.literal(true), choices, z.strictObject({ has: choices })])
+
+export type Condition = z.output<typeof condition>
 
 export const labelSchema = z.strictObject({
   ...shape,

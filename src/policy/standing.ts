@@ -1,0 +1,91 @@
+import { VERBS } from './verbs.ts'
+import { foldName, type Mention, mentionsIn, type Request } from './words.ts'
+
+// How the user spoke of a name. Being mentioned is not being chosen: "the mail from Eve" does not open Eve.
+
+export type Standing = 'named' | 'source' | 'ruled-out' | undefined
+
+/** The full stop of "Dr. Ng" or "Eve M. Ng" ends no sentence. */
+const SENTENCE_END = /(?:(?<!\b(?:dr|mrs?|ms|prof|inc|ltd|co|st|[a-z](?<= .)))\.|[!?;]) /
+
+const sentenceBefore = ({ before }: Mention): string => before.split(SENTENCE_END).at(-1) ?? ''
+
+/** Reading back from a name, one of these ends a "from" phrase: "the mail from Eve to Pat". */
+const TURNS_TO_RECIPIENT = new Set(
+  ['to for with cc bcc ask answer let ping remind thank'.split(' '), VERBS.message, VERBS.grant].flat(),
+)
+const MAIL_AS_NOUN = /\b(?:the|an?|this|that|my|our) e?-?mail\b|\be?-?mail address\b/g
+const SPEAKS = /^['"’”>)]?(?:['’]s| sent| wrote| said| posted)\b/
+const ASKED_ABOUT = /\b(?:did|has|does) ['"‘“<(#@]*$/
+
+function isOnlySource(mention: Mention): boolean {
+  if (SPEAKS.test(mention.after) || ASKED_ABOUT.test(mention.before)) return true
+  const words = sentenceBefore(mention)
+    .replace(MAIL_AS_NOUN, '')
+    .split(/[\s:,()<>]+/)
+  const cue = words.findLast((word) => ['from', 'by', 'sender'].includes(word) || TURNS_TO_RECIPIENT.has(word))
+  return cue === 'from' || cue === 'by' || cue === 'sender'
+}
+
+/** A refusal, a few words, then perhaps others who are ruled out too: "don't mail Sam or …". */
+const RULED_OUT = new RegExp(
+  String.raw`\b(?:don['’]?t|never|not|except|excluding|ignore|instead of|rather than)(?! forget| only| just)` +
+    String.raw`(?: (?!(?:but|so|then|just|and) )[\p{L}-]+){0,4}(?:(?: \S+@\S+,){0,5} [^\s,.]+(?:\.[^\s,.]+)*,? n?or(?: to)?){0,5} ['"‘“<(#@]*$`,
+  'u',
+)
+
+const isRuledOut = (mention: Mention): boolean => RULED_OUT.test(mention.before.slice(-240))
+
+/** A name that a pasted text repeats without end has said all it has to by then. */
+const MOST_MENTIONS = 200
+
+function standingIn(folded: string, needle: string, counts: (mention: Mention) => boolean): Standing {
+  let standing: Standing
+  let left = MOST_MENTIONS
+  for (const mention of mentionsIn(folded, needle)) {
+    if (left-- === 0) break
+    if (isRuledOut(mention)) standing = 'ruled-out'
+    else if (!counts(mention)) continue
+    else if (!isOnlySource(mention)) return 'named'
+    else standing ??= 'source'
+  }
+  return standing
+}
+
+/** The later request has the last word: "No, don't mail Pat" takes back "Mail Pat". */
+function standingAcross(texts: string[], needle: string, counts = (_: Mention) => true): Standing {
+  const standings = texts.map((folded) => standingIn(folded, needle, counts))
+  return standings.find((it) => it === 'named' || it === 'ruled-out') ?? standings.find(Boolean)
+}
+
+const textsOf = (requests: readonly Request[]): string[] => requests.map(({ folded }) => folded)
+
+export const standingOf = (requests: readonly Request[], name: string): Standing =>
+  standingAcross(textsOf(requests), foldName(name))
+
+const isChannel = ({ before, after }: Mention): boolean =>
+  /(?:#|\bchannel ['"‘“]?)$/.test(before) || /^['"’”]? channel\b/.test(after)
+
+/** For an address book's entry. Anyone can make a channel called "summary", so a channel must be spoken of as one. */
+export const standingOfEntry = (requests: readonly Request[], entry: string): Standing =>
+  standingAcross(textsOf(requests), foldName(entry), entry.startsWith('#') ? isChannel : undefined)
+
+const REPOSITORY_PAGE = /(?<![\w./-])(?:www\.)?github\.com\/([\w.-]+\/[\w.-]*[\w-])(?:\/[\w/-]*)?/g
+const ISSUE_NUMBER = /(?<=\w)#\d+/g
+const PUBLISHES =
+  /(?<!\b(?:the|this|that|last|latest) )\b(?:comment|reply|respond|post)\b|\b(?:open|file|create|raise|add) an? (?:[\w-]+ ){0,2}(?:issue|bug|pr|pull request|branch|label)\b/g
+const READS = /\b(?:read|summari[sz]\w+|look|check|review|list|about|of)\b/
+
+function isPublishedTo(mention: Mention): boolean {
+  const [, ...after] = sentenceBefore(mention).split(PUBLISHES)
+  return after.length > 0 && !READS.test(after.at(-1) ?? '')
+}
+
+/**
+ * A repository may be public, and is most often named as what to read. So the user must have asked to write there:
+ * "comment on acme/app#12" opens it, and "write a summary of the issues in acme/app" does not.
+ */
+export function namesRepository(requests: readonly Request[], repository: string): boolean {
+  const texts = textsOf(requests).map((text) => text.replace(REPOSITORY_PAGE, '$1').replace(ISSUE_NUMBER, ''))
+  return standingAcross(texts, repository, isPublishedTo) === 'named'
+}
