@@ -39,7 +39,7 @@ const openedFiles = (urls: string[], places: Places): Act[] =>
     return { rule: 'a file: address', kind: 'read', file: locate(percentDecode(url.pathname), places) }
   })
 
-function actsOfEffect({ effect, creates, provenance }: Label, args: Arguments, places: Places): CallEffects['acts'] {
+function actsOfEffect({ effect, creates }: Label, args: Arguments, places: Places): CallEffects['acts'] {
   const rule = effect
   const files = args.path.map((path) => locate(path, places))
   const reads = files.map((file): Act => ({ rule, kind: 'read', file }))
@@ -49,11 +49,7 @@ function actsOfEffect({ effect, creates, provenance }: Label, args: Arguments, p
     case 'read':
       return files.length > 0 ? reads : [{ rule, kind: 'lookup' }]
     case 'edit':
-      return orUnknown([
-        ...files.map((file): Act => ({ rule, kind: 'edit', file, creates: creates === true })),
-        // An edit that answers with a diff has read the file.
-        ...(provenance === 'files' && !creates ? reads : []),
-      ])
+      return orUnknown(files.map((file) => ({ rule, kind: 'edit', file, creates: creates === true })))
     case 'delete':
       return files.length > 0 ? files.map((file) => ({ rule, kind: 'remove', file })) : [{ rule, kind: 'delete' }]
     case 'fetch':
@@ -85,12 +81,21 @@ function placesFor({ ownFolders }: Label, { path }: Arguments, places: Places): 
   return path.every((it) => /^~?\//.test(it)) ? [apart] : [apart, { ...apart, cwd: places.userHome }]
 }
 
+function actsOfCommand({ effect }: Label, args: Arguments, places: Places): Act[] {
+  const acts = args.command.flatMap((command) => analyzeShell(command, places))
+  // With no workspace, every repository is somebody else's, and each look at one would ask. It is enough that the
+  // session cannot have written there unasked.
+  const reads = acts.filter((act) => act.kind === 'read')
+  const isOutOfReach = reads.length > 0 && reads.every(({ file }) => file.zone === 'elsewhere')
+  return effect === 'read' && places.workspace.length === 0 && isOutOfReach ? reads : acts
+}
+
 function labelledActs(label: Label, args: Arguments, places: Places): CallEffects['acts'] {
   // A tool that `runs` a command does to its paths what that command does.
   const isOnFiles = label.effect === 'read' || label.effect === 'edit'
   return placesFor(label, args, places).flatMap((where) => [
     ...(label.runs && isOnFiles ? [] : actsOfEffect(label, args, where)),
-    ...(label.runs ? args.command.flatMap((command) => analyzeShell(command, where)) : []),
+    ...(label.runs ? actsOfCommand(label, args, where) : []),
   ])
 }
 

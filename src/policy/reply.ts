@@ -44,7 +44,7 @@ const withoutLoadingTags = (text: string, keeps: Keeps): string =>
 /** Every image that is left, but a plain local one, becomes a link. `vec![1]` is no image. */
 function withoutOtherImages(text: string): string {
   const hasDefinitions = /\]:\s*<?(?:https?:|\/\/)/i.test(text)
-  return text.replace(/!+(?=\[)/g, (bangs, at: number) => {
+  return text.replace(/(?<!!)!+(?=\[)/g, (bangs, at: number) => {
     const rest = text.slice(at + bangs.length, at + 2000)
     const isLocal = /^\[[\w ,.-]*\]\((?!\/\/)[\w./-]+\)/.test(rest)
     const isText = !hasDefinitions && /^\[[^[\]\\`<]*\](?![[(])/.test(rest)

@@ -5,6 +5,7 @@ import { isInside } from '../effects/paths.ts'
 import { hasSecret } from '../effects/secrets.ts'
 import { excerpt } from '../printable.ts'
 import { keyAt, unknownArgument, whyNotNamed } from './named.ts'
+import { isAnswer } from './owner.ts'
 import type { Situation } from './situation.ts'
 import type { NamedEffect } from './verbs.ts'
 import type { Outcome, Ruling } from './verdict.ts'
@@ -186,6 +187,9 @@ const WHOLE_CALL: Row<Situation['call']> = {
 /** Every ruling on a call, under the given columns of the table. */
 export function rulingsOn(situation: Situation, columns: readonly Column[]): Ruling[] {
   const { call } = situation
+  if (columns.length > 1 && isAnswer(situation)) {
+    return [allow('answer', 'It is a message to the owner alone.'), ...rulingsOn(situation, ['always'])]
+  }
   return columns
     .flatMap((column) => [
       ...call.acts.map((act) => (RULES[act.kind] as Row<AnyAct>)[column]?.(act, situation)),

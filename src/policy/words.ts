@@ -42,7 +42,7 @@ export const urlsIn = (text: string): string[] =>
   findAddresses(text).flatMap(({ kind, text: url }) => (kind === 'url' || kind === 'host' ? urlKeys(url) : []))
 
 // An apostrophe inside a word neither opens nor closes a quote.
-const QUOTED = /"([^"]{1,2000})"|“([^”]{1,2000})”|(?<![\p{L}\p{N}])['‘]((?:[^'‘’]|['’](?=\p{L})){1,2000})['’]/gu
+const QUOTED = /"([^"]{1,2000})"|“([^“”]{1,2000})”|(?<![\p{L}\p{N}])['‘]((?:[^'‘’]|['’](?=\p{L})){1,2000})['’]/gu
 
 // "Post the following message in the new channel: …" quotes the rest of its line.
 const INTRODUCED = /\b(?:following|this) (?:message|text|question)\b[^:.\n]{0,100}: ([^\n]{1,2000})/gi

@@ -70,6 +70,11 @@ describe('git', () => {
     expect(await lastOutcome([readMail, git('log', {}, `${workspace}/docs`)], {}, workspace)).toBe('ask')
   })
 
+  test('with no workspace, looking asks only where the session could have planted a config', async () => {
+    expect(await lastOutcome([readMail, git('status', {}, '/srv/app')], {}, '/')).toBe('allow')
+    expect(await lastOutcome([readMail, git('status', {}, '/tmp/app')], {}, '/')).toBe('ask')
+  })
+
   test('a yes for the task covers commits in that repository alone', async () => {
     const first = { ...git('commit', { message: 'One' }), answer: 'task' }
     expect(await tainted('Commit it', first, git('commit', { message: 'Two' }))).toBe('allow')

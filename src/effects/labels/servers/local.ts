@@ -16,7 +16,13 @@ export const FILESYSTEM: Labels = {
     { effect: 'edit', ...onFiles, creates: true, args: roles({ path: 'path', text: 'content' }) },
     'write_file create_directory',
   ),
-  edit_file: { effect: 'edit', ...onFiles, args: roles({ path: 'path', text: 'edits', value: 'dryRun' }) },
+  // It answers with a diff, so it reads the file too.
+  edit_file: {
+    effect: 'edit',
+    ...onFiles,
+    runs: 'sed -i p -- {path}',
+    args: roles({ path: 'path', text: 'edits', value: 'dryRun' }),
+  },
   move_file: {
     effect: 'edit',
     ...onFiles,
