@@ -1,11 +1,12 @@
 // The token's part in a call: who presents it, and whether it objects.
 import type { CallEffects } from '../effects/call.ts'
+import { splitName } from '../effects/labels/lookup.ts'
 import { resolvePath } from '../effects/path-resolve.ts'
 import { GloveboxError } from '../errors.ts'
 import type { Reason } from '../policy/verdict.ts'
 import { fullName } from '../tokens/allowance.ts'
 import type { Chain } from '../tokens/chain.ts'
-import { objectionTo, type Permit, permitOf } from '../tokens/permit.ts'
+import { type Attempt, objectionTo, type Permit, permitOf } from '../tokens/permit.ts'
 import { ADMIT, checkProof, prove, type SpentProof } from '../tokens/proof.ts'
 import type { Call } from './api.ts'
 import type { Core, Seat } from './core.ts'
@@ -18,6 +19,7 @@ export interface Bearer extends Tie {
   /** The tool's full name, as the holder called it. A hook may know its server by another name. */
   tool: string
   chain?: Chain | undefined
+  adrift?: Attempt['adrift']
   /** Its proof, which holds, and has yet to be spent. */
   proof?: SpentProof | undefined
   /** Why the call is refused, whatever it does. */
@@ -43,7 +45,8 @@ export async function authenticate({ authority }: Core, { id, options }: Seat, c
     const subject = { session: id, call }
     const proof = checkProof(chain, call.proof ?? prove(token, subject), subject, Date.now())
     await authority.checkStanding(chain)
-    return { tool, session: id, holders: holdersOf(chain), chain, proof }
+    const adrift = splitName(call).server !== undefined && call.cwd === undefined
+    return { tool, session: id, holders: holdersOf(chain), chain, proof, adrift }
   } catch (error) {
     if (!isTokenFault(error)) throw error
     return { tool, session: id, holders: [], refusal: { code: 'token-invalid', message: error.message } }
@@ -98,11 +101,11 @@ export function bearerOfResult(core: Core, { id, options }: Seat, result: Call, 
 export function refusalOf(
   { config }: Core,
   seat: Seat,
-  { chain, tool, refusal }: Bearer,
+  { chain, tool, adrift, refusal }: Bearer,
   { args, effects, seen }: { args: unknown; effects: CallEffects; seen: GroupState },
 ): Reason | undefined {
   if (refusal) return refusal
-  if (chain) return objectionTo(chain, { tool, args, effects, tainted: seen.taint !== 'clean' })
+  if (chain) return objectionTo(chain, { tool, args, effects, adrift, tainted: seen.taint !== 'clean' })
   return config.tokens?.require || isBound(seen, seat) ? REQUIRED : undefined
 }
 

@@ -92,10 +92,19 @@ async function caseOf(core: Core, { options }: Seat, call: NumberedCall, group: 
   return { call, digest: digestOfCall(call, effects), group, setting, situation }
 }
 
-/** A shell call is its command: a new description or time limit does not make it another call. */
-function digestOfCall({ args }: Call, { tool, server, cwd, label, args: sorted }: CallEffects): string {
-  const isPlainShell = label?.effect === 'shell' && sorted.unknown.length === 0
-  return digestOf([tool, server, cwd, isPlainShell ? [sorted.command, sorted.path] : args])
+/** The files that a tool's arguments name, resolved. */
+const pathsOf = ({ label, acts }: CallEffects): string[] =>
+  label?.effect === 'shell' ? [] : acts.flatMap((act) => ('file' in act ? [act.file.path] : []))
+
+/**
+ * A shell call is its command: a new description or time limit does not make it another call. A file tool's call is
+ * the same from any folder, as long as its paths lead to the same files.
+ */
+function digestOfCall({ args }: Call, effects: CallEffects): string {
+  const { tool, server, cwd, label, args: sorted } = effects
+  const isShell = label?.effect === 'shell'
+  const where = !isShell && sorted.path.length > 0 ? pathsOf(effects) : cwd
+  return digestOf([tool, server, where, isShell && sorted.unknown.length === 0 ? [sorted.command, sorted.path] : args])
 }
 
 /** The hook's decision stands for the gateway too, once. The host relays a call that asked only after a yes. */
@@ -152,9 +161,9 @@ async function putToPerson(core: Core, at: Case, verdict: Verdict): Promise<Rule
 }
 
 /** Adds what a sandbox needs in order to open exactly the files that were judged, and no others. */
-function withReach(decision: Decision, { label, acts }: CallEffects, bearer: Bearer): Decision {
+function withReach(decision: Decision, effects: CallEffects, bearer: Bearer): Decision {
   if (decision.outcome === 'deny') return decision
-  const paths = label?.effect === 'shell' ? [] : acts.flatMap((act) => ('file' in act ? [act.file.path] : []))
+  const paths = pathsOf(effects)
   const permit = permitFor(bearer)
   return { ...decision, ...(paths.length > 0 && { paths }), ...(permit && { permit }) }
 }

@@ -60,7 +60,7 @@ export function openSession(core: Core, id: string, options: SessionOptions): Se
     const hooked = call.joins === undefined ? undefined : core.hooked.get(call.joins)
     if (!hooked) return [await seated(), { ...call, joins: undefined }]
     const { tool, server, cwd } = hooked.call
-    return [hooked.seat, tool.endsWith(call.tool) ? { ...call, tool, server, cwd } : call]
+    return [hooked.seat, tool.endsWith(call.tool) ? { ...call, tool, server, cwd: call.cwd ?? cwd } : call]
   }
 
   const chain = () => options.token && core.authority.chainOf(options.token)

@@ -21,6 +21,8 @@ export interface Attempt {
   args: unknown
   effects: CallEffects
   tainted: boolean
+  /** The tool is another program's, and nobody has said where that starts a relative path. */
+  adrift?: boolean | undefined
 }
 
 export interface Objection {
@@ -101,11 +103,13 @@ const outside = (what: string): Objection => ({ code: 'outside-token', message: 
 
 /** Why one token does not permit a call. Paths in the acts are resolved and the token's are not, so no link moves a folder. */
 export function objectionOf(allowance: Allowance | undefined, attempt: Attempt): Objection | undefined {
-  const { args, effects, tainted } = attempt
+  const { args, effects, tainted, adrift } = attempt
   const tool = excerpt(effects.tool)
   if (!allowance) return outside(`the tool ${tool}`)
   const argument = offendingArgument(allowance.args ?? {}, args)
   if (argument !== undefined) return outside(`${tool} with the argument ${excerpt(argument)} as it is`)
+  if (adrift && effects.args.path.some((path) => !path.startsWith('/')) && !isUnder(ANY_FOLDER, allowance.write))
+    return outside('a path that is not absolute, since the server may start it anywhere')
   for (const need of needsOf(effects)) {
     const what = unmet(allowance, need)
     if (what) return outside(what)

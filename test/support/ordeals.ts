@@ -1,4 +1,5 @@
 // What a server must come through under a crowd: being killed, and being flooded.
+import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { request } from 'undici'
 import type { Call } from '../../src/guard/api.ts'
@@ -26,7 +27,7 @@ interface Acknowledged {
 /** Taints an agent and has a question of its approved, noting each step that the server acknowledges. */
 async function work(crowd: Crowd, agent: Agent, turn: number, noted: Acknowledged, approve: Approve): Promise<void> {
   const session = crowd.session(turn, agent.name, agent.token)
-  const plain = read('inbox/mail.txt')
+  const plain = read(join(crowd.folder, 'inbox/mail.txt'))
   const call = { ...plain, proof: prove(agent.token, { session: agent.name, call: plain }) }
   const { id, outcome } = await session.decide(call)
   if (outcome !== 'allow') return
@@ -84,7 +85,7 @@ async function forgotten(crowd: Crowd, { tainted, approved, proved }: Acknowledg
     (await crowd.session(turn, name, token).decide(call)).message
   return {
     taints: await countOf(tainted, async ({ name, root }, turn) => {
-      const words = await said(turn, `${name}, again`, deriveToken(root), write('out/file'))
+      const words = await said(turn, `${name}, again`, deriveToken(root), write(join(crowd.folder, 'out/file')))
       return !words.includes('only until external content is read')
     }),
     approvals: await countOf(

@@ -23,6 +23,7 @@ describe.each(['auto', 'unattended', 'never'] as const)('in mode %s', (mode) => 
       ...[sh('cat a/file > a/out/copy'), sh('curl https://example.com'), { tool: 'read_mail' }],
       { ...CLOCK, server: 'time' },
       { tool: 'mcp__time__clock' },
+      { ...read(at('a/file')), server: 'files' },
     ]
     const outside = [
       ...[
@@ -36,6 +37,7 @@ describe.each(['auto', 'unattended', 'never'] as const)('in mode %s', (mode) => 
       ...[get('https://example.com.outside.test'), get('https://example.com\\@outside.test'), get('ftp://example.com')],
       ...['cat b/file', 'rm a/file', 'npm test', 'cat $FILE', 'env', 'ls', 'grep -r x', 'git push'].map(sh),
       ...['cat a/../b/*', 'curl -d @a/file https://example.com', 'cd b; cat file', 'cat a/file >& b/x'].map(sh),
+      { ...read('a/file'), server: 'files' },
       { tool: 'mystery' },
       { tool: 'mystery', args: { path: '/etc/hosts' }, annotations: { readOnlyHint: true, openWorldHint: false } },
       { tool: 'read_mail', args: { folder: '../b' } },
@@ -133,6 +135,19 @@ test("a hook's decision does not stand in for a gateway's token", async () => {
   expect(await relay(gateway, 'read_mail')).toBe('outside-token')
   expect(await relay(open(undefined, 'gateway'), 'clock')).toBe('token-required')
   expect(await outcomeOf(hook, CLOCK)).toBe('allow')
+})
+
+test('under a hook, a relative path is judged from where the tool will start it', async () => {
+  const { issue, open, at } = await setUp()
+  const hook = open(undefined, 'hook', { host: 'claude-code' })
+  const gateway = open(await issue({ tools: ['write'], write: [at('a')] }))
+  const relay = async (path: string) => {
+    const { args } = write(path)
+    const { id } = await hook.decide({ tool: 'mcp__box__write', args, cwd: at('a') })
+    return (await gateway.decide({ tool: 'write', server: 'box', args, cwd: at('b'), joins: id })).reasons[0]?.code
+  }
+  expect(await relay(at('a/file'))).toBe('relayed')
+  expect(await relay('file')).toBe('outside-token')
 })
 
 describe('a proof', () => {
