@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { loadConfig } from '../../config/load.ts'
@@ -7,6 +8,9 @@ import { resolveHome } from '../../home.ts'
 import { emptyState } from '../../policy/state.ts'
 import { confine, endLike } from '../../sandbox/confine/confine.ts'
 import { realOrSame } from '../../sandbox/confine/files.ts'
+import { groupFolder } from '../../sandbox/confine/job.ts'
+
+const statOf = (path: string) => statSync(path, { throwIfNoEntry: false })
 
 export function define(command: Command): void {
   command
@@ -16,12 +20,16 @@ export function define(command: Command): void {
     .passThroughOptions()
     .action(async (argv: string[], options: { workspace: string; session?: string }) => {
       const [home, workspace] = [resolveHome(), realOrSame(resolve(options.workspace))]
-      const { places } = await settingOf({ home, config: await loadConfig(home) }, emptyState(), { workspace })
-      const ending = await confine({
-        ...{ argv, home, workspace: [workspace], group: options.session ?? workspace, installs: [], since: 0 },
-        cwd: isInside(process.cwd(), workspace) ? process.cwd() : workspace,
-        readOnly: [...places.outbound, ...places.external, ...places.guard],
-      })
-      endLike(ending)
+      const cwd = isInside(process.cwd(), workspace) ? process.cwd() : workspace
+      const group = options.session ?? workspace
+      const core = { home, config: await loadConfig(home) }
+      const { places, effectsOf } = await settingOf(core, emptyState(), { workspace, host: 'claude-code' })
+      // There is no taint to go by, so a lockfile counts as the user's until confined code has had a chance at it.
+      const since = Math.ceil(statOf(groupFolder(home, group))?.birthtimeMs ?? Date.now())
+      const installs = effectsOf({ tool: 'Bash', args: { command: argv }, cwd })
+        .acts.filter((act) => act.kind === 'install')
+        .filter(({ inputs }) => inputs.every((input) => (statOf(input)?.ctimeMs ?? 0) <= since))
+      const readOnly = [...places.outbound, ...places.external, ...places.guard]
+      endLike(await confine({ argv, cwd, home, group, workspace: [workspace], readOnly, installs, since }))
     })
 }

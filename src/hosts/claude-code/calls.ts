@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
+import { LRUCache } from 'lru-cache'
 import { forbiddenNote } from '../../fetch/forbidden.ts'
 import type { Call, Decision } from '../../guard/api.ts'
 import { isRecord, stringsOf } from '../../json.ts'
@@ -15,8 +16,14 @@ import type { Visit } from './visit.ts'
 
 const FOR_THE_TASK = 'A yes also covers the same again until the next request, for an hour at most.'
 
+/** After `cat a; cd ..` the event names the new folder, but the result has to be judged from the old one. */
+const startFolders = new LRUCache<string, string>({ max: 2000 })
+
 function callOf({ event, notes }: Visit, args: unknown): Call {
-  const { tool_name: tool = '', tool_use_id: id, cwd } = event
+  const { tool_name: tool = '', tool_use_id: id, hook_event_name: name } = event
+  const key = `${event.session_id} ${id}`
+  if (id && name === 'PreToolUse') startFolders.set(key, event.cwd)
+  const cwd = startFolders.get(key) ?? event.cwd
   // To write to one of the session's own sub-agents is no more than to start one.
   const isToOwnAgent = tool === 'SendMessage' && isRecord(args) && existsSync(agentFile(notes, String(args.to)))
   return { id, tool: isToOwnAgent ? 'Agent' : tool, args, cwd }

@@ -3,7 +3,6 @@ import { closeSync, readdirSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import type { Duplex } from 'node:stream'
-import { json } from 'node:stream/consumers'
 import { safeDotfiles } from './dotfiles.ts'
 import { openExactly, textIn } from './files.ts'
 import { groupFolder } from './job.ts'
@@ -24,6 +23,18 @@ function closeInheritedDescriptors(): void {
     const flags = /^flags:\s*(\d+)/m.exec(textIn(`/proc/self/fdinfo/${fd}`) ?? '')?.[1]
     if (fd > 2 && flags && !(Number.parseInt(flags, 8) & O_CLOEXEC)) closeSync(fd)
   }
+}
+
+/** Not at the pipe's end: nsenter holds it open. It never comes if bubblewrap fails, which says why on stderr. */
+function commandId(info: Duplex): Promise<number> {
+  let said = ''
+  return new Promise((resolve) =>
+    info.on('data', (chunk) => {
+      said += chunk
+      const id = /"child-pid": (\d+)\D/.exec(said)?.[1]
+      if (id) resolve(Number(id))
+    }),
+  )
 }
 
 /** Throws unless a sandbox can be made inside a group's namespaces, as for a real command. */
@@ -78,11 +89,7 @@ export async function runInBubblewrap({ argv, cwd, home, group, layout, env, rep
     const child = spawn(programs.nsenter, [...entering(visit.pid), ...sandbox], { env: {}, stdio, detached: true })
     const pipe = (at: number) => (child.stdio[at] as Duplex).on('error', () => {})
     for (const [at, data] of inputs) pipe(at).end(data)
-    const started = json(pipe(info)).then(
-      (about) => visit.tell({ type: 'started', id: (about as { 'child-pid': number })['child-pid'] }),
-      // Bubblewrap says on stderr why it did not start.
-      () => {},
-    )
+    const started = commandId(pipe(info)).then((id) => visit.tell({ type: 'started', id }))
     ending = await attend(child, (signal) => void started.then(() => visit.tell({ type: 'signal', signal })))
     for (const stream of child.stdio) stream?.destroy()
   } finally {

@@ -41,9 +41,11 @@ export async function confine(given: Job, { reports = false } = {}): Promise<End
     const status = await download(install, job)
     if (status !== 0) return { status, report: '', notes: ['the download for this confined install failed'] }
   }
+  const opened = portsOf(job.home, job.workspace, 'out')
   const env = {
-    ...confinedEnvironment(process.env, portsOf(job.home, job.workspace, 'out')),
-    ...OFFLINE,
+    ...confinedEnvironment(process.env, opened),
+    // An opened port may be a registry's.
+    ...((job.installs.length > 0 || opened.length === 0) && OFFLINE),
     ...(job.installs.length > 0 && cacheSettings()),
   }
   const ending = await sandbox().run({ ...job, layout, env, reports })
