@@ -101,6 +101,7 @@ describe('the translation', () => {
   test('a command is judged from the folder in which it started', async (context) => {
     const { send, status, cwd } = await translator(context, { 'node_modules/a.md': 'Hi' })
     const call = { ...pre('Bash', { command: 'cat a.md; cd ..' }), tool_use_id: 'one' }
+    await send(prompt('Read it.'))
     await send({ ...call, cwd: join(cwd, 'node_modules') })
     await send({ ...call, hook_event_name: 'PostToolUse', tool_response: { stdout: 'Hi' } })
     expect((await status()).taint).toBe('tainted')

@@ -1,3 +1,4 @@
+import { fitsPieces } from '../../effects/path-match.ts'
 import type { Confinement } from '../../guard/api.ts'
 import { isRecord } from '../../json.ts'
 import { probeSandbox } from '../../sandbox/confine/confine.ts'
@@ -30,7 +31,7 @@ const commandIn = (input: unknown): string | undefined =>
 
 /** A rule such as `curl * | sh` is matched against the whole command, from its first character. */
 const spans = (rule: string, command: string): boolean =>
-  /[|;&]/.test(rule) && /[|;&]/.test(command) && command.trim().startsWith(rule.split(/:?\*/)[0] ?? '')
+  /[|;&]/.test(rule) && fitsPieces(rule.replace(/\s/g, '').split(/:?\*/), command.replace(/\s/g, ''))
 
 /** The command as Claude Code is to get it. Nothing if every form would hide it from a rule that stops it. */
 function rewritten({ event, client, notes }: Visit, command: string): string | undefined {

@@ -21,7 +21,7 @@ export function runnerFunction(notes: string): string {
   return `glovebox_confine() { local folder code; ${run}; [ -z "$folder" ] || builtin cd -- "$folder"; return $code; }`
 }
 
-/** The whole script is part of the string that it searches, so each pattern is spelt in a way that it does not match. */
+/** Bash and zsh only, as Claude Code. The whole script is part of the string that it searches, so each pattern is spelt in a way that it does not match. */
 const preludeOf = (notes: string): string => `
 case \${BASH_EXECUTION_STRING:-\${ZSH_EXECUTION_STRING:-}} in
   *"&& eval"" '"*) : 2>/dev/null >| ${quoted(join(notes, 'proven'))} || : ;;
