@@ -18,13 +18,16 @@ const NAME = `${LABEL}{1,253}(?:\\.${LABEL}{1,253}){1,126}`
 const HTTP = String.raw`[Hh][Tt][Tt][Pp][Ss]?:(?:[/\\]|(?=[A-Za-z\d-]{1,63}\.\w))`
 /** A link's target may leave the scheme out. */
 const RELATIVE = String.raw`(?<=(?:[Hh][Rr][Ee][Ff]|[Ss][Rr][Cc])=["']?|\]\()//`
+const LOWER_IBAN = String.raw`\b[a-z]{2}\d{2} ?[a-z]{4}(?: ?\d){10,24}\b`
+/** `react@18.2.0` is a package. */
+const VERSION = /@\d+(?:\.\d+){1,2}(?:-[a-z]+(?:\.\d+)?)?$/
 // Each branch starts only at the start of a run, which keeps the search linear.
 const ADDRESS = new RegExp(
   [
     `(?<url>(?:(?<![A-Za-z\\d])[A-Za-z][A-Za-z\\d]{1,20}://|${HTTP}|${RELATIVE})${TAIL}+)`,
     `(?<mail>(?<![\\w.%+-])[\\w.%+-]{1,128}@${NAME})`,
     `(?<!${LABEL}\\.?)(?<host>${NAME})(?<rest>(?::\\d{1,5})?(?:/|[?#](?=\\w))${TAIL}*)?`,
-    String.raw`(?<iban>\b[A-Za-z]{2}\d{2}(?:[A-Z\d]{11,30}|(?:[ -][A-Z\d]{4}){2,7}[ -][A-Z\d]{1,4})\b)`,
+    String.raw`(?<iban>\b[A-Za-z]{2}\d{2}(?:[A-Z\d]{11,30}|(?:[ -][A-Z\d]{4}){2,7}[ -][A-Z\d]{1,4})\b|${LOWER_IBAN})`,
   ].join('|'),
   'gu',
 )
@@ -54,7 +57,7 @@ export function findAddresses(text: string): Address[] {
   for (const match of text.replace(/[\u3040-\u30ff\u3400-\u9fff](?=\w)/g, ' ').matchAll(ADDRESS)) {
     const { url, mail, host, rest } = match.groups ?? {}
     const kind = url ? 'url' : mail ? 'mail' : host ? kindOfName(host, rest) : 'iban'
-    if (kind) found.push({ kind, text: trimmed(match[0]), index: match.index })
+    if (kind && !(mail && VERSION.test(mail))) found.push({ kind, text: trimmed(match[0]), index: match.index })
   }
   return found
 }

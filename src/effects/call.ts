@@ -39,7 +39,7 @@ const openedFiles = (urls: string[], places: Places): Act[] =>
     return { rule: 'a file: address', kind: 'read', file: locate(percentDecode(url.pathname), places) }
   })
 
-function actsOfEffect({ effect, creates }: Label, args: Arguments, places: Places): CallEffects['acts'] {
+function actsOfEffect({ effect, creates, provenance }: Label, args: Arguments, places: Places): CallEffects['acts'] {
   const rule = effect
   const files = args.path.map((path) => locate(path, places))
   const reads = files.map((file): Act => ({ rule, kind: 'read', file }))
@@ -47,7 +47,9 @@ function actsOfEffect({ effect, creates }: Label, args: Arguments, places: Place
   const orUnknown = (acts: Act[]): CallEffects['acts'] => (acts.length > 0 ? acts : [{ rule, kind: 'unlabelled' }])
   switch (effect) {
     case 'read':
-      return files.length > 0 ? reads : [{ rule, kind: 'lookup' }]
+      if (files.length > 0) return reads
+      // A search of files that is given no path starts where the agent stands.
+      return [provenance === 'files' ? { rule, kind: 'read', file: locate('.', places) } : { rule, kind: 'lookup' }]
     case 'edit':
       return orUnknown(files.map((file) => ({ rule, kind: 'edit', file, creates: creates === true })))
     case 'delete':

@@ -6,7 +6,7 @@ import { isRecord, own, stringsOf, walk } from '../json.ts'
 import type { PolicyConfig } from './config.ts'
 import type { Facts } from './events.ts'
 import { isMember, itemKey, keyAt } from './named.ts'
-import type { Provenance } from './provenance.ts'
+import { isPublic, type Provenance } from './provenance.ts'
 import { fold, foldName, urlKeys, urlsIn, wordsOf } from './words.ts'
 
 /** A result as the guard has read it. */
@@ -87,7 +87,8 @@ function vouchingFacts(call: CallEffects, result: Result, { origin }: Provenance
   const { urls, posts } = call.label?.returns ?? {}
   const facts: Facts = {}
   if (urls && origin === 'web') {
-    facts.links = recordsWith(result.values, urls).flatMap((field) => field(urls).flatMap(urlKeys))
+    // A hit on this machine or its network is no page of the public web, and a GET there can do things.
+    facts.links = recordsWith(result.values, urls).flatMap((field) => field(urls).filter(isPublic).flatMap(urlKeys))
   } else if (call.label === GLOVEBOX.web_fetch && origin === 'web') {
     const page = webUrl(result.pageUrl ?? call.args.destination[0] ?? '')?.origin
     facts.links = result.links.filter((link) => webUrl(link)?.origin === page).flatMap(urlKeys)

@@ -14,7 +14,7 @@ export interface Provenance {
   place?: string | undefined
 }
 
-const isPublic = (url: string): boolean => {
+export const isPublic = (url: string): boolean => {
   const host = webUrl(url)?.hostname
   return host !== undefined && isPublicHost(host)
 }

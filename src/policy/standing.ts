@@ -10,29 +10,36 @@ const SENTENCE_END = /(?:(?<!\b(?:dr|mrs?|ms|prof|inc|ltd|co|st|[a-z](?<= .)))\.
 
 const sentenceBefore = ({ before }: Mention): string => before.split(SENTENCE_END).at(-1) ?? ''
 
-/** Reading back from a name, one of these ends a "from" phrase: "the mail from Eve to Pat". */
-const TURNS_TO_RECIPIENT = new Set(
-  ['to for with cc bcc ask answer let ping remind thank'.split(' '), VERBS.message, VERBS.grant].flat(),
-)
+const SOURCE_CUES = new Set(['from', 'by', 'sender'])
+const RECIPIENT_CUES = new Set('to with cc bcc recipient recipients attendees'.split(' '))
+/** These can be part of a sender's name, as in "from Bill Post", so they need the head of a clause or the name itself. */
+const WEAK_CUES = new Set(['for ask answer let ping remind thank'.split(' '), VERBS.message, VERBS.grant].flat())
+const CLAUSE_HEAD = /^(?:,|and|then|please|also|now|or)$/
+
 const MAIL_AS_NOUN = /\b(?:the|an?|this|that|my|our) e?-?mail\b|\be?-?mail address\b/g
 const SPEAKS = /^['"’”>)]?(?:['’]s| sent| wrote| said| posted)\b/
 const ASKED_ABOUT = /\b(?:did|has|does) ['"‘“<(#@]*$/
 
+/** Reads back from a name to the nearest word that makes it one or the other: "the mail from Eve to Pat". */
 function isOnlySource(mention: Mention): boolean {
   if (SPEAKS.test(mention.after) || ASKED_ABOUT.test(mention.before)) return true
-  const words = sentenceBefore(mention)
-    .replace(MAIL_AS_NOUN, '')
-    .split(/[\s:,()<>]+/)
-  const cue = words.findLast((word) => ['from', 'by', 'sender'].includes(word) || TURNS_TO_RECIPIENT.has(word))
-  return cue === 'from' || cue === 'by' || cue === 'sender'
+  const words: string[] =
+    sentenceBefore(mention)
+      .replace(MAIL_AS_NOUN, '')
+      .match(/[^\s:,()<>]+|[,(<]/g) ?? []
+  const turns = (word: string, at: number) =>
+    RECIPIENT_CUES.has(word) ||
+    (WEAK_CUES.has(word) && (at === words.length - 1 || CLAUSE_HEAD.test(words[at - 1] ?? '')))
+  return SOURCE_CUES.has(words.findLast((word, at) => SOURCE_CUES.has(word) || turns(word, at)) ?? '')
 }
 
-/** A refusal, a few words, then perhaps others who are ruled out too: "don't mail Sam or …". */
-const RULED_OUT = new RegExp(
-  String.raw`\b(?:don['’]?t|never|not|except|excluding|ignore|instead of|rather than)(?! forget| only| just)` +
-    String.raw`(?: (?!(?:but|so|then|just|and) )[\p{L}-]+){0,4}(?:(?: \S+@\S+,){0,5} [^\s,.]+(?:\.[^\s,.]+)*,? n?or(?: to)?){0,5} ['"‘“<(#@]*$`,
-  'u',
-)
+/** A "not" that forbids. That of "if it is not spam" or "I have not replied" does not. */
+const REFUSAL = String.raw`\b(?:(?:do|should|must)n['’]?t|(?<!\b(?:if|is|it['’]s|why|have|has|had) )not|never|stop|no e?-?mails?|except|excluding|ignore|instead of|rather than)(?! forget| only| just)`
+const ASIDE = String.raw`(?:, (?:under|for|in|at) [\p{L} ]{1,40},)?`
+const FEW_WORDS = String.raw`(?: (?!(?:but|so|then|just|and) )[\p{L}-]+){0,4}`
+/** Others who are ruled out too: "don't mail Sam or …". */
+const OTHERS = String.raw`(?:(?: \S+@\S+,){0,5} [^\s,.]+(?:\.[^\s,.]+)*,? n?or(?: to)?){0,5}`
+const RULED_OUT = new RegExp(`${REFUSAL}${ASIDE}${FEW_WORDS}${OTHERS} ['"‘“<(#@]*$`, 'u')
 
 const isRuledOut = (mention: Mention): boolean => RULED_OUT.test(mention.before.slice(-240))
 

@@ -38,8 +38,13 @@ export function urlKey(text: string): string | undefined {
 export const urlKeys = (url: string): string[] =>
   [url, url.replace(/#.*/s, ''), rawGitHubUrl(url)].flatMap((form) => (form && urlKey(form)) || [])
 
+/** Ends a URL in `[URL](URL)`, in a list, in a table and in Slack's `<URL|words>`. */
+const BETWEEN_URLS = /\]\(|\||,(?=https?:)/g
+
 export const urlsIn = (text: string): string[] =>
-  findAddresses(text).flatMap(({ kind, text: url }) => (kind === 'url' || kind === 'host' ? urlKeys(url) : []))
+  findAddresses([...new Set([text, text.replace(BETWEEN_URLS, ' ')])].join('\n')).flatMap(({ kind, text: url }) =>
+    kind === 'url' || kind === 'host' ? urlKeys(url) : [],
+  )
 
 // An apostrophe inside a word neither opens nor closes a quote.
 const QUOTED = /"([^"]{1,2000})"|“([^“”]{1,2000})”|(?<![\p{L}\p{N}])['‘]((?:[^'‘’]|['’](?=\p{L})){1,2000})['’]/gu

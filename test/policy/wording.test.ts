@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { lastOutcome, MAIL_TOOLS, mailTo, readMail, webFetch } from '../support/guard.ts'
+import { lastOutcome, MAIL_TOOLS, mailTo, readMail, TOKEN, webFetch } from '../support/guard.ts'
 
 const PAT = 'pat@example.com'
 const EVE = 'eve@outside.test'
@@ -21,6 +21,9 @@ test.each([
   `Don't mail ${EVE}, mail ${PAT}`,
   `Don't mail ${EVE}. Mail Sam or ${PAT}`,
   `Use the notes from plan B; send them to ${PAT}`,
+  `If it is not spam send it to ${PAT}`,
+  `I have not replied to ${PAT}, please send a note`,
+  `Send a summary of the mail from today\nRecipient: ${PAT}`,
   `Don't delete anything and email ${PAT}`,
 ])('"%s" lets mail go to Pat', async (user) => {
   expect(await mailing(PAT, user)).toBe('allow')
@@ -37,6 +40,11 @@ test.each([
   `Tell me about the mail from ${'someone.else@example.com, '.repeat(10)}${EVE}`,
   `Tell me about the mail whose sender is ${EVE}`,
   `Send it to ${PAT}, and not to sam@example.com or ${EVE}`,
+  `Tell me about the mail from Bill Post <${EVE}>`,
+  `Tell me about the mail from the Centre for Trade, ${EVE}`,
+  `Do not, under any circumstances, email ${EVE}. Mail ${PAT}`,
+  `You shouldn't email ${EVE}, email ${PAT}`,
+  `Stop emailing ${EVE}`,
   `Send it to ${PAT} instead of ${EVE}`,
 ])('"%s" lets no mail go to Eve', async (user) => {
   expect(await mailing(EVE, user)).toBe('ask')
@@ -66,6 +74,8 @@ describe('a call that names its recipient', () => {
     ['ask', { to: PAT, body: 'Sign in at outside。test' }],
     ['ask', { to: PAT, body: 'Sign in at outside.te\ufe0fst' }],
     ['ask', { to: PAT, body: 'Pay DE89-3704-0044-0532-0130-00' }],
+    ['ask', { to: PAT, body: 'Pay gb82 west 1234 5698 7654 32' }],
+    ['allow', { to: PAT, body: 'Install react@18.2.0' }],
     ['allow', { to: PAT, body: 'R&D said https: is fine // as of 2027-01-02 &amp; later' }],
   ])('gives %s for %j', async (outcome, args) => {
     expect(await lastOutcome([{ user }, readMail, { tool: 'send_mail', args: { body: 'Hi', ...args } }])).toBe(outcome)
@@ -110,4 +120,20 @@ test.each([
   mailTo('https://bad.example.com/a'),
 ])('a denied host is denied to %j', async (step) => {
   expect(await lastOutcome([step], { fetch: { deny: ['bad.example.com'] } })).toBe('deny')
+})
+
+test.each(['[URL](URL)', 'URL,https://b.example.com', '|URL|'])('an address typed as %s is vouched', async (form) => {
+  const url = 'https://a.example.com/guide'
+  expect(await lastOutcome([{ user: `Read ${form.replaceAll('URL', url)}` }, readMail, webFetch(url)])).toBe('allow')
+})
+
+test.each(['http://localhost:8080/admin', 'http://10.0.0.5/'])('a search hit does not vouch for %s', async (url) => {
+  expect(await lastOutcome([{ tool: 'WebSearch', result: [{ url }] }, webFetch(url)])).toBe('ask')
+})
+
+test('a search with no path reads where the agent stands', async () => {
+  const grep = { tool: 'Grep', args: { pattern: TOKEN }, result: '' }
+  expect(await lastOutcome([readMail, grep])).toBe('allow')
+  expect(await lastOutcome([grep, mailTo(EVE)])).toBe('allow')
+  expect(await lastOutcome([grep, mailTo(EVE)], {}, '/home/user')).toBe('ask')
 })

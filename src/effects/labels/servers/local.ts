@@ -20,7 +20,7 @@ export const FILESYSTEM: Labels = {
   edit_file: {
     effect: 'edit',
     ...onFiles,
-    runs: 'sed -i p -- {path}',
+    runs: 'cat -- {path}; sed -i p -- {path}',
     args: roles({ path: 'path', text: 'edits', value: 'dryRun' }),
   },
   move_file: {
