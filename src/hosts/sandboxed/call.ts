@@ -73,7 +73,7 @@ function inTurn<T>(path: string | undefined, work: () => Promise<T>): Promise<T>
 function failureOf(error: unknown): Answer {
   // Any other error could quote text that nobody has scanned.
   if (!(error instanceof GloveboxError)) throw error
-  return { text: error.message, isError: true, notes: [] }
+  return { text: error.message, isError: true, from: {}, notes: [] }
 }
 
 async function runAllowed(

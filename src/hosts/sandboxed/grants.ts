@@ -7,11 +7,11 @@ import type { Permit } from '../../guard/api.ts'
 import type { Grant } from '../../sandbox/wasi/files/reach.ts'
 
 /** A folder that a person named. Links in its path are followed here, once, and never again. */
-export function grantOf(folder: string, writable: boolean): Grant {
+export function grantOf(folder: string, writable: boolean, name = folder): Grant {
   try {
     const path = realpathSync.native(folder)
     if (!statSync(path).isDirectory()) throw new Error('It is a file. Grant the folder that holds it.')
-    return { path, writable, name: normalize(folder).replace(/(?<=.)\/$/, '') }
+    return { path, writable, name: normalize(name).replace(/(?<=.)\/$/, '') }
   } catch (cause) {
     throw new GloveboxError('ERR_USAGE', `${folder} is not a folder.`, { cause, hint: messageOf(cause) })
   }

@@ -89,7 +89,14 @@ export function boundsOf({ home, places, folders = [] }: Scene, targets: Target[
   const inner = folders.filter(
     ({ path }) => !roots.includes(path) && judged.some((it) => it.writable && isInside(path, it.path)),
   )
-  const bounds = { home, places, judged, folders: [...roots.map((path) => ({ path, writable: true })), ...inner] }
+  // Tools look for their config in every folder up to the root. They find those empty, but for the way down.
+  const above = { path: '/', writable: false }
+  const bounds = {
+    home,
+    places,
+    judged,
+    folders: [...roots.map((path) => ({ path, writable: true })), ...inner, above],
+  }
   const [target] = targets
   if (!draft || !target) return bounds
   return { ...bounds, judged: [...judged, { path: draft, writable: true }], newFiles: permissionsOf(target) }

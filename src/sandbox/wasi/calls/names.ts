@@ -13,7 +13,7 @@ function listingOf(guest: Guest, open: OpenFolder): FolderEntry[] {
   return walk(open, '.', true, (found) => {
     const { disk, reach } = open
     if (!reach.mayRead(found.path)) fail('ENOTCAPABLE')
-    guest.noteRead(found.path)
+    if (!reach.isOnlyTheWay(found.path)) guest.noteRead(found.path)
     const entries = disk.do('list', found).filter(({ name }) => reach.sees(pathOf({ folder: found.folder, name })))
     // `..` cannot be opened from here, so it shows the folder itself, as at the root of a file system.
     const dots = ['.', '..'].map((name) => ({ name, type: FILETYPE.directory, ino: found.stats?.ino ?? 0n }))

@@ -59,6 +59,11 @@ export class Reach {
     return this.#bounds.judged?.some((it) => isInside(path, it.path) || isInside(it.path, path)) ?? true
   }
 
+  /** A folder above a judged path, which shows nothing but the way there. */
+  isOnlyTheWay(path: string): boolean {
+    return this.#bounds.judged?.every((it) => !isInside(path, it.path)) ?? false
+  }
+
   /** Leave to read a folder is none to read the credentials in it, since the guard judges those differently. */
   mayRead(path: string): boolean {
     const { judged, places } = this.#bounds
