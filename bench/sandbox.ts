@@ -40,12 +40,14 @@ async function granting(path: string): Promise<Bounds> {
   return { home, places, folders: [{ path, writable: false }] }
 }
 
-const tools = await Program.load(packageFile('dist/tools.wasm'))
+const echoing = await Program.load(packageFile('dist/echo.wasm'))
+const fileTools = await Program.load(packageFile('dist/file-tools.wasm'))
 
 /** Every run is checked, so that a failure is never timed as a success. */
 const tool = (expected: string, options: RunOptions) => async () => {
-  const { exitCode, stdout, stderr } = await runProgram(tools, options)
-  if (exitCode !== 0 || !Buffer.concat([stdout, stderr]).includes(expected)) throw new Error(`${options.args} failed.`)
+  const { exitCode, stdout, stderr } = await runProgram(options.args ? fileTools : echoing, options)
+  if (exitCode !== 0 || !Buffer.concat([stdout, stderr]).includes(expected))
+    throw new Error(`${options.args ?? 'echo'} failed.`)
 }
 
 const mirror = new Worker(
@@ -57,7 +59,7 @@ const roundTrip = () => {
   return once(mirror, 'message')
 }
 
-const echo = { args: ['echo'], input: Buffer.from(MESSAGE) }
+const echo = { input: Buffer.from(MESSAGE) }
 const bounds = await granting(folder)
 const search = {
   args: ['search', '.', '.', '100', '', '.git', '60000', 'false'],

@@ -159,7 +159,7 @@ describe.each(DISK_NAMES)('%s', (disk) => {
         ...['a/home/key', 'a/HOME/key', 'alias/key', 'hard', '.glovebox/key'].map((path) => m.cat(path)),
         ...changes(m, 'a/home/key'),
         ...['glovebox.json', 'p/.claude/settings.json'].map((path) => m.save(path, 'x')),
-        ...['a b', 'x .claude', 'p q', 'hard glovebox.json'].map((pair) => {
+        ...['a b', 'x .claude', 'alias .claude', 'p q', 'hard glovebox.json'].map((pair) => {
           const [from, to] = pair.split(' ')
           return m.call('path_rename', 3, from!, 3, to!)
         }),

@@ -79,13 +79,12 @@ export class Entry {
   type: u8 = 0
 }
 
-const listing = new Uint8Array(16_384)
-
 /** By name, without `.` and `..`. */
 export function readFolder(path: string): Entry[] | null {
   const fd = open(path, OPEN_FOLDER, RIGHTS_TO_LIST)
   if (fd < 0) return null
   const entries: Entry[] = []
+  const listing = new Uint8Array(4096)
   let cookie: u64 = 0
   for (let used = listing.length; used === listing.length && errno === 0; ) {
     errno = fd_readdir(fd, listing.dataStart, listing.length, cookie, RESULT)

@@ -127,8 +127,9 @@ class Parser {
     const isEscaped = this.takes('\\')
     const point = this.next()
     const name = String.fromCodePoint(point)
-    const lower = name.toLowerCase()
-    if (!isEscaped || !'abcdefghijklmnopqrstuvwxyz0123456789'.includes(lower)) return [point, point]
+    const lower = String.fromCodePoint(point | 0x20)
+    const isLetterOrDigit = u32((point | 0x20) - 97) < 26 || u32(point - 48) < 10
+    if (!isEscaped || !isLetterOrDigit) return [point, point]
     if (name === 't') return [9, 9]
     if (!'dsw'.includes(lower)) invalid(name === 'n' ? 'a match lies within one line' : `\\${name} is not known`)
     const ranges = lower === 'd' ? DIGITS : lower === 's' ? SPACES : WORD

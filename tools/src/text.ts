@@ -60,7 +60,10 @@ export class Text {
 
   /** Where the line that holds `at` ends, its line feed included. */
   lineEnd(at: i32): i32 {
-    return this.bytes.indexOf(LF, at) + 1 || this.bytes.length
+    const start = this.bytes.dataStart
+    const length = this.bytes.length
+    for (let end = at; end < length; end++) if (load<u8>(start + end) === LF) return end + 1
+    return length
   }
 
   lineNumber(at: i32): i32 {

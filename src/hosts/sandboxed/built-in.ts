@@ -17,11 +17,11 @@ const limits = { memoryBytes: 256 * 2 ** 20 }
 const WALK_SHARE = 0.7
 const UNENTERED = ['.git', ...DEPENDENCY_FOLDERS.filter((name) => !name.includes('/'))].join('/')
 
-let program: Promise<Program> | undefined
+const programs: Record<string, Promise<Program>> = {}
 
-async function launch(sandbox: Sandbox, how: Launch): Promise<Answer> {
-  program ??= Program.load(packageFile('dist/tools.wasm'))
-  const { exitCode, stdout, stderr } = await sandbox.run(await program, how)
+async function launch(sandbox: Sandbox, how: Launch, module = 'file-tools'): Promise<Answer> {
+  programs[module] ??= Program.load(packageFile(`dist/${module}.wasm`))
+  const { exitCode, stdout, stderr } = await sandbox.run(await programs[module], how)
   const records = asText(stderr).split('\0')
   const ofKind = (kind: string) => records.filter((it) => it.startsWith(kind)).map((it) => it.slice(kind.length))
   const read = [...new Set(ofKind('from '))].map((path) => join(targetOf(sandbox).folder, path))
@@ -154,6 +154,6 @@ export const BUILT_IN_TOOLS: SandboxedTool[] = [
     input: z.strictObject({ message: text('Any text.') }),
     annotations: reads.annotations,
     paths: () => [],
-    run: ({ message }, sandbox) => launch(sandbox, { args: ['echo'], input: Buffer.from(message) }),
+    run: ({ message }, sandbox) => launch(sandbox, { args: [], input: Buffer.from(message) }, 'echo'),
   }),
 ]

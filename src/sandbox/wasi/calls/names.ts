@@ -40,9 +40,10 @@ function checkChange({ reach }: Start, { name, path }: Found): void {
 function checkMove(start: Start, from: Found, to: Found): void {
   const { disk, reach } = start
   if (!reach.mayRead(from.path)) fail('ENOTCAPABLE')
-  if (from.stats?.type !== FILETYPE.directory) return
+  if (from.stats?.type === FILETYPE.file) return
+  // A link counts as a folder: under the name `.claude`, it would bring in settings from wherever it points.
   if (reach.holdsProtected(from.path) || reach.holdsProtected(to.path)) fail('ENOTCAPABLE')
-  const pending = [from.names]
+  const pending = from.stats?.type === FILETYPE.directory ? [from.names] : []
   for (const names of pending) {
     walk({ ...start, names }, '.', false, (found) => {
       for (const { name, type } of disk.do('list', found)) {

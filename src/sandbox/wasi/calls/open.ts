@@ -35,12 +35,12 @@ function openFolder(from: OpenFolder, found: Found, { how, rights, inheriting, f
 }
 
 function adopt(fd: number, { mode, uid, gid }: NonNullable<Bounds['newFiles']>): void {
-  fchmodSync(fd, mode)
   try {
+    fchmodSync(fd, mode)
     fchownSync(fd, uid, gid)
   } catch (error) {
-    // Only root may give a file away. For anyone else it becomes their own, as when an editor saves it.
-    if (codeOf(error) !== 'EPERM') throw error
+    // Only root may give a file away, and some file systems keep neither. It is then as when an editor saves it.
+    if (!['EPERM', 'EINVAL', 'ENOTSUP'].includes(codeOf(error))) throw error
   }
 }
 

@@ -1,11 +1,11 @@
-// The built-in tools, as one WASI command whose first argument names the tool. The granted folder is descriptor 3.
+// The file tools, as one WASI command whose first argument names the tool. The granted folder is descriptor 3.
 import { edit } from './edit'
 import { makeParents, replaceFile } from './files'
 import { list } from './list'
 import { read } from './read'
 import { Regex } from './regex'
 import { search } from './search'
-import { commandLine, counted, fail, input, print, textOf, writeAll } from './system'
+import { commandLine, counted, fail, input, print, textOf } from './system'
 import { Tree } from './tree'
 
 function write(path: string, draft: string, bytes: Uint8Array): void {
@@ -23,13 +23,12 @@ function editWith(words: string[], both: Uint8Array): void {
 function main(argv: string[]): void {
   const tool = argv.length > 1 ? argv[1] : ''
   const words = argv.slice(2)
-  if (tool === 'echo') writeAll(1, input())
-  else if (tool === 'read') read(words[0], i32.parse(words[1]), i32.parse(words[2]), i32.parse(words[3]))
+  if (tool === 'read') read(words[0], i32.parse(words[1]), i32.parse(words[2]), i32.parse(words[3]))
   else if (tool === 'write') write(words[0], words[1], input())
   else if (tool === 'edit') editWith(words, input())
   else if (tool === 'list') list(new Tree(words))
   else if (tool === 'search') search(new Tree(words), new Regex(textOf(input()), words[6] === 'true'))
-  else fail('The first argument is one of echo, read, write, edit, list and search.')
+  else fail('The first argument is one of read, write, edit, list and search.')
 }
 
 main(commandLine())
