@@ -111,13 +111,8 @@ describe.each(DISK_NAMES)('files (%s)', (disk) => {
     expect(call('fd_filestat_set_times', open('a.txt'), 0n, time + 1000n, 4)).toBe('ok')
     call('path_filestat_get', 3, 1, 'link', OUT)
     const field = (index: number) => memory.readBigUInt64LE(8 * index)
-    expect([1, 2, 4, 5, 6].map(field)).toEqual([
-      statSync(at('a.txt'), { bigint: true }).ino,
-      4n,
-      10n,
-      time,
-      time + 1000n,
-    ])
+    expect([1, 2, 4].map(field)).toEqual([statSync(at('a.txt'), { bigint: true }).ino, 4n, 10n])
+    expect([field(5) / 1000n, field(6) / 1000n]).toEqual([time / 1000n, time / 1000n + 1n])
     call('path_filestat_get', 3, 0, 'link', OUT)
     expect(field(2)).toBe(7n)
     expect(call('path_filestat_set_times', 3, 1, 'a.txt', 0n, 0n, 4 | 8)).toBe('EINVAL')

@@ -37,6 +37,14 @@ describe('glovebox run', () => {
     expect((await once(child, 'exit'))[0]).toBe(4)
   })
 
+  test('ends quietly when its reader has gone', async () => {
+    const yes = command('(loop $more (call $print (i32.const 1) (i32.const 0) (i32.const 9)) (br $more))')
+    const child = spawn(process.execPath, [BIN, 'run', fileOf('yes.wasm', yes), '--time-ms', '100000'])
+    await once(child.stdout, 'data')
+    child.stdout.destroy()
+    expect((await once(child, 'exit'))[0]).toBe(141)
+  })
+
   test('the first folder named is descriptor 3', async () => {
     const [a, b] = [tempDir({ file: 'a' }), tempDir({ file: 'b' })]
     expect((await run([show, '--write', b, '--read', a])).stdout).toBe('b')

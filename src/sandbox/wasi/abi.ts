@@ -89,7 +89,6 @@ export const ERRNO = {
   ENXIO: 60,
   EOVERFLOW: 61,
   EPERM: 63,
-  EPIPE: 64,
   EROFS: 69,
   ESPIPE: 70,
   ESTALE: 72,
@@ -103,6 +102,15 @@ export class Failure {
   readonly code: string
 
   constructor(code: string) {
+    this.code = code
+  }
+}
+
+/** Thrown through the program to end it. */
+export class Exit {
+  readonly code: number
+
+  constructor(code: number) {
     this.code = code
   }
 }

@@ -11,8 +11,17 @@ export const PAGE_BYTES = 65_536
 const HEADER = Buffer.from('\0asm\x01\0\0\0', 'latin1')
 const SECTION = { custom: 0, type: 1, import: 2, table: 4, memory: 5 }
 const FUNCTION_TYPE = 0x60
-/** Number and vector types, funcref and externref. The rest belong to proposals that allocate outside the memory. */
-const VALUE_TYPES: Record<number, string> = { 127: 'i', 126: 'I', 125: 'f', 124: 'F', 123: 'v', 112: 'r', 111: 'r' }
+/** Numbers, vectors, funcref, externref and exnref. The rest belong to proposals that allocate outside the memory. */
+const VALUE_TYPES: Record<number, string> = {
+  127: 'i',
+  126: 'I',
+  125: 'f',
+  124: 'F',
+  123: 'v',
+  112: 'r',
+  111: 'r',
+  105: 'x',
+}
 
 export function refuse(why: string, hint?: string): never {
   throw new GloveboxError('ERR_SANDBOX_MODULE', `The module ${why}.`, hint === undefined ? {} : { hint })

@@ -24,15 +24,6 @@ import { Input, keptOutput, type Output, streamedOutput } from './streams.ts'
 /** Some of the calls. Each returns to report success, and throws a `Failure` for any other errno. */
 export type Calls = { [Name in CallName]?: (guest: Guest, ...args: ArgumentsOf<(typeof SIGNATURES)[Name]>) => void }
 
-/** Thrown through the program to end it. */
-export class Exit {
-  readonly code: number
-
-  constructor(code: number) {
-    this.code = code
-  }
-}
-
 const MAX_NOTED = 2000
 
 const overLimit = (what: string) => new GloveboxError('ERR_SANDBOX_LIMIT', `The program was stopped: ${what}.`)

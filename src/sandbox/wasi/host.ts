@@ -1,13 +1,13 @@
 // The 46 calls as a module's imports, and one run of a module from start to end.
 import { GloveboxError, messageOf } from '../../errors.ts'
-import { errnoOf, NAMESPACE } from './abi.ts'
+import { Exit, errnoOf, NAMESPACE } from './abi.ts'
 import { DATA_CALLS } from './calls/data.ts'
 import { NAME_CALLS } from './calls/names.ts'
 import { OPEN_CALLS } from './calls/open.ts'
 import { POLL_CALLS } from './calls/poll.ts'
 import { PROCESS_CALLS } from './calls/process.ts'
 import { STATUS_CALLS } from './calls/status.ts'
-import { type Calls, Exit, type Guest } from './guest.ts'
+import type { Calls, Guest } from './guest.ts'
 import { sizeInWords } from './limits.ts'
 import { type WasmModule, wasm } from './webassembly.ts'
 
@@ -52,6 +52,10 @@ const IMPORTS = { [NAMESPACE]: Object.fromEntries(names.map((name) => [name, imp
 function trapOf(error: unknown, { memory, job }: Guest): GloveboxError {
   // A program chooses what it throws, but only V8 words an `Error`.
   const what = error instanceof Error ? messageOf(error) : 'an exception that nothing caught'
+  if (what.includes('Cannot allocate Wasm memory')) {
+    const hint = 'Each instance reserves about 10 GiB of address space, which `ulimit -v` may forbid.'
+    return new GloveboxError('ERR_SANDBOX_UNAVAILABLE', 'The system gave no memory for the program.', { hint })
+  }
   const [used, limit] = [memory.exported?.buffer.byteLength ?? 0, job.limits.memoryBytes]
   const perhaps = used >= limit / 2 ? ` It had ${sizeInWords(used)} of memory; the limit is ${sizeInWords(limit)}.` : ''
   return new GloveboxError('ERR_SANDBOX_TRAP', `The program crashed: ${what}.${perhaps}`)

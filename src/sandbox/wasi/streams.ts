@@ -1,10 +1,13 @@
-import { fail } from './abi.ts'
+import { Exit, fail } from './abi.ts'
 import { lengthOf } from './memory.ts'
 import { type Line, packed } from './protocol.ts'
 
 /** A program may run this far ahead of whoever reads its output. */
 const AHEAD_WRITES = 64
 const AHEAD_BYTES = 256 * 1024
+
+/** What a shell reports for a native program that writes on after its reader has gone. */
+const BROKEN_PIPE = 141
 
 export class Input {
   readonly #line: Line
@@ -74,7 +77,7 @@ export function streamedOutput(line: Line, stream: 'stdout' | 'stderr'): Output 
   let [writes, bytes, isOpen] = [0, 0, true]
   return {
     write(vectors) {
-      if (!isOpen) fail('EPIPE')
+      if (!isOpen) throw new Exit(BROKEN_PIPE)
       line.tell({ type: 'output', stream, bytes: packed(vectors) })
       bytes += lengthOf(vectors)
       if (++writes < AHEAD_WRITES && bytes < AHEAD_BYTES) return

@@ -1,7 +1,7 @@
 // Arguments, environment, clocks, chance and the end. And sockets, of which there are none.
 import { randomFillSync } from 'node:crypto'
-import { fail } from '../abi.ts'
-import { type Calls, Exit, type Guest } from '../guest.ts'
+import { Exit, fail } from '../abi.ts'
+import type { Calls, Guest } from '../guest.ts'
 
 /** Coarse, to make cache timing harder to measure. */
 const TICK_NS = 10_000n

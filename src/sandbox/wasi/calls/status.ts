@@ -33,8 +33,9 @@ function newTimes(stats: Stats, [atime, mtime, flags]: Times): [number, number] 
   if (flags & ~FSTFLAG.all) fail('EINVAL')
   const choose = (given: bigint, old: bigint, setsGiven: number, setsNow: number): number => {
     if (flags & setsNow) return flags & setsGiven ? fail('EINVAL') : Date.now() / 1e3
-    // Node keeps whole microseconds, and rounds down.
-    return (Number((flags & setsGiven ? BigInt.asUintN(64, given) : old) / 1000n) + 0.5) / 1e6
+    const micros = Number((flags & setsGiven ? BigInt.asUintN(64, given) : old) / 1000n)
+    // A double holds no fraction of a second exactly, and Node rounds down. So aim at the middle of the microsecond.
+    return (micros % 1e6 === 0 ? micros : micros + 0.5) / 1e6
   }
   return [
     choose(atime, stats.atimeNs, FSTFLAG.atime, FSTFLAG.atimeNow),
