@@ -42,7 +42,11 @@ export default defineConfig([
     ],
     fixedExtension: false,
     dts: process.env.GLOVEBOX_BUILD_TYPES === '0' ? false : { entry: ['src/index.ts', 'src/**/*.entry.ts'] },
-    deps: { alwaysBundle: BUNDLED.map((name) => new RegExp(`^${name}(/|$)`)), onlyBundle: false },
+    deps: {
+      alwaysBundle: BUNDLED.map((name) => new RegExp(`^${name}(/|$)`)),
+      onlyBundle: false,
+      neverBundle: ['ai', '@openai/agents'],
+    },
     outputOptions: { codeSplitting: { groups } },
     hooks: { 'build:done': () => void execFileSync(process.execPath, ['tools/build.mjs'], { stdio: 'inherit' }) },
   },

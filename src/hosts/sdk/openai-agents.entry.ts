@@ -1,0 +1,83 @@
+import type { FunctionTool, Tool } from '@openai/agents'
+import type { Session } from '../../guard/api.ts'
+import { isRecord, parsedIfJson } from '../../json.ts'
+import { asJson, callOf, cannotGuard, type SdkCall, ToolGate, withSystemPrompt } from './tool-gate.ts'
+
+const MEDIA = new Set<unknown>(['image', 'file'])
+
+const isText = (item: unknown): item is { type: 'text'; text: string } =>
+  isRecord(item) && item.type === 'text' && typeof item.text === 'string'
+
+/** The SDK sends text, image and file items as they are, and anything else as JSON. */
+async function admitOutput(gate: ToolGate, call: SdkCall, output: unknown, keepsShape: boolean): Promise<unknown> {
+  const items = [output].flat()
+  // A stranger's record can say `type: "image"` too, so only the SDK's own fields may go unread.
+  const isMedia = (item: unknown) =>
+    isRecord(item) &&
+    MEDIA.has(item.type) &&
+    String(item.type) in item &&
+    Object.keys(item).every((key) => ['type', item.type, 'detail'].includes(key))
+  if (keepsShape || !items.some(isMedia) || !items.every((item) => isMedia(item) || isText(item))) {
+    const admitted = await gate.admit({ ...call, result: asJson(output) })
+    if (admitted.withheld && keepsShape) throw new Error(admitted.text)
+    return !admitted.external ? output : keepsShape ? admitted.result : admitted.text
+  }
+  const media = items.filter(isMedia) as { type: string }[]
+  const parts = items.filter(isText).map(({ text }) => ({ value: text }))
+  const admitted = await gate.admit({ ...call, parts, unread: media.map(({ type }) => type) })
+  let at = 0
+  return admitted.withheld
+    ? admitted.text
+    : items.map((item) => (isText(item) ? { type: 'text', text: admitted.parts[at++]?.text } : item))
+}
+
+function guardTool(gate: ToolGate, tool: FunctionTool): FunctionTool {
+  const keepsShape = tool.outputSchema !== undefined
+  return {
+    ...tool,
+    async needsApproval(context, input, callId) {
+      return (await gate.asks(callOf(callId, tool.name, input))) || tool.needsApproval(context, input, callId)
+    },
+    async invoke(context, input, details) {
+      const callId = details?.toolCall?.callId
+      const call = callOf(callId, tool.name, parsedIfJson(input))
+      const approved = callId !== undefined && context.isToolApproved({ toolName: tool.name, callId }) === true
+      const refusal = await gate.refusal(call, approved)
+      if (refusal && keepsShape) throw new Error(refusal)
+      if (refusal) return refusal
+      let output: unknown
+      try {
+        // By default the SDK has already made an error into the output.
+        output = await tool.invoke(context, input, details)
+      } catch (error) {
+        throw await gate.admitError(call, error)
+      }
+      return admitOutput(gate, call, output, keepsShape)
+    },
+  }
+}
+
+/** The same tools, with each call decided and each result and error admitted. Their own approval rules still hold. */
+export function guardTools<Tools extends readonly Tool<never>[]>(session: Session, tools: Tools): Tools {
+  const gate = new ToolGate(session)
+  return tools.map((tool) => {
+    if (tool.type !== 'function') throw cannotGuard(tool.name)
+    return guardTool(gate, tool as FunctionTool)
+  }) as readonly Tool<never>[] as Tools
+}
+
+/**
+ * An agent's settings, with the tools guarded and `systemPrompt` added.
+ *
+ * @example
+ * const agent = new Agent({ name: 'Mail', ...guarded(session, { tools, instructions }) })
+ * await session.hear(request)
+ * await run(agent, request)
+ */
+export const guarded = <Tools extends readonly Tool<never>[]>(
+  session: Session,
+  { tools, instructions }: { tools: Tools; instructions?: string },
+): { tools: Tools; instructions: string } => ({
+  tools: guardTools(session, tools),
+  instructions: withSystemPrompt(instructions),
+})
