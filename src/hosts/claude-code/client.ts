@@ -3,10 +3,10 @@ import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { resolveHome } from '../../home.ts'
 import { isRecord } from '../../json.ts'
-import { Link } from '../../server/link.ts'
 import { toWire } from '../../server/protocol.ts'
 import { blocked, type Client, HOST_TIMEOUT, type Output, permission, specific } from './events.ts'
 import { withheldResult } from './shapes.ts'
+import { tryShortcut } from './shortcut.ts'
 
 // This runs for every tool call, so it loads next to nothing. It passes the event to the server, which translates it.
 
@@ -31,26 +31,29 @@ function failClosed(event: Event, why: string): Output {
   return specific(name, { updatedToolOutput: withheldResult(String(event.tool_name), event.tool_response, text) })
 }
 
-async function consult(event: Event, home: string, missed: boolean): Promise<Output> {
+async function consult(event: Event, home: string, missed: boolean, version?: string): Promise<Output> {
   const { CLAUDE_PROJECT_DIR: project, CLAUDE_CONFIG_DIR: configDir, CLAUDE_ENV_FILE: envFile } = process.env
   const client = {
     ...{ home, userHome: homedir() },
     ...{ ...(project && { project }), ...(configDir && { configDir }), ...(envFile && { envFile }) },
     ...(missed && { missed: 'yes' }),
   } satisfies Client
-  const request = new Link({ home }).request(
-    'hook',
-    { host: 'claude-code', event, client },
-    { repeatable: true, timeoutMs: PATIENCE_MS },
-  )
-  return ((await request) ?? undefined) as Output
+  const params = { host: 'claude-code' as const, event, client }
+  const isPlain = version !== undefined && !process.env.GLOVEBOX_SOCKET
+  const quick =
+    isPlain && (await tryShortcut(join(home, 'agent.sock'), { method: 'hook', params, version }, PATIENCE_MS))
+  if (quick) return (quick.result ?? undefined) as Output
+  const { Link } = await import('../../server/link.ts')
+  // `performance.now()` counts from the start of the process.
+  const patience = { repeatable: true, timeoutMs: Math.max(1, PATIENCE_MS - performance.now()) }
+  return ((await new Link({ home }).request('hook', params, patience)) ?? undefined) as Output
 }
 
-async function answer(event: Event, home: string): Promise<Output> {
+async function answer(event: Event, home: string, version?: string): Promise<Output> {
   const missedFile = join(home, 'claude-code', 'missed', encodeURIComponent(`${event.session_id}.`))
   try {
     const missed = existsSync(missedFile)
-    const output = await consult(event, home, missed)
+    const output = await consult(event, home, missed, version)
     if (missed) rmSync(missedFile, { force: true })
     return output
   } catch (error) {
@@ -65,15 +68,15 @@ async function answer(event: Event, home: string): Promise<Output> {
 }
 
 function readEvent(): Event {
-  const event: unknown = JSON.parse(new TextDecoder().decode(readFileSync(0)))
+  const event: unknown = JSON.parse(readFileSync(0, 'utf8').trimStart())
   if (isRecord(event) && typeof event.hook_event_name === 'string') return event
   throw new TypeError('not an event')
 }
 
-/** Answers the event on stdin. */
-export async function runHook(home?: string): Promise<void> {
+/** Answers the event on stdin. Given the package's `version`, it need not load the code that finds it. */
+export async function runHook(home?: string, version?: string): Promise<void> {
   try {
-    const output = await answer(readEvent(), resolveHome(home))
+    const output = await answer(readEvent(), resolveHome(home), version)
     if (output) process.stdout.write(`${JSON.stringify(output)}\n`)
   } catch {
     process.stderr.write('Glovebox could not read this hook event, so it is refused.\n')
