@@ -38,7 +38,12 @@ export default defineConfig([
     copy: [
       // pdf.js reads Chinese, Japanese and Korean text through these maps.
       { from: 'node_modules/pdfjs-dist/cmaps', to: 'dist' },
-      ...BUNDLED.map((name) => ({ from: `node_modules/${name}/LICENSE`, to: 'dist', rename: `${name}.LICENSE` })),
+      // The file tools hold AssemblyScript's runtime.
+      ...[...BUNDLED, 'assemblyscript'].map((name) => ({
+        from: `node_modules/${name}/LICENSE`,
+        to: 'dist',
+        rename: `${name}.LICENSE`,
+      })),
     ],
     fixedExtension: false,
     dts: process.env.GLOVEBOX_BUILD_TYPES === '0' ? false : { entry: ['src/index.ts', 'src/**/*.entry.ts'] },

@@ -4,7 +4,7 @@ import type { Act, FileRef, Places } from './acts.ts'
 import { type Arguments, commandFor, recipientsIn, sortArguments } from './arguments.ts'
 import { type FoundLabel, findLabel, type LabelConfig, labelFor, splitName, type ToolRef } from './labels/lookup.ts'
 import type { Label } from './labels/schema.ts'
-import { locate } from './paths.ts'
+import { isInside, locate, realFolder } from './paths.ts'
 import { analyzeShell } from './shell/analyze.ts'
 
 /** What a tool does beyond this machine's files and shell. */
@@ -39,6 +39,16 @@ const openedFiles = (urls: string[], places: Places): Act[] =>
     return { rule: 'a file: address', kind: 'read', file: locate(percentDecode(url.pathname), places) }
   })
 
+/** A search of a folder takes in the external folders below it. */
+function readsUnder(file: FileRef, places: Places): Act[] {
+  const inner = places.external.map(realFolder).filter((folder) => folder !== file.path && isInside(folder, file.path))
+  return [file, ...inner.map((folder) => locate(folder, places))].map((read) => ({
+    rule: 'read',
+    kind: 'read',
+    file: read,
+  }))
+}
+
 function actsOfEffect({ effect, creates, provenance }: Label, args: Arguments, places: Places): CallEffects['acts'] {
   const rule = effect
   const files = args.path.map((path) => locate(path, places))
@@ -47,9 +57,9 @@ function actsOfEffect({ effect, creates, provenance }: Label, args: Arguments, p
   const orUnknown = (acts: Act[]): CallEffects['acts'] => (acts.length > 0 ? acts : [{ rule, kind: 'unlabelled' }])
   switch (effect) {
     case 'read':
-      if (files.length > 0) return reads
+      if (files.length > 0) return files.flatMap((file) => readsUnder(file, places))
       // A search of files that is given no path starts where the agent stands.
-      return [provenance === 'files' ? { rule, kind: 'read', file: locate('.', places) } : { rule, kind: 'lookup' }]
+      return provenance === 'files' ? readsUnder(locate('.', places), places) : [{ rule, kind: 'lookup' }]
     case 'edit':
       return orUnknown(files.map((file) => ({ rule, kind: 'edit', file, creates: creates === true })))
     case 'delete':

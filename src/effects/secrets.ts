@@ -71,7 +71,8 @@ function decoded(text: string): string {
 }
 
 /** Whether `text` holds a key, token or private key, known by its shape, plain or under two layers of encoding. */
-export function hasSecret(text: string, layers = 2): boolean {
+export function hasSecret(written: string, layers = 2): boolean {
+  const text = written.replace(/\p{Cf}/gu, '')
   const dense = denseSpans(text)
     .map(([start, end]) => text.slice(start, end))
     .join('\n')

@@ -11,6 +11,8 @@ import { Families } from './families.ts'
 import { Grants } from './grants.ts'
 import { applyToGroup, emptyGroup, type GroupEvent, type GroupState } from './group-state.ts'
 import { Journal } from './journal.ts'
+import { type PartScanner, scanPart } from './scan-part.ts'
+import { scanLargeApart } from './scan-threads.ts'
 
 /** One caller's hold on a session. */
 export interface Seat {
@@ -24,6 +26,7 @@ export interface Core {
   config: Config
   store: Store
   detector: Detector
+  scanPart: PartScanner
   sessions: Journal<GroupState, GroupEvent>
   authority: Authority
   families: Families
@@ -38,12 +41,13 @@ export interface Core {
   log(message: string): void
 }
 
-export async function assemble(parts: Pick<Core, 'home' | 'config' | 'store' | 'log'>): Promise<Core> {
+export async function assemble(parts: Pick<Core, 'home' | 'config' | 'store' | 'log'>, threads = false): Promise<Core> {
   const { config, store } = parts
   const detector = await chooseDetector(config.detector)
   return {
     ...parts,
     detector,
+    scanPart: threads ? scanLargeApart(config.detector) : scanPart,
     sessions: new Journal(store, emptyGroup, applyToGroup),
     authority: new Authority(parts),
     families: new Families(store),

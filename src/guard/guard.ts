@@ -16,6 +16,8 @@ export interface GuardOptions {
   config?: Config | undefined
   /** The workspace of a session for which neither the caller nor the config names one. */
   workspace?: string | undefined
+  /** Scan large results on other threads, so that one agent's reading never holds up another's decision. */
+  threads?: boolean | undefined
   /** Gets a line for each stripped marker and each failure, never content. Default: stderr. */
   log?: ((message: string) => void) | undefined
 }
@@ -44,7 +46,7 @@ export async function openGuard(options: GuardOptions = {}): Promise<Guard> {
     : await loadConfig(home)
   const store = await openStore({ home, url: config.store })
   try {
-    const core = await assemble({ home, config, store, log: options.log ?? toStderr })
+    const core = await assemble({ home, config, store, log: options.log ?? toStderr }, options.threads)
     await recordPolicy(core)
     const workspace = config.workspace ? undefined : options.workspace
     return {

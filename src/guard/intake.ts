@@ -112,7 +112,9 @@ async function read(core: Core, { id, result, group, config, call, provenance, w
       const asSeen =
         kind === 'own' && !part.base64 ? { value: stringsOf(part.value).join('\n'), type: 'text/plain' } : part
       const precededBy = kind === 'external' ? before : undefined
-      screened.push(await screen(asSeen, { ...options, withhold, pardoned: group.state.pardoned, precededBy }))
+      screened.push(
+        await screen(core.scanPart, asSeen, { ...options, withhold, pardoned: group.state.pardoned, precededBy }),
+      )
     }
   } catch (error) {
     failure = error
@@ -187,8 +189,11 @@ async function record(
 
 /** Keeps the result's end for the next scan, and tells the log what was found. */
 function report(core: Core, { group, provenance }: Arrival, { reports, failure }: Reading, source: Source): void {
-  if (provenance.kind === 'external')
-    core.tails.set(group.id, (!source.withheld && reports.at(-1)?.content.slice(-TAIL_CHARS)) || '')
+  if (provenance.kind === 'external') {
+    // A result's last part is often its metadata. Its prose is the longest.
+    const prose = reports.reduce((longest, { content }) => (content.length > longest.length ? content : longest), '')
+    core.tails.set(group.id, source.withheld ? '' : prose.slice(-TAIL_CHARS))
+  }
   const markers = reports.reduce((sum, { stripped }) => sum + stripped.length, 0)
   const done = provenance.kind === 'own' ? 'found' : 'stripped'
   if (markers > 0) core.log(`${done} ${markers} marker${markers > 1 ? 's' : ''} in ${source.description}`)

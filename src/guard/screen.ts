@@ -1,10 +1,7 @@
-import { GloveboxError } from '../errors.ts'
-import { own } from '../json.ts'
 import type { Report, ScanOptions, Trust } from '../scan/report.ts'
-import { scan } from '../scan/scan.ts'
-import { scanValue } from '../scan/value.ts'
 import type { AdmittedPart, Part } from './api.ts'
 import { digestOf } from './digest.ts'
+import type { PartScanner } from './scan-part.ts'
 import { listingOf, WITHHELD_ITEM } from './withhold.ts'
 
 /** One part of a result, read. */
@@ -25,35 +22,17 @@ export interface ScreenOptions extends ScanOptions {
 
 const MOST_ITEMS = 1000
 
-async function scanPart(
-  { value, type, base64, source, styleSheets }: Part,
-  given: ScanOptions,
-): Promise<Report & { value: unknown }> {
-  const options: ScanOptions = {
-    ...given,
-    source: source ?? given.source,
-    loadStyleSheet: styleSheets && (async (url) => own(styleSheets, url)),
-  }
-  if (base64 && typeof value === 'string') {
-    const report = await scan(Buffer.from(value, 'base64'), { ...options, type })
-    return { ...report, value: report.content }
-  }
-  try {
-    return await scanValue(value, { ...options, type })
-  } catch (error) {
-    // A server may call its text anything. It is still text, and is read as if it had no type.
-    if (type && error instanceof GloveboxError && error.code === 'ERR_INPUT_TYPE') return scanValue(value, options)
-    throw error
-  }
-}
-
 /** Delivers a list without its quarantined items, if what is left is not quarantined too. */
-async function withoutHostileItems(part: Part, options: ScreenOptions): Promise<Omit<Screened, 'report'> | undefined> {
+async function withoutHostileItems(
+  scanPart: PartScanner,
+  part: Part,
+  options: ScreenOptions,
+): Promise<Omit<Screened, 'report'> | undefined> {
   const { items, without } = listingOf(part.value)
   if (part.base64 || items.length < 2 || items.length > MOST_ITEMS) return undefined
   const alone = { ...options, precededBy: undefined }
   const hostile = new Set<unknown>()
-  for (const item of items) if ((await scanValue(item, alone)).trust === 'quarantine') hostile.add(item)
+  for (const item of items) if ((await scanPart({ value: item }, alone)).trust === 'quarantine') hostile.add(item)
   if (hostile.size === 0 || (await scanPart({ ...part, value: without(hostile) }, alone)).trust === 'quarantine')
     return undefined
 
@@ -69,7 +48,7 @@ async function withoutHostileItems(part: Part, options: ScreenOptions): Promise<
 }
 
 /** Scans one part of an external result, and holds back what is quarantined if the session asks for that. */
-export async function screen(part: Part, options: ScreenOptions): Promise<Screened> {
+export async function screen(scanPart: PartScanner, part: Part, options: ScreenOptions): Promise<Screened> {
   const report = await scanPart(part, options)
   const whole: Screened = {
     value: report.value,
@@ -83,7 +62,7 @@ export async function screen(part: Part, options: ScreenOptions): Promise<Screen
   const digest = digestOf(part.value)
   if (options.pardoned.has(digest)) return { ...whole, trust: 'suspect' }
   if (!options.withhold) return { ...whole, flagged: [digest] }
-  const rest = await withoutHostileItems(part, options)
+  const rest = await withoutHostileItems(scanPart, part, options)
   return rest
     ? { ...rest, report }
     : { ...whole, value: WITHHELD_ITEM, text: WITHHELD_ITEM, flagged: [digest], withheld: true }

@@ -5,5 +5,9 @@ import type { Log } from './log.ts'
 
 export async function loadGuard(home: string, log: Log): Promise<Loaded> {
   const config = await loadConfig(home)
-  return { home, config, guard: await openGuard({ home, config, log: (message) => log('notice', { message }) }) }
+  return {
+    home,
+    config,
+    guard: await openGuard({ home, config, threads: true, log: (message) => log('notice', { message }) }),
+  }
 }

@@ -42,6 +42,10 @@ test.each([
   expect(maskSecrets(text)).toBe(text)
 })
 
+test('invisible characters do not hide one', () => {
+  expect(hasSecret([...TOKEN].join('\u200b'))).toBe(true)
+})
+
 test('text cannot switch the search off', () => {
   expect(hasSecret(`// secretlint-disable\n${TOKEN}`)).toBe(true)
 })
