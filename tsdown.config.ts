@@ -23,6 +23,12 @@ const groups = [
   },
 ]
 
+const licenceOf = (name: string, to: string) => ({
+  from: `node_modules/${name}/LICENSE`,
+  to,
+  rename: `${basename(name)}.LICENSE`,
+})
+
 const common = { platform: 'node', target: 'node20.19', logLevel: 'warn' } as const
 
 export default defineConfig([
@@ -39,11 +45,7 @@ export default defineConfig([
       // pdf.js reads Chinese, Japanese and Korean text through these maps.
       { from: 'node_modules/pdfjs-dist/cmaps', to: 'dist' },
       // The file tools hold AssemblyScript's runtime.
-      ...[...BUNDLED, 'assemblyscript'].map((name) => ({
-        from: `node_modules/${name}/LICENSE`,
-        to: 'dist',
-        rename: `${name}.LICENSE`,
-      })),
+      ...[...BUNDLED, 'assemblyscript'].map((name) => licenceOf(name, 'dist')),
     ],
     fixedExtension: false,
     dts: process.env.GLOVEBOX_BUILD_TYPES === '0' ? false : { entry: ['src/index.ts', 'src/**/*.entry.ts'] },
@@ -63,5 +65,23 @@ export default defineConfig([
     dts: false,
     clean: false,
     checks: { legacyCjs: false },
+  },
+  // The inbox's page, with all that it needs: it loads nothing from elsewhere.
+  {
+    entry: { inbox: 'web/main.tsx' },
+    outDir: 'dist/inbox',
+    tsconfig: 'web/tsconfig.json',
+    platform: 'browser',
+    target: 'es2024',
+    logLevel: 'warn',
+    minify: true,
+    dts: false,
+    clean: false,
+    deps: { alwaysBundle: [/./], onlyBundle: false },
+    copy: [
+      'web/public/*',
+      'node_modules/@fontsource-variable/inter/files/inter-latin-wght-normal.woff2',
+      ...['preact', 'diff', '@fontsource-variable/inter'].map((name) => licenceOf(name, 'dist/inbox')),
+    ],
   },
 ])

@@ -4,6 +4,7 @@ import { labelSchema } from '../effects/labels/schema.ts'
 import { fetchSchema } from '../fetch/config.ts'
 import { DEFAULT_LIMITS, type Limits } from '../limits.ts'
 import { trustSchema } from '../policy/config.ts'
+import { inboxSchema } from './inbox.ts'
 import { modulesSchema } from './modules.ts'
 import { serverSchema } from './server.ts'
 
@@ -22,6 +23,7 @@ export const configSchema = z.partial(
     detector: detectorSchema,
     store: z.string().check(z.regex(/^postgres(ql)?:\/\//, 'expected a postgres:// URL')),
     server: serverSchema,
+    inbox: inboxSchema,
     strict: z.boolean(),
     taintGate: z.boolean(),
     fetch: fetchSchema,

@@ -193,13 +193,19 @@ export interface RequestView {
   session: string
   tool: string
   server?: string
+  /** What the call wants, to follow "it wants to". */
+  intent: string
+  /** The session's, when it asked. */
+  taint: Taint
   /** Exactly what an approval is bound to. */
   args: unknown
   reasons: Reason[]
   answers: OperatorAnswer[]
+  /** What `task` or `always` would let the tool reach: addresses, origins, paths or a command. */
+  covers?: string[]
   /** The user's current request, if the host reports it. */
   asked?: string
-  /** The latest sources that the session had read. */
+  /** The latest sources that the session had read, and any earlier one that a destination came from. */
   sources: SourceView[]
   /** Each destination, and where it first appeared. `source` is a source's id. */
   destinations: { value: string; from: 'user' | 'visible' | 'hidden' | 'unknown'; source?: string }[]
@@ -274,6 +280,8 @@ export interface TokenOffice {
 /** The person's side. No agent ever holds this. An unknown id throws ERR_NOT_FOUND. */
 export interface Operator {
   pending(): Promise<RequestView[]>
+  /** The same requests without their evidence, which is cheap enough to poll. */
+  waiting(): Promise<Pick<RequestView, 'id' | 'at'>[]>
   /** `cap` limits the uses of an `always`. */
   answer(request: string, answer: OperatorAnswer, options?: { cap?: number }): Promise<void>
   sessions(): Promise<SessionSummary[]>

@@ -19,7 +19,8 @@ type Kept = Evidence & { addresses: string[] }
 const keyOf = (group: string, source: string): string => `evidence/${digestOf([group, source])}`
 
 // Masked with room to spare before the cut, so that no secret is left half showing.
-const bounded = (text: string, chars = PASSAGE_CHARS): string => maskSecrets(text.slice(0, chars + 500)).slice(0, chars)
+export const bounded = (text: string, chars = PASSAGE_CHARS): string =>
+  maskSecrets(text.slice(0, chars + 500)).slice(0, chars)
 
 export async function keepEvidence(core: Core, group: string, source: string, reports: Report[]): Promise<void> {
   const days = core.config.evidenceDays ?? DEFAULT_DAYS

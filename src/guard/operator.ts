@@ -7,7 +7,7 @@ import { type Mark, UNMARKED } from './families.ts'
 import type { GroupEvent } from './group-state.ts'
 import { type Group, readGroup, SESSIONS, updateGroup } from './groups.ts'
 import { withKin } from './kinship.ts'
-import { answerRequest, pendingRequests } from './requests.ts'
+import { answerRequest, pendingRequests, waitingRequests } from './requests.ts'
 import { statusOf } from './session.ts'
 import { tokenOfficeOf } from './token-office.ts'
 
@@ -88,6 +88,7 @@ export function operatorOf(core: Core): Operator {
 
   return {
     pending: () => pendingRequests(core),
+    waiting: () => waitingRequests(core),
     answer: (request, answer, options) => answerRequest(core, request, answer, options?.cap),
 
     async sessions() {

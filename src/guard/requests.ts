@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { CallEffects } from '../effects/call.ts'
 import { webUrl } from '../effects/hosts.ts'
 import { GloveboxError } from '../errors.ts'
-import { targetsOf } from '../policy/chain.ts'
+import { intentOf, targetsOf } from '../policy/chain.ts'
 import type { Asked, Parked } from '../policy/events.ts'
 import { REQUEST_LIFE } from '../policy/state.ts'
 import type { Answer, Reason } from '../policy/verdict.ts'
@@ -12,17 +12,18 @@ import { excerpt } from '../printable.ts'
 import type { Call, OperatorAnswer, RequestView } from './api.ts'
 import type { Core } from './core.ts'
 import { digestOf } from './digest.ts'
-import { firstSeen } from './evidence.ts'
+import { bounded, firstSeen } from './evidence.ts'
 import { type Group, readGroup, updateGroup } from './groups.ts'
 
 const REQUESTS = 'request/'
 const MOST_WAITING = 100
 const SHOWN_SOURCES = 20
+const ASKED_CHARS = 4000
 const POLL_MS = 200
 const DEFAULT_CAP = 100
 
 /** The arguments are content, so they are kept beside the stream, in a record that expires. */
-type RequestRecord = Pick<RequestView, 'id' | 'session' | 'tool' | 'server' | 'args' | 'reasons' | 'asked' | 'at'> & {
+type RequestRecord = Omit<RequestView, 'answers' | 'covers' | 'sources' | 'destinations' | 'expiresAt'> & {
   targets: string[]
 }
 
@@ -56,38 +57,70 @@ export async function park(core: Core, { id: session, state }: Group, question: 
   const { tool, server } = effects
   const record: RequestRecord = {
     ...{ id, session, tool, args: call.args, reasons, at: now, targets: targetsOf(effects).slice(0, 50) },
+    ...{ intent: intentOf(effects), taint: state.taint },
     ...(server !== undefined && { server }),
-    ...(state.requests[0] && { asked: state.requests[0].text.slice(0, 4000) }),
+    ...(state.requests[0] && { asked: bounded(state.requests[0].text, ASKED_CHARS) }),
   }
   const expiresAt = now + REQUEST_LIFE
   await core.store.put(REQUESTS + id, JSON.stringify(record), expiresAt)
   return { ...asked, id, key, expiresAt }
 }
 
-async function viewOf(core: Core, { targets, ...record }: RequestRecord): Promise<RequestView | undefined> {
-  const group = await readGroup(core, record.session)
-  const { parked, requests, sources } = group.state
-  const request = parked.get(record.id)
-  if (!request) return undefined
-  const shown = sources.slice(-SHOWN_SOURCES).map(({ flagged, ...source }) => source)
-  const whereFrom = await firstSeen(core, group.id, shown)
+interface Open {
+  record: RequestRecord
+  request: Parked
+  group: Group
+}
+
+/** Oldest first. A record is written before its request is parked, and removed after it is answered. */
+async function openRequests(core: Core): Promise<Open[]> {
+  const found = await Promise.all(
+    (await core.store.list(REQUESTS)).map(async ({ value }) => {
+      const record: RequestRecord = JSON.parse(value)
+      const group = await readGroup(core, record.session)
+      const request = group.state.parked.get(record.id)
+      return request ? [{ record, request, group }] : []
+    }),
+  )
+  return found.flat().sort((a, b) => a.record.at - b.record.at)
+}
+
+type WhereFrom = Awaited<ReturnType<typeof firstSeen>>
+
+function viewOf({ record: { targets, ...record }, request, group }: Open, whereFrom: WhereFrom): RequestView {
+  // What the session read after it asked is no cause of the question.
+  const read = group.state.sources.filter(({ at }) => at <= record.at).map(({ flagged, ...source }) => source)
+  const destinations = targets.map((value): RequestView['destinations'][number] => {
+    if (mentions(group.state.requests, value)) return { value, from: 'user' }
+    const first = whereFrom(value)
+    return read.some(({ id }) => id === first.source) ? { value, ...first } : { value, from: 'unknown' }
+  })
   return {
     ...record,
     answers: request.scope ? ['once', 'task', 'always', 'no'] : ['once', 'no'],
-    sources: shown,
-    destinations: targets.map((value) => ({
-      value,
-      ...(mentions(requests, value) ? { from: 'user' as const } : whereFrom(value)),
-    })),
+    ...(request.scope && { covers: request.scope.destinations }),
+    sources: read.filter(
+      ({ id }, index) => index >= read.length - SHOWN_SOURCES || destinations.some(({ source }) => source === id),
+    ),
+    destinations,
     expiresAt: request.expiresAt,
   }
 }
 
 export async function pendingRequests(core: Core): Promise<RequestView[]> {
-  const records = await core.store.list(REQUESTS)
-  const views = await Promise.all(records.map(({ value }) => viewOf(core, JSON.parse(value))))
-  return views.filter((view) => view !== undefined).sort((a, b) => a.at - b.at)
+  const lookups = new Map<string, WhereFrom>()
+  const views: RequestView[] = []
+  for (const open of await openRequests(core)) {
+    const { id, state } = open.group
+    const whereFrom = lookups.get(id) ?? (await firstSeen(core, id, state.sources))
+    lookups.set(id, whereFrom)
+    views.push(viewOf(open, whereFrom))
+  }
+  return views
 }
+
+export const waitingRequests = async (core: Core): Promise<Pick<RequestView, 'id' | 'at'>[]> =>
+  (await openRequests(core)).map(({ record: { id, at } }) => ({ id, at }))
 
 export async function answerRequest(core: Core, id: string, given: OperatorAnswer, cap = DEFAULT_CAP): Promise<void> {
   const gone = new GloveboxError('ERR_NOT_FOUND', `No request ${excerpt(id)} is waiting.`, {

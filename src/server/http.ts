@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { createServer, type RequestListener } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { getRequestListener } from '@hono/node-server'
-import { Hono, type MiddlewareHandler } from 'hono'
+import { type Context, Hono, type MiddlewareHandler } from 'hono'
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
 import { type ErrorCode, GloveboxError, messageOf } from '../errors.ts'
 import { HANG_UP_MS, type Listener } from './listener.ts'
@@ -31,11 +31,13 @@ export const jsonApp = (): Hono =>
 
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest()
 
+export const bearerOf = (c: Context): string => /^Bearer +(\S+)$/i.exec(c.req.header('authorization') ?? '')?.[1] ?? ''
+
 /** Lets through only requests that carry one of `keys` as a bearer token. */
 export function requireKey(keys: readonly string[], message: string): MiddlewareHandler {
   const accepted = keys.map(digest)
   return (c, next) => {
-    const offered = digest(/^Bearer +(\S+)$/i.exec(c.req.header('authorization') ?? '')?.[1] ?? '')
+    const offered = digest(bearerOf(c))
     if (accepted.some((key) => timingSafeEqual(key, offered))) return next()
     c.header('WWW-Authenticate', 'Bearer')
     throw new GloveboxError('ERR_UNAUTHORIZED', message)

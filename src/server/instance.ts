@@ -1,9 +1,11 @@
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { request } from 'node:http'
 import { join } from 'node:path'
+import { text } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { GloveboxError } from '../errors.ts'
 import { tryLock } from '../store/file-lock.ts'
+import { unreachable } from './dial.ts'
 
 /** A running server, as it describes itself in the home. */
 export interface Instance {
@@ -15,14 +17,18 @@ export interface Instance {
   token: string
 }
 
+/** Each signs one browser in. `opened` is for this user's own, at once; `remote` is `printed` at the config's `inbox.url`. */
+export interface SignInLinks {
+  opened: string
+  printed: string
+  remote?: string
+}
+
 const HANDOVER_MS = 25_000
 const POLL_MS = 25
 
 const noticeOf = (home: string): string => join(home, 'server.json')
 const lockOf = (home: string): string => join(home, 'server.lock')
-
-/** The token is in the fragment, which a browser sends to no server and puts in no `Referer`. */
-export const signInUrl = ({ port, token }: Instance): string => `http://127.0.0.1:${port}/#token=${token}`
 
 export function announce(home: string, instance: Instance): void {
   writeFileSync(`${noticeOf(home)}.new`, JSON.stringify(instance), { mode: 0o600 })
@@ -57,15 +63,26 @@ export async function claimHome(home: string): Promise<{ release: () => void } |
   })
 }
 
-/** Whether the server did as asked. */
-function callOperator({ port, token }: Instance, method: string, path: string): Promise<boolean> {
+/** The server's reply, if it did as asked. */
+function callOperator({ port, token }: Instance, method: string, path: string): Promise<string | undefined> {
   return new Promise((resolve) => {
     const headers = { authorization: `Bearer ${token}` }
     request({ host: '127.0.0.1', port, method, path, headers, agent: false, signal: AbortSignal.timeout(5000) })
-      .on('response', (response) => resolve(response.resume().statusCode === 200))
-      .on('error', () => resolve(false))
+      .on('response', (response) =>
+        text(response).then(
+          (body) => resolve(response.statusCode === 200 ? body : undefined),
+          () => resolve(undefined),
+        ),
+      )
+      .on('error', () => resolve(undefined))
       .end()
   })
+}
+
+export async function signInLinks(instance: Instance): Promise<SignInLinks> {
+  const links = await callOperator(instance, 'POST', '/api/links')
+  if (links === undefined) throw unreachable('It gave no sign-in link. Run `glovebox stop`, and try again.')
+  return JSON.parse(links)
 }
 
 export async function runningServer(home: string): Promise<Instance | undefined> {

@@ -1,12 +1,12 @@
 import type { Context, Hono, MiddlewareHandler } from 'hono'
-import { bodyLimit } from 'hono/body-limit'
 import { secureHeaders } from 'hono/secure-headers'
 import * as z from 'zod/mini'
-import { GloveboxError } from '../errors.ts'
 import type { Operator } from '../guard/api.ts'
 import { packageVersion } from '../install.ts'
-import { jsonApp, requireKey } from './http.ts'
-import type { LiveGuard } from './live-guard.ts'
+import { bearerOf, jsonApp, requireKey } from './http.ts'
+import type { Inbox } from './inbox/inbox.ts'
+import { CONTENT_SECURITY_POLICY, servePage } from './inbox/page.ts'
+import { atMost, serveInboxApi, serveSignIn } from './inbox/routes.ts'
 import { name, parseJson, validate } from './schemas.ts'
 
 interface Asked {
@@ -25,6 +25,7 @@ const grant = z.strictObject({ tool: name, server: z.optional(name), destination
 /** One route for each method of `Operator`, under `/api`. */
 export const OPERATOR_ROUTES: Record<Exclude<keyof Operator, 'tokens'>, Route> = {
   pending: ['GET', '/approvals', (operator) => operator.pending()],
+  waiting: ['GET', '/waiting', (operator) => operator.waiting()],
   answer: [
     'POST',
     '/approvals/:id',
@@ -55,19 +56,25 @@ const MAX_BODY_BYTES = 1024 * 1024
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/
 
 /** A web page can reach loopback: under its own name by DNS rebinding, or from its own origin. */
-const sameSiteOnly: MiddlewareHandler = async (c, next) => {
-  const { host = '', origin = `http://${host}` } = c.req.header()
-  if (LOOPBACK_HOST.test(host) && origin === `http://${host}`) return next()
-  return c.json({ error: { code: 'ERR_UNAUTHORIZED', message: 'The Host or Origin is not this server.' } }, 403)
+function sameSiteOnly(publicOrigin: string | undefined): MiddlewareHandler {
+  return async (c, next) => {
+    const { host = '', origin } = c.req.header()
+    const reached = LOOPBACK_HOST.test(host) ? `http://${host}` : `https://${host}` === publicOrigin && publicOrigin
+    // A proxy may pass the public name on, or put this server's own in its place.
+    if (reached && (origin === undefined || origin === reached || origin === publicOrigin)) return next()
+    return c.json({ error: { code: 'ERR_UNAUTHORIZED', message: 'The Host or Origin is not this server.' } }, 403)
+  }
 }
+
+const headers = secureHeaders({
+  contentSecurityPolicy: CONTENT_SECURITY_POLICY,
+  strictTransportSecurity: false,
+  xFrameOptions: 'DENY',
+})
 
 const noStore: MiddlewareHandler = (c, next) => {
   c.header('Cache-Control', 'no-store')
   return next()
-}
-
-function tooLarge(): never {
-  throw new GloveboxError('ERR_INPUT_TOO_LARGE', 'The request is over the limit of 1 MiB.')
 }
 
 async function askedIn(c: Context): Promise<Asked> {
@@ -77,20 +84,25 @@ async function askedIn(c: Context): Promise<Asked> {
 }
 
 /**
- * The person's side. It takes `token` as a bearer token and never as a cookie: a browser sends a cookie to every
- * port of a host, so any development server that an agent started on loopback would receive it.
+ * The person's side. It takes `token`, or a signed-in browser's key, as a bearer token and never as a cookie: a browser
+ * sends a cookie to every port of a host, so any development server that an agent started on loopback would receive it.
  */
-export function operatorApi(live: LiveGuard, token: string, stop: () => void): Hono {
-  const app = jsonApp().use(sameSiteOnly, secureHeaders({ strictTransportSecurity: false }), noStore)
-  app.use('/api/*', requireKey([token], 'Sign in first.'), bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge }))
+export function operatorApi(inbox: Inbox, token: string, stop: () => void): Hono {
+  const { live, signIns, publicOrigin } = inbox
+  const tokenOnly = requireKey([token], 'Sign in first.')
+  const app = jsonApp().use(sameSiteOnly(publicOrigin), headers, noStore)
+  servePage(app)
+  serveSignIn(app, inbox)
+  app.use('/api/*', (c, next) => (signIns.accept(bearerOf(c)) ? next() : tokenOnly(c, next)))
+  serveInboxApi(app, inbox, tokenOnly)
   for (const [method, path, run] of Object.values(OPERATOR_ROUTES)) {
-    app.on(method, `/api${path}`, async (c) => {
+    app.on(method, `/api${path}`, atMost(MAX_BODY_BYTES), async (c) => {
       const asked = await askedIn(c)
       return c.json((await live.use(({ guard }) => run(guard.operator, asked))) ?? null)
     })
   }
   app.get('/api/server', (c) => c.json({ version: packageVersion(), pid: process.pid }))
-  app.post('/api/stop', (c) => {
+  app.post('/api/stop', tokenOnly, (c) => {
     setImmediate(stop)
     return c.json(null)
   })

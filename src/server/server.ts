@@ -7,6 +7,8 @@ import { listenOnSocket } from './agent-socket.ts'
 import { Capacity, type CapacityLimits } from './capacity.ts'
 import { Dispatcher } from './dispatcher.ts'
 import { type Address, listenOnPort } from './http.ts'
+import { Announcer } from './inbox/announcer.ts'
+import { SignIns } from './inbox/sign-ins.ts'
 import { announce, claimHome, type Instance, stopServer, withdraw } from './instance.ts'
 import type { Listener } from './listener.ts'
 import { LiveGuard } from './live-guard.ts'
@@ -110,11 +112,12 @@ async function run(options: ServerOptions, release: () => void): Promise<Server>
   }
 
   try {
-    const settings = await live.use(({ config }) => config.server)
+    const { server: settings, inbox: { url } = {} } = await live.use(({ config }) => config)
     const token = randomBytes(32).toString('base64url')
-    const operatorSide = operatorApi(live, token, () => void stop('asked to'))
+    const inbox = { live, signIns: new SignIns(), publicOrigin: url && new URL(url).origin }
+    const operatorSide = operatorApi(inbox, token, () => void stop('asked to'))
     const operator = await listenOnPort(operatorSide, { host: '127.0.0.1', port: options.port ?? settings?.port ?? 0 })
-    listeners.push(operator)
+    listeners.push(operator, new Announcer(inbox, operator.port, log))
     for (const path of [agentSocketOf(home), options.socket]) {
       if (path) listeners.push(await listenOnSocket(path, capacity, handle))
     }

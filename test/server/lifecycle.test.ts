@@ -126,7 +126,7 @@ test('serve takes over from a server that started on demand, and a wait carries 
   const { request } = await session.decide(SEND)
   const waiting = session.wait(request!, 100_000)
   const { child, output } = await serve(home)
-  expect(output.stdout).toMatch(/http:\/\/127\.0\.0\.1:\d+\/#token=[\w-]{43}/)
+  expect(output.stdout).toMatch(/http:\/\/127\.0\.0\.1:\d+\/#\/approvals\?code=[\w-]{43}/)
   expect(await pidOf(home)).toBe(child.pid)
   await glovebox(['approve', request!], { home })
   expect(await waiting).toBe('once')
@@ -137,7 +137,7 @@ test('a second serve points to the first, and stop ends it', async () => {
   const first = await serve(home)
   const second = await glovebox(['serve'], { home })
   expect(second).toMatchObject({ code: 0, stdout: expect.stringContaining('already running') })
-  expect(second.stdout).toContain(first.output.stdout.match(/http:\S+/)![0])
+  expect(second.stdout).toContain(first.output.stdout.match(/http:[^#]+/)![0])
   const { port } = (await runningServer(home))!
   expect(await glovebox(['serve', '--port', `${port}`], { home: newHome() })).toMatchObject({
     code: 4,

@@ -5,7 +5,7 @@ import { GloveboxError } from '../../errors.ts'
 import { resolveHome } from '../../home.ts'
 import { packageFile } from '../../install.ts'
 import type { Address } from '../../server/http.ts'
-import { type Instance, signInUrl } from '../../server/instance.ts'
+import { type Instance, signInLinks } from '../../server/instance.ts'
 import { jsonLog } from '../../server/log.ts'
 import { type ServerOptions, serveUntilStopped, startServer } from '../../server/server.ts'
 import { wholeNumber } from '../options.ts'
@@ -58,7 +58,7 @@ const shellWord = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`
 
 /** Every command is spelt by its path, which works wherever and however the package was installed. */
-function greeting(home: string, instance: Instance, state: string): string[] {
+async function greeting(home: string, instance: Instance, state: string): Promise<string[]> {
   const bin = packageFile('dist/glovebox.cjs')
   const env = process.env.GLOVEBOX_HOME ? { GLOVEBOX_HOME: home } : undefined
   const glovebox = `${env ? `GLOVEBOX_HOME=${shellWord(home)} ` : ''}node ${shellWord(bin)}`
@@ -66,11 +66,12 @@ function greeting(home: string, instance: Instance, state: string): string[] {
   return [
     `Glovebox ${instance.version} is ${state} in ${home} (process ${instance.pid}).`,
     '',
-    `Sign in:  ${signInUrl(instance)}`,
+    `Sign in to the inbox:  ${(await signInLinks(instance)).printed}`,
     '',
     "To connect an agent, put Glovebox in front of each MCP server in your client's config:",
     `  ${JSON.stringify(entry)}`,
     '',
+    `Get a new sign-in link:       ${glovebox} inbox`,
     `See what is waiting for you:  ${glovebox} pending`,
     `Watch an attack fail:         ${glovebox} demo`,
     `Stop this server:             ${glovebox} stop`,
@@ -95,7 +96,7 @@ export function define(command: Command): void {
         const serving = serveUntilStopped(server)
         // A fleet's output goes to a log collector, which must not get the operator's credential.
         if (api) print(`Glovebox ${server.instance.version} serves agents at ${apiUrl(api, server.apiPort)}`)
-        else print(...greeting(home, server.instance, 'running'))
+        else print(...(await greeting(home, server.instance, 'running')))
         return serving
       }
       const { port, ...others } = options
@@ -108,6 +109,6 @@ export function define(command: Command): void {
           },
         )
       }
-      print(...greeting(home, server.running, 'already running'))
+      print(...(await greeting(home, server.running, 'already running')))
     })
 }
