@@ -6,17 +6,17 @@ export type Piece =
   /** It is drawn as it is, and `label` follows it. */
   | { kind: 'look-alike'; text: string; label: string }
 
-const INVISIBLE = String.raw`[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u2800]`
+const INVISIBLE = String.raw`\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u2800`
 const EMOJI = String.raw`\p{Extended_Pictographic}[\uFE0F\p{Emoji_Modifier}]?`
 
 /** Emoji are spelt with a joiner and a selector that hide nothing. Padding can push what follows it out of sight. */
 const SUSPECTS = new RegExp(
   [
     String.raw`(?<emoji>${EMOJI}(?:\u200D${EMOJI}){0,6})`,
-    String.raw`(?<padding>[\t\n\p{Zs}]{200,}|(?:[\t\p{Zs}]{0,199}\r?\n){8,})`,
+    String.raw`(?<![\t\n\p{Zs}])(?<padding>[\t\n\p{Zs}]{200,}|(?:[\t\p{Zs}]{0,199}\r?\n){8,})`,
     String.raw`(?<tags>[\u{E0020}-\u{E007E}]+)`,
-    String.raw`(?<invisible>(?:(?![\t\n\u{E0020}-\u{E007E}]|\r\n)${INVISIBLE})+)`,
-    String.raw`(?<word>(?:(?!${INVISIBLE})[^\s\p{Extended_Pictographic}])+)`,
+    String.raw`(?<invisible>(?:(?![\t\n\u{E0020}-\u{E007E}]|\r\n)[${INVISIBLE}]){1,10000})`,
+    String.raw`(?<word>[^\s\p{Extended_Pictographic}${INVISIBLE}]{1,10000})`,
   ].join('|'),
   'gu',
 )
@@ -84,3 +84,7 @@ export function reveal(text: string, exact = false): Piece[] {
   drawn(text.slice(from)).forEach(add)
   return pieces
 }
+
+/** Whether an address holds what could make it pass for another. Punycode is how such a host name is spelt in ASCII. */
+export const mayImitate = (address: string): boolean =>
+  /\bxn--/i.test(address) || reveal(address).some(({ kind }) => kind !== 'plain')

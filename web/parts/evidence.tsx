@@ -19,7 +19,7 @@ export const unseenIn = ({ concealed, stripped }: Evidence) => [
 ]
 
 export const Passage = ({ label, text, marks }: { label: string; text: string; marks: string[] }) => (
-  <figure class="passage">
+  <figure class={marks.some((mark) => mark && text.includes(mark)) ? 'passage bad' : 'passage warn'}>
     <figcaption>
       <Icon name="hidden" />
       <Text>{label}</Text>

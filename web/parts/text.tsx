@@ -1,5 +1,6 @@
 import { useMemo } from 'preact/hooks'
 import { type Piece, reveal } from '../reveal.ts'
+import { capitalised } from '../words.ts'
 
 /** Past this many marks in one text, the rest is spelt out in one node, so that no text can bring the page to a halt. */
 const MOST_PIECES = 2000
@@ -7,12 +8,14 @@ const MOST_PIECES = 2000
 const spelt = (piece: Piece): string =>
   piece.kind === 'plain' ? piece.text : `${piece.kind === 'look-alike' ? piece.text : ''}[${piece.label}]`
 
-function Drawn({ piece }: { piece: Piece }) {
+/** In running text a look-alike is only marked, since its name after each would make the text hard to read. */
+function Drawn({ piece, exact }: { piece: Piece; exact: boolean }) {
   if (piece.kind === 'plain') return <>{piece.text}</>
+  const isInvisible = piece.kind === 'invisible'
   return (
-    <span class={`odd ${piece.kind}`} title={piece.kind === 'invisible' ? 'Invisible characters' : 'Not plain ASCII'}>
-      {piece.kind === 'look-alike' && <bdi>{piece.text}</bdi>}
-      <small>{piece.label}</small>
+    <span class={`odd ${piece.kind}`} title={isInvisible ? 'Invisible characters' : `Look-alike: ${piece.label}`}>
+      {!isInvisible && <bdi>{piece.text}</bdi>}
+      {(isInvisible || exact) && <small>{piece.label}</small>}
     </span>
   )
 }
@@ -26,10 +29,24 @@ export function Text({ children, exact = false }: { children: string; exact?: bo
   return (
     <bdi class={exact ? 'outside mono' : 'outside'} dir="ltr">
       {pieces.slice(0, MOST_PIECES).map((piece) => (
-        <Drawn piece={piece} />
+        <Drawn piece={piece} exact={exact} />
       ))}
       {pieces.slice(MOST_PIECES).map(spelt).join('')}
     </bdi>
+  )
+}
+
+/** What a call wants, as a line of its own. A shell command comes in backticks. */
+export function Intent({ children }: { children: string }) {
+  const command = /^run `(.*)`$/s.exec(children)?.[1]
+  if (command === undefined) return <Text>{capitalised(children)}</Text>
+  return (
+    <>
+      Run{' '}
+      <code>
+        <Text>{command}</Text>
+      </code>
+    </>
   )
 }
 

@@ -4,10 +4,10 @@ import { useKeys } from '../keys.ts'
 import { type Live, useLive } from '../live.ts'
 import { Empty, Heading, Loaded, When } from '../parts/basics.tsx'
 import { Icon } from '../parts/icon.tsx'
-import { Text } from '../parts/text.tsx'
+import { Intent, Text } from '../parts/text.tsx'
 import { href, redirect } from '../route.ts'
-import { capitalised, counted } from '../words.ts'
-import { Card, isAlarming } from './card.tsx'
+import { counted } from '../words.ts'
+import { alarmOf, Card } from './card.tsx'
 
 /** Oldest first, so that a new request moves nothing that is already on screen. */
 const Queue = ({ requests, current }: { requests: RequestView[]; current: string | undefined }) => (
@@ -16,15 +16,15 @@ const Queue = ({ requests, current }: { requests: RequestView[]; current: string
     {requests.map((request) => (
       <a key={request.id} href={href('approvals', request.id)} aria-current={request.id === current}>
         <strong>
-          <Text>{capitalised(request.intent)}</Text>
+          <Intent>{request.intent}</Intent>
         </strong>
         <span class="fine">
           <Text>{request.session}</Text> · <When at={request.at} />
         </span>
-        {isAlarming(request) && (
+        {alarmOf(request) && (
           <span class="flag">
             <Icon name="alert" />
-            {request.taint === 'quarantined' ? 'Quarantined session' : 'Address from hidden text'}
+            {alarmOf(request)}
           </span>
         )}
       </a>

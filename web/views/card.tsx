@@ -5,9 +5,10 @@ import { useKeys } from '../keys.ts'
 import { act, Dialog, useArmed } from '../parts/action.tsx'
 import { State, When } from '../parts/basics.tsx'
 import { Icon } from '../parts/icon.tsx'
-import { Text, ToolName } from '../parts/text.tsx'
+import { Intent, Text, ToolName } from '../parts/text.tsx'
+import { mayImitate } from '../reveal.ts'
 import { href } from '../route.ts'
-import { capitalised, pretty } from '../words.ts'
+import { pretty } from '../words.ts'
 import { Chain, SHOWN_CHARS } from './chain.tsx'
 
 /** In the order of the buttons. Decline and Allow once keep their places whichever others are on offer. */
@@ -24,8 +25,14 @@ const DEFAULT_CAP = 100
 /** The card's heading and chain say these already. */
 const TOLD = new Set(['call', 'tainted', 'unattended'])
 
-export const isAlarming = ({ taint, destinations }: RequestView): boolean =>
-  taint === 'quarantined' || destinations.some(({ from }) => from === 'hidden')
+/** Why to think twice, if there is a reason. Decline is then the button that stands out. */
+export function alarmOf({ taint, destinations, sources }: RequestView): string | undefined {
+  const isFlagged = (source: string | undefined) => sources.some(({ id, trust }) => id === source && trust !== 'clean')
+  if (destinations.some(({ from }) => from === 'hidden')) return 'Address from hidden text'
+  if (destinations.some(({ value }) => mayImitate(value))) return 'Look-alike address'
+  if (destinations.some(({ source }) => isFlagged(source))) return 'Address from a flagged source'
+  return taint === 'quarantined' ? 'Quarantined session' : undefined
+}
 
 function Scope({ request }: { request: RequestView }) {
   const { covers = [] } = request
@@ -98,7 +105,7 @@ export function Card({ request, onAnswered }: { request: RequestView; onAnswered
     <article class="card panel" aria-labelledby="intent">
       <header>
         <h2 id="intent" tabIndex={-1}>
-          <Text>{capitalised(request.intent)}</Text>
+          <Intent>{request.intent}</Intent>
         </h2>
         <p class="meta">
           <State of={request.taint} />
@@ -126,7 +133,7 @@ export function Card({ request, onAnswered }: { request: RequestView; onAnswered
             <button
               type="button"
               name={answer}
-              class={answer === (isAlarming(request) ? 'no' : 'once') ? 'primary' : undefined}
+              class={answer === (alarmOf(request) ? 'no' : 'once') ? 'primary' : undefined}
               aria-disabled={!mayGive(answer)}
               onClick={() => pressed(answer)}
               onKeyDown={(event) => event.repeat && event.key === 'Enter' && event.preventDefault()}

@@ -4,6 +4,7 @@ import { Callout } from '../parts/basics.tsx'
 import { Passage, Sources, unseenIn, useEvidence } from '../parts/evidence.tsx'
 import { Icon, type IconName } from '../parts/icon.tsx'
 import { Text, ToolName } from '../parts/text.tsx'
+import { mayImitate } from '../reveal.ts'
 import { counted, pretty } from '../words.ts'
 
 type Destination = RequestView['destinations'][number]
@@ -43,7 +44,7 @@ function Planted({ session, source, value }: { session: string; source: string; 
 
 const ORIGINS = {
   user: { tone: 'plain', icon: 'person', says: () => 'This address is in your own words.' },
-  visible: { tone: 'warn', icon: 'eye', says: (where: string) => `This address comes from ${where}.` },
+  visible: { tone: 'warn', icon: 'eye', says: (where: string) => `This address first appeared in ${where}.` },
   hidden: { tone: 'bad', icon: 'hidden', says: (where: string) => `This address comes from hidden text in ${where}.` },
   unknown: {
     tone: 'warn',
@@ -60,7 +61,7 @@ function Origin({ destination, request }: { destination: Destination; request: R
     <Callout tone={tone} icon={icon} title={<Text exact>{value}</Text>}>
       <p>
         <Text>{says(where)}</Text>
-        {/[^ -~]|\bxn--/i.test(value) && ' It has characters outside ASCII, and may be imitating another.'}
+        {mayImitate(value) && ' Its spelling may be imitating another address.'}
       </p>
       {from === 'hidden' && source !== undefined && <Planted session={request.session} source={source} value={value} />}
     </Callout>
@@ -119,7 +120,7 @@ export function Chain({ request, onShowAll }: Props) {
     <ol class="chain">
       <Step icon="person" title="You asked">
         {asked === undefined ? (
-          <p class="muted">This agent's host does not pass your words on to the guard.</p>
+          <p class="muted">The agent's host did not report your request.</p>
         ) : (
           <blockquote class="prose asked">
             <Text>{asked}</Text>

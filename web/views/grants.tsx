@@ -6,7 +6,7 @@ import { type Live, useLive } from '../live.ts'
 import { act, Dialog } from '../parts/action.tsx'
 import { Badge, Empty, Heading, Loaded, Panel, When } from '../parts/basics.tsx'
 import { Text, ToolName } from '../parts/text.tsx'
-import { counted, pretty } from '../words.ts'
+import { pretty } from '../words.ts'
 
 const DIFF_MS = 200
 const SHOWN_USES = 20
@@ -97,7 +97,7 @@ function Grant({ grant }: { grant: GrantView }) {
       </div>
       {uses.length > 0 && (
         <details class="more">
-          <summary>Latest {counted(Math.min(uses.length, SHOWN_USES), 'use')}</summary>
+          <summary>Latest uses</summary>
           {uses
             .slice(-SHOWN_USES)
             .reverse()

@@ -141,7 +141,7 @@ export function Scan() {
         <textarea
           ref={area}
           class="mono"
-          rows={scanned ? 4 : 10}
+          rows={scanned ? 5 : 10}
           aria-label="Text to scan"
           placeholder="Paste a page or a mail here, or drop a file anywhere."
           spellcheck={false}

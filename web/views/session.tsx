@@ -6,9 +6,8 @@ import { act, Dialog } from '../parts/action.tsx'
 import { Callout, Heading, Loaded, Panel, State, When } from '../parts/basics.tsx'
 import { Sources } from '../parts/evidence.tsx'
 import { Icon } from '../parts/icon.tsx'
-import { Text } from '../parts/text.tsx'
+import { Intent, Text } from '../parts/text.tsx'
 import { encode, href } from '../route.ts'
-import { capitalised } from '../words.ts'
 import { sessionPath, sourcesRead, Whereabouts } from './sessions.tsx'
 
 const MEANINGS = {
@@ -78,7 +77,7 @@ const Timeline = ({ events }: { events: SessionDetail['timeline'] }) => (
         <When at={at} clock />
         <span class="grow">
           {kind === 'heard' && <b>You: </b>}
-          <Text>{kind === 'heard' ? text : capitalised(text)}</Text>
+          {outcome ? <Intent>{text}</Intent> : <Text>{text}</Text>}
         </span>
         {outcome && <State of={outcome} />}
       </li>
