@@ -10,6 +10,7 @@ const DAY = 86_400_000
 const DEFAULT_DAYS = 7
 const CONTENT_CHARS = 16_000
 const PASSAGE_CHARS = 2000
+const MARGIN_CHARS = 500
 const MOST_PASSAGES = 20
 const MOST_ADDRESSES = 200
 
@@ -18,9 +19,11 @@ type Kept = Evidence & { addresses: string[] }
 
 const keyOf = (group: string, source: string): string => `evidence/${digestOf([group, source])}`
 
-// Masked with room to spare before the cut, so that no secret is left half showing.
-export const bounded = (text: string, chars = PASSAGE_CHARS): string =>
-  maskSecrets(text.slice(0, chars + 500)).slice(0, chars)
+/** A secret that a cut has halved is not recognised. So more is masked than is kept, and that margin always goes. */
+export function bounded(text: string, chars = PASSAGE_CHARS): string {
+  const masked = maskSecrets(text.slice(0, chars + MARGIN_CHARS))
+  return (text.length > chars + MARGIN_CHARS ? masked.slice(0, -MARGIN_CHARS) : masked).slice(0, chars)
+}
 
 export async function keepEvidence(core: Core, group: string, source: string, reports: Report[]): Promise<void> {
   const days = core.config.evidenceDays ?? DEFAULT_DAYS

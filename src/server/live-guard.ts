@@ -41,7 +41,15 @@ export class LiveGuard {
   }
 
   async use<T>(work: (loaded: Loaded) => T | Promise<T>): Promise<T> {
-    const generation = this.#latest()
+    return this.#useOf(this.#latest(), work)
+  }
+
+  /** For work that nobody asked for. A config that has vanished is not followed, which would remake a deleted home. */
+  async useInBackground<T>(work: (loaded: Loaded) => T | Promise<T>): Promise<T> {
+    return this.#useOf((stampOf(this.#file) === undefined && this.#current) || this.#latest(), work)
+  }
+
+  async #useOf<T>(generation: Generation, work: (loaded: Loaded) => T | Promise<T>): Promise<T> {
     generation.users++
     try {
       return await work(await generation.loaded)

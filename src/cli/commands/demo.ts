@@ -12,6 +12,7 @@ import { print } from '../print.ts'
 
 /** With no detector, the demo shows what holds even when an injection goes unnoticed. */
 const CONFIG = {
+  inbox: { notify: false },
   detector: 'none',
   tools: { send_mail: { effect: 'message', args: { to: 'destination', body: 'text' } } },
 }

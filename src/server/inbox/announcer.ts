@@ -54,7 +54,7 @@ export class Announcer implements Listener {
   }
 
   async #look(): Promise<void> {
-    const { waiting, settings } = await this.#inbox.live.use(async ({ guard, config: { inbox = {} } }) => ({
+    const { waiting, settings } = await this.#inbox.live.useInBackground(async ({ guard, config: { inbox = {} } }) => ({
       waiting: inbox.notify === false && !inbox.webhook ? [] : await guard.operator.waiting(),
       settings: inbox,
     }))
