@@ -104,7 +104,7 @@ export const METHODS = {
   hook: method({
     summary: "Answers one event from a host's hook.",
     params: z.strictObject({
-      host: z.enum(['claude-code']),
+      host: z.enum(['claude-code', 'assistant']),
       event: z.record(z.string(), z.unknown()),
       client: z.record(z.string(), z.string()),
     }),

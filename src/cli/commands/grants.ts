@@ -16,6 +16,12 @@ const listing = (grants: GrantView[]): string =>
     ]),
   ]).join('\n')
 
+/** What each grant was last used on, such as the mails that it moved. */
+const uses = (grants: GrantView[]): string[] => {
+  const rows = grants.flatMap(({ id, uses }) => uses.map(({ at, on }) => [id, localTime(at), on.join(', ')]))
+  return rows.length > 0 ? ['', ...table([['GRANT', 'WHEN', 'USED ON'], ...rows])] : []
+}
+
 export function define(command: Command): void {
   command
     .command('list', { isDefault: true })
@@ -25,7 +31,7 @@ export function define(command: Command): void {
       withOperator(async (operator) => {
         const grants = await operator.grants()
         if (json) return printJson(grants)
-        print(grants.length > 0 ? listing(grants) : 'No standing grants.')
+        print(grants.length > 0 ? listing(grants) : 'No standing grants.', ...uses(grants))
       }),
     )
 

@@ -2,11 +2,12 @@ import { resolve } from 'node:path'
 import { createInterface } from 'node:readline'
 import { Argument, type Command } from 'commander'
 import { GloveboxError } from '../../errors.ts'
+import type { Target } from '../../hosts/setup/host.ts'
 import { HOSTS, surroundings } from '../../hosts/setup/hosts.ts'
 import { applyPlan, diffOf, planOf } from '../../hosts/setup/plan.ts'
 import { print } from '../print.ts'
 
-interface Options {
+interface Options extends Pick<Target, 'sandboxed' | 'read' | 'write' | 'owner' | 'pin'> {
   dryRun?: boolean
   yes?: boolean
   undo?: boolean
@@ -26,6 +27,8 @@ async function confirmed(question: string): Promise<boolean> {
   })
 }
 
+const each = (value: string, all: string[] = []): string[] => [...all, value]
+
 export function define(command: Command): void {
   command
     .addArgument(new Argument('<host>', 'the agent host').choices(Object.keys(HOSTS)))
@@ -34,18 +37,28 @@ export function define(command: Command): void {
     .option('-y, --yes', 'apply the plan without asking')
     .option('--undo', 'take the guard out again')
     .option('--managed', "use the host's machine-wide settings, which no project can override")
-    .action(async (name: string, file: string | undefined, { dryRun, yes, undo, managed }: Options) => {
+    .option('--sandboxed', "openclaw, hermes: turn the host's own tools off, and serve sandboxed ones")
+    .option('--read <folder>', 'a folder that those may read; repeatable', each)
+    .option('--write <folder>', 'a folder that they may read and change; repeatable', each)
+    .option('--owner <channel:id>', "openclaw, hermes: the owner's chat (default: the host's own); repeatable", each)
+    .option('--pin <prompt>', "count this scheduled prompt as the user's words; repeatable", each)
+    .action(async (name: string, file: string | undefined, { dryRun, yes, undo, managed, ...flags }: Options) => {
       const host = await HOSTS[name]?.()
       if (!host || Boolean(host.takesFile) !== (file !== undefined)) {
         throw new GloveboxError('ERR_USAGE', `Usage: glovebox setup ${name}${host?.takesFile ? ' FILE' : ''}`)
       }
-      const target = { ...surroundings(), file: file && resolve(file), managed }
+      const [stray] = host.isAssistant ? (managed ? ['managed'] : []) : Object.keys(flags)
+      if (stray) throw new GloveboxError('ERR_USAGE', `--${stray} does not apply to ${name}.`)
+      const target = { ...surroundings(), file: file && resolve(file), managed, ...flags }
+      const step = host.step?.(target, undo === true)
       const changes = planOf(await host.wirings(target), target.home, undo)
-      if (changes.length === 0) return print(`Nothing to change: ${name} is ${undo ? 'not' : 'already'} set up.`)
+      if (changes.length === 0 && !step)
+        return print(`Nothing to change: ${name} is ${undo ? 'not' : 'already'} set up.`)
 
-      print(...changes.map((change) => `${diffOf(change)}\n`))
+      print(...changes.map((change) => `${diffOf(change)}\n`), ...(step ? [step.summary] : []))
       if (dryRun || !(yes || (await confirmed('Make these changes?')))) return print('Nothing was changed.')
       applyPlan(changes, target.home, { undo, shared: managed })
+      await step?.run()
       print(undo ? `The guard is out of ${name}.` : `Done. ${host.next}`)
     })
 }

@@ -1,19 +1,13 @@
-import type { Role } from '../effect.ts'
-import type { Label, Labels } from './schema.ts'
+import type { Label } from './schema.ts'
+import { roles } from './table.ts'
 
 // What OpenClaw's and Hermes' tools have in common. Some arguments are their adapters', which take a patch or a
 // list of pictures apart: `files` and `urls` are what the call names, and `deletes` says that a patch removes a file.
 
-export const each = (tools: string, label: Label): Labels =>
-  Object.fromEntries(tools.split(' ').map((tool) => [tool, label]))
-
-export const all = (role: Role, names: string): Record<string, Role> =>
-  Object.fromEntries(names.split(' ').map((name) => [name, role]))
-
 export const local: Label = { effect: 'local', provenance: 'trusted' }
 export const steers: Label = { effect: 'steer', provenance: 'trusted' }
-export const readsFile: Label = { effect: 'read', provenance: 'files', args: all('path', 'path file_path') }
-export const editsFile: Label = { effect: 'edit', provenance: 'trusted', args: all('path', 'path file_path files') }
+export const readsFile: Label = { effect: 'read', provenance: 'files', args: roles({ path: 'path file_path' }) }
+export const editsFile: Label = { effect: 'edit', provenance: 'trusted', args: roles({ path: 'path file_path files' }) }
 
 export const patchesFiles: Label = {
   ...editsFile,
@@ -28,13 +22,13 @@ export const unlessAction = (label: Label, actions: string, other: Label): Label
 
 /** What is typed into a running program is judged as a command, whose output was accounted for when it began. */
 export const drivesProcess = unlessAction(
-  { effect: 'shell', args: all('command', 'data text literal') },
+  { effect: 'shell', args: roles({ command: 'data text literal' }) },
   'list poll log wait kill close clear remove',
   local,
 )
 
 /** It passes pictures or documents to the user's own model provider, and downloads those that are given as URLs. */
 export const withMedia = (effect: 'read' | 'search', texts: string, values: string): Label => {
-  const args = { ...all('text', texts), ...all('value', values), urls: 'destination', files: 'path' } as const
+  const args = { ...roles({ text: texts, value: values }), urls: 'destination', files: 'path' } as const
   return { effect, provenance: 'external', args, when: [{ if: { urls: true }, effect: 'fetch', args }] }
 }

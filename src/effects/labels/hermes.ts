@@ -1,7 +1,5 @@
 import {
-  all,
   drivesProcess,
-  each,
   editsFile,
   local,
   patchesFiles,
@@ -11,6 +9,7 @@ import {
   withMedia,
 } from './assistant.ts'
 import type { Label, Labels } from './schema.ts'
+import { each, roles } from './table.ts'
 
 const reads: Label = { effect: 'read' }
 /** A click or a key can submit a form, in a browser that may be signed in. */
@@ -23,11 +22,11 @@ export const HERMES: Labels = {
     args: {
       command: 'command',
       workdir: 'path',
-      ...all('value', 'background timeout pty notify_on_complete watch_patterns'),
+      ...roles({ value: 'background timeout pty notify_on_complete watch_patterns' }),
     },
   },
   process: drivesProcess,
-  ...each('read_file search_files', readsFile),
+  ...each(readsFile, 'read_file search_files'),
   write_file: { ...editsFile, creates: true },
   patch: patchesFiles,
 
@@ -35,15 +34,15 @@ export const HERMES: Labels = {
   x_search: { effect: 'search', provenance: 'web' },
   web_extract: { effect: 'fetch', args: { urls: 'destination', char_limit: 'value' } },
   browser_navigate: { effect: 'fetch', args: { url: 'destination' } },
-  ...each('browser_snapshot browser_scroll browser_back browser_get_images browser_vision', reads),
-  ...each('browser_click browser_type browser_press browser_dialog browser_cdp', acts),
+  ...each(reads, 'browser_snapshot browser_scroll browser_back browser_get_images browser_vision'),
+  ...each(acts, 'browser_click browser_type browser_press browser_dialog browser_cdp'),
   browser_console: { ...reads, when: [{ ...acts, if: { expression: true } }] },
   computer_use: unlessAction(acts, 'capture wait list_apps list_windows', reads),
 
-  ...each('vision_analyze video_analyze', withMedia('read', 'question', 'detail')),
+  ...each(withMedia('read', 'question', 'detail'), 'vision_analyze video_analyze'),
   ...each(
-    'image_generate video_generate',
     withMedia('search', 'prompt negative_prompt', 'aspect_ratio duration resolution audio seed model'),
+    'image_generate video_generate',
   ),
   text_to_speech: {
     effect: 'search',
@@ -51,16 +50,16 @@ export const HERMES: Labels = {
     when: [{ if: { output_path: true }, effect: 'edit', provenance: 'trusted', args: { output_path: 'path' } }],
   },
 
-  ...each('todo clarify delegate_task close_terminal skills_list skill_view project_list', local),
-  ...each('tool_search tool_describe', local),
-  ...each('memory skill_manage', steers),
+  ...each(local, 'todo clarify delegate_task close_terminal skills_list skill_view project_list'),
+  ...each(local, 'tool_search tool_describe'),
+  ...each(steers, 'memory skill_manage'),
   cronjob: unlessAction(steers, 'list', local),
   // Other conversations, the person's own terminal, and a board that other agents write to.
-  ...each('session_search read_terminal kanban_show kanban_list kanban_attachments', reads),
+  ...each(reads, 'session_search read_terminal kanban_show kanban_list kanban_attachments'),
   kanban_heartbeat: local,
-  ...each('kanban_create kanban_comment kanban_complete kanban_block kanban_unblock kanban_link', steers),
+  ...each(steers, 'kanban_create kanban_comment kanban_complete kanban_block kanban_unblock kanban_link'),
 
-  ...each('ha_list_entities ha_get_state ha_list_services spotify_search spotify_albums', reads),
-  ...each('feishu_doc_read feishu_drive_list_comments feishu_drive_list_comment_replies', reads),
+  ...each(reads, 'ha_list_entities ha_get_state ha_list_services spotify_search spotify_albums'),
+  ...each(reads, 'feishu_doc_read feishu_drive_list_comments feishu_drive_list_comment_replies'),
   discord: unlessAction(acts, 'search_members fetch_messages', reads),
 }

@@ -1,7 +1,5 @@
 import {
-  all,
   drivesProcess,
-  each,
   editsFile,
   local,
   patchesFiles,
@@ -11,6 +9,7 @@ import {
   withMedia,
 } from './assistant.ts'
 import type { Label, Labels } from './schema.ts'
+import { each, roles } from './table.ts'
 
 const reads: Label = { effect: 'read' }
 const acts: Label = { effect: 'send' }
@@ -22,18 +21,18 @@ const sendsMessage: Label = {
   effect: 'message',
   provenance: 'trusted',
   chat: true,
-  args: {
-    ...all('destination', 'target targets'),
-    ...all('text', 'message caption voiceText quoteText filename'),
-    ...all('value', 'action channel accountId replyTo threadId silent dryRun final asVoice asDocument forceDocument'),
-    ...all('value', 'messageId emoji remove'),
-    files: 'path',
-  },
+  args: roles({
+    destination: 'target targets',
+    text: 'message caption voiceText quoteText filename',
+    value: `action channel accountId replyTo threadId messageId emoji remove silent dryRun final asVoice asDocument
+      forceDocument`,
+    path: 'files',
+  }),
 }
 
 const opensPage: Label = {
   effect: 'fetch',
-  args: { ...all('destination', 'url targetUrl'), ...all('value', 'action profile target targetId label timeoutMs') },
+  args: roles({ destination: 'url targetUrl', value: 'action profile target targetId label timeoutMs' }),
 }
 
 /** The tools of OpenClaw 2026.9. */
@@ -44,28 +43,28 @@ export const OPENCLAW: Labels = {
       command: 'command',
       workdir: 'path',
       title: 'text',
-      ...all('value', 'yieldMs background timeout timeoutSeconds pty ask'),
+      ...roles({ value: 'yieldMs background timeout timeoutSeconds pty ask' }),
     },
   },
   process: drivesProcess,
-  ...each('read ls', readsFile),
+  ...each(readsFile, 'read ls'),
   write: { ...editsFile, creates: true },
   edit: editsFile,
   apply_patch: patchesFiles,
 
   web_search: { effect: 'search', provenance: 'web', returns: { urls: 'url' } },
   x_search: { effect: 'search', provenance: 'web' },
-  web_fetch: { effect: 'fetch', args: { url: 'destination', ...all('value', 'extractMode maxChars') } },
+  web_fetch: { effect: 'fetch', args: { url: 'destination', ...roles({ value: 'extractMode maxChars' }) } },
   browser: unlessAction(
     unlessAction(acts, 'open navigate', opensPage),
     'doctor status start stop profiles tabs focus close snapshot screenshot console requests errors text',
     reads,
   ),
 
-  ...each('view_image pdf', withMedia('read', 'prompt', 'pages model maxBytesMb maxImages')),
+  ...each(withMedia('read', 'prompt', 'pages model maxBytesMb maxImages'), 'view_image pdf'),
   ...each(
-    'image_generate video_generate music_generate',
     withMedia('search', 'prompt lyrics', 'action model size aspectRatio resolution count durationSeconds'),
+    'image_generate video_generate music_generate',
   ),
   tts: { effect: 'search', provenance: 'trusted' },
 
@@ -77,15 +76,15 @@ export const OPENCLAW: Labels = {
     reads,
   ),
 
-  ...each('tool_search tool_describe memory_search memory_get ask_user progress_card heartbeat_respond', local),
-  ...each('session_status sessions_yield subagents agents_list agents_wait get_goal theme', local),
+  ...each(local, 'tool_search tool_describe memory_search memory_get ask_user progress_card heartbeat_respond'),
+  ...each(local, 'session_status sessions_yield subagents agents_list agents_wait get_goal theme'),
   // Another harness's own tools pass through no hook of ours.
   sessions_spawn: { ...local, when: [{ ...acts, if: { runtime: ['acp'] } }] },
   // Other conversations, each with a taint of its own.
-  ...each('sessions_list sessions_history sessions_search conversations_list transcripts', reads),
-  ...each('sessions_send conversations_send conversations_turn github_publish', acts),
-  ...each('create_goal update_goal skill_workshop intent', steers),
-  ...each('automations cron', unlessAction(unlessAction(steers, 'status list get next_check', local), 'runs', reads)),
+  ...each(reads, 'sessions_list sessions_history sessions_search conversations_list transcripts'),
+  ...each(acts, 'sessions_send conversations_send conversations_turn github_publish'),
+  ...each(steers, 'create_goal update_goal skill_workshop intent'),
+  ...each(unlessAction(unlessAction(steers, 'status list get next_check', local), 'runs', reads), 'automations cron'),
 
   secrets: { effect: 'account' },
   gateway: unlessAction(unlessAction(configuresHost, 'update.run', steers), 'config.get config.schema.lookup', {

@@ -4,6 +4,7 @@ import type { Answer, Call, Decision, Session } from '../../guard/api.ts'
 import { excerpt, printable } from '../../printable.ts'
 import type { Exchange } from './exchange.ts'
 import { log } from './log.ts'
+import { OWN_SERVER, ownCallId } from './server-name.ts'
 import { type Fields, fieldsOf, stringifyJson } from './wire/json.ts'
 import { failure, type Reply, type Request } from './wire/message.ts'
 import { metaOf, ownResult, REFUSED } from './wire/protocol.ts'
@@ -71,7 +72,9 @@ async function awaitPerson<T>(exchange: Exchange, ask: () => Promise<T>): Promis
 /** Has the guard decide a call, and brings its question to a person: in the host if it can ask, else in the inbox. */
 export async function pass(session: Session, exchange: Exchange, intent: Intent): Promise<Passage> {
   const toolUseId = metaOf(exchange.request)['claudecode/toolUseId']
-  const joins = typeof toolUseId === 'string' ? toolUseId : undefined
+  const { name, arguments: args } = exchange.request.params ?? {}
+  const ownId = intent.server === OWN_SERVER ? ownCallId(session.id, name, args) : undefined
+  const joins = typeof toolUseId === 'string' ? toolUseId : ownId
   const decide = (hostAsks = false) => session.decide({ ...intent, id: randomUUID(), joins, hostAsks })
   const allowed = (decision: Decision): Passage => ({ call: { ...intent, id: decision.id, joins }, decision })
 

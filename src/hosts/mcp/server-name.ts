@@ -1,7 +1,11 @@
 import { resolve } from 'node:path'
+import { digestOf } from '../../guard/digest.ts'
 
 /** The name under which Glovebox's own tools are labelled. No other server may go by it. */
 export const OWN_SERVER = 'glovebox'
+
+/** The id under which a host's plugin decides a call of those tools, where the host passes no id on to a server. */
+export const ownCallId = (agent: string, tool: unknown, args: unknown): string => digestOf([agent, tool, args ?? {}])
 
 /** Programs and subcommands that only start something else. */
 const LAUNCHER =

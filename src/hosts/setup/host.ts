@@ -14,6 +14,13 @@ export interface Target extends Surroundings {
   file?: string | undefined
   /** Use the host's machine-wide settings, which a project cannot override. */
   managed?: boolean | undefined
+  /** For an assistant: serve sandboxed tools on these folders, in place of its own. */
+  sandboxed?: boolean | undefined
+  read?: string[] | undefined
+  write?: string[] | undefined
+  /** For an assistant: its owner's chats, and scheduled prompts to pin. */
+  owner?: string[] | undefined
+  pin?: string[] | undefined
 }
 
 /** How one file is wired. Both functions are pure, take `''` for a missing file, and change nothing the second time. */
@@ -22,6 +29,10 @@ export interface Wiring {
   /** Throws ERR_SETUP if it cannot make out the file. */
   wire(text: string): string
   unwire(text: string): string
+  /** The whole file is ours, so undoing removes it. */
+  isOurs?: boolean
+  /** Other hosts use it too, so undoing never puts an old copy back. */
+  isShared?: boolean
 }
 
 export interface Finding {
@@ -38,6 +49,10 @@ export interface Host {
   /** It is set up as `setup HOST FILE`. */
   takesFile?: boolean
   wirings(target: Target): Wiring[] | Promise<Wiring[]>
+  /** It takes the flags of an assistant. */
+  isAssistant?: boolean
+  /** What setup does besides editing files, if anything. */
+  step?(target: Target, undo: boolean): { summary: string; run(): Promise<void> } | undefined
   /** What is left for the person to do. */
   next: string
   /** Tries the installed wiring for real. No findings means that this host is not set up. */

@@ -5,6 +5,8 @@ import type { Host, Surroundings } from './host.ts'
 /** Every host that `setup` can wire and `doctor` can examine. */
 export const HOSTS: Record<string, () => Promise<Host>> = {
   'claude-code': async () => (await import('../claude-code/host.ts')).claudeCode,
+  openclaw: async () => (await import('../openclaw/host.ts')).openClaw,
+  hermes: async () => (await import('../hermes/host.ts')).hermes,
 }
 
 export const surroundings = (): Surroundings => ({

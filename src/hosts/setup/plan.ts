@@ -50,10 +50,11 @@ function read(file: string): string | undefined {
   return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(file))
 }
 
-function changeOf({ file, wire, unwire }: Wiring, home: string, undo: boolean): Change {
+function changeOf({ file, wire, unwire, isOurs, isShared }: Wiring, home: string, undo: boolean): Change {
   try {
     const before = read(file)
-    const backup = undo && backupOf(home, file, before)
+    if (undo && isOurs) return { file, before, after: undefined }
+    const backup = undo && !isShared && backupOf(home, file, before)
     if (backup) return { file, before, after: backup.before }
     const mark = before?.startsWith(BOM) ? BOM : ''
     const text = before?.slice(mark.length) ?? ''

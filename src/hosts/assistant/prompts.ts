@@ -1,0 +1,73 @@
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { GloveboxError } from '../../errors.ts'
+import type { Admitted } from '../../guard/api.ts'
+import { isOwner, standingOfPrompt } from '../../policy/owner.ts'
+import { writeWhole } from '../../sandbox/confine/files.ts'
+import { keyOf } from '../../sandbox/confine/job.ts'
+import { labelOf } from '../claude-code/unwrapped.ts'
+import type { Arrival, Events, Prompt } from './protocol.ts'
+import { notesOf, type Visit } from './visit.ts'
+
+/** A fork, a compaction or a time before setup: the model has it, and no record says what it held. */
+const UNSEEN_PAST: Arrival = { source: 'an earlier conversation', text: '' }
+
+/** The model gets an arrival whatever the guard says, so one that is quarantined must quarantine the session. */
+const admit = ({ session }: Visit, { source, text, aside }: Arrival): Promise<Admitted> =>
+  session({ unattended: false }).admit({ tool: source, result: text, aside })
+
+export async function admitArrival(visit: Visit, arrival: Arrival): Promise<null> {
+  if (arrival.sender !== undefined && isOwner(visit.config, arrival.sender)) return null
+  const { withheld, text } = await admit(visit, arrival)
+  if (withheld) throw new GloveboxError('ERR_INTERNAL', text)
+  return null
+}
+
+const waitingIn = (visit: Visit, chat: string): string => notesOf(visit, `chat ${chat}`)
+
+export async function post(visit: Visit, { chat, ifTainted, source, text }: Events['post'][0]): Promise<null> {
+  if (ifTainted && (await visit.session().status()).taint === 'clean') return null
+  // The latest from each source is enough: one taints as much as many.
+  writeWhole(join(waitingIn(visit, chat), keyOf(source)), JSON.stringify({ source, text }))
+  return null
+}
+
+function takeWaiting(folder: string | undefined): Arrival[] {
+  if (folder === undefined || !existsSync(folder)) return []
+  const arrivals = readdirSync(folder).map((name) => JSON.parse(readFileSync(join(folder, name), 'utf8')))
+  rmSync(folder, { recursive: true })
+  return arrivals
+}
+
+const sourceOf = ({ speaker }: Prompt): string =>
+  speaker.kind === 'chat'
+    ? `a chat with ${speaker.address}`
+    : speaker.kind === 'unknown'
+      ? 'an outside event'
+      : 'a prompt'
+
+export async function beginRun(visit: Visit, prompt: Prompt): Promise<Events['prompt'][1]> {
+  const { speaker, words, hasPast, canBlock, chat } = prompt
+  const standing = standingOfPrompt(speaker, words, visit.config)
+  // A question would go to whoever wrote, so with anyone but the owner there is nobody to ask.
+  const unattended = visit.run.unattended === true || speaker.kind === 'schedule' || standing === 'external'
+
+  const seen = join(notesOf(visit), 'seen')
+  if (hasPast && !existsSync(seen) && visit.run.parent === undefined) await admitArrival(visit, UNSEEN_PAST)
+  const admitted: Admitted[] = []
+  for (const arrival of [...takeWaiting(chat && waitingIn(visit, chat)), ...prompt.arrivals]) {
+    admitted.push(await admit(visit, arrival))
+  }
+  writeWhole(seen, '')
+
+  const tool = sourceOf(prompt)
+  if (standing === 'user') {
+    if (words !== '') await visit.session().hear(words)
+  } else if (standing === 'instruction') admitted.push(await admit(visit, { source: tool, text: words, aside: true }))
+  // A host that can drop a stranger's hostile message does, so that it cannot disable a conversation that is shared.
+  else admitted.push(await visit.session({ unattended: canBlock }).admit({ tool, result: words }))
+
+  const labels = admitted.filter(({ external }) => external).map((it) => labelOf("part of this turn's prompt", it))
+  const blocked = admitted.find(({ withheld }) => withheld)?.text
+  return { unattended, context: [...new Set(labels)].join('\n'), ...(blocked && { blocked }) }
+}

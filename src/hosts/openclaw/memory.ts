@@ -1,0 +1,37 @@
+import { LRUCache } from 'lru-cache'
+import type { Attempt, Ruling, Run } from '../assistant/protocol.ts'
+
+/** A run, with the chat that a message goes to if it names none. */
+export interface Known {
+  run: Run
+  channel?: string | undefined
+  here?: string | undefined
+}
+
+export interface Waiting {
+  run: Run
+  attempt: Attempt
+  ruling: Ruling
+}
+
+export interface Author {
+  run: Run
+  /** The text has been through the guard already. */
+  checked?: boolean
+}
+
+const table = <Value extends object>(max: number) => new LRUCache<string, Value>({ max })
+
+/** What one hook leaves for another. Whatever has been forgotten counts as tainted. */
+export const memory = {
+  /** By run id, and the latest by session key. */
+  runs: table<Known>(2000),
+  /** A sub-agent's parent, by its session key. */
+  parents: table<Run>(2000),
+  /** The chat messages that no run has taken yet, by session key. */
+  inbound: table<{ typed: string[]; isGroup: boolean }>(2000),
+  /** Calls that wait for their results. */
+  calls: table<Waiting>(2000),
+  /** Who wrote a text that is about to be sent, by its digest. */
+  authors: table<Author>(2000),
+}
