@@ -110,6 +110,23 @@ test('a message to the owner goes without its links, and a question that nobody 
   expect(await stage.output('pending')).toContain('late@outside.test')
 })
 
+test("a sub-agent's report taints unless the two share their taint already", async () => {
+  for (const [isJoined, outcome] of [
+    [true, 'allow'],
+    [false, 'deny'],
+  ] as const) {
+    const [parent, child] = [{ sessionId: randomUUID(), sessionKey: randomUUID() }, { sessionKey: randomUUID() }]
+    const spawned = () =>
+      loaded().subagent_spawned!({ childSessionKey: child.sessionKey }, { requesterSessionKey: parent.sessionKey })
+    await begin({}, parent)
+    if (isJoined) await spawned()
+    await begin({ senderIsOwner: false }, child)
+    await spawned()
+    const inputProvenance = { kind: 'inter_session', sourceSessionKey: child.sessionKey }
+    expect(await (await begin({ senderIsOwner: false }, { ...parent, inputProvenance })).toOutbox()).toBe(outcome)
+  }
+})
+
 test('a script that calls tools taints before it runs, and a refusal taints nothing', async () => {
   const run = await begin()
   await run.call('plugins', { action: 'disable' })

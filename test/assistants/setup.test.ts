@@ -93,7 +93,7 @@ describe.each(HOSTS)('setup $driver.name', ({ driver, file, byHand, read, commen
     const stage = staged()
     await stage.setup(...SANDBOXED)
     expect(await stage.doctor()).toMatchObject({ code: 0, failures: [] })
-    stage.edit(file, (text) => text.replace(driver === hermes ? /\n *- terminal\b/ : /"group:runtime",/, ''))
+    stage.edit(file, (text) => text.replace(driver === hermes ? /\n *- terminal\b/g : /"group:runtime",/g, ''))
     const { code, failures } = await stage.doctor()
     expect([code, failures.length]).toEqual([1, 1])
     expect(failures[0].message).toContain(`outside the sandbox: ${driver.shell('')[0]}, process`)

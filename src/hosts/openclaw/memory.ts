@@ -28,7 +28,7 @@ export const memory = {
   runs: table<Known>(2000),
   /** A sub-agent's parent, by its session key. */
   parents: table<Run>(2000),
-  /** The chat messages that no run has taken yet, by session key. */
+  /** Each sender's latest chat messages, by address. */
   inbound: table<{ typed: string[]; isGroup: boolean }>(2000),
   /** Calls that wait for their results. */
   calls: table<Waiting>(2000),

@@ -1,5 +1,5 @@
 import type { Speaker } from '../../policy/owner.ts'
-import type { Prompt, Send } from '../assistant/protocol.ts'
+import type { Prompt, Run, Send } from '../assistant/protocol.ts'
 import { splitPrompt } from '../assistant/words.ts'
 import { type AgentRun, addressOf, type Context, type Dispatch } from './events.ts'
 import { type Known, memory } from './memory.ts'
@@ -16,14 +16,14 @@ const OWN_BLOCK = /Conversation info:$|^Conversation context \(/
 export async function noteMessage(send: Send, message: Dispatch): Promise<undefined> {
   const { content, channel = '', sessionKey: chat, senderId, replyToBody, isGroup = false } = message
   if (!chat) return
-  memory.inbound.set(chat, { typed: [...(memory.inbound.get(chat)?.typed ?? []).slice(-7), content], isGroup })
+  const sender = addressOf(channel, senderId ?? '')
+  memory.inbound.set(sender, { typed: [...(memory.inbound.get(sender)?.typed ?? []).slice(-7), content], isGroup })
   const earlier = memory.runs.get(chat)?.run
   const run = earlier ?? { host: 'openclaw', session: chat }
   if (replyToBody) await send('post', run, { chat, source: 'a quoted message', text: replyToBody })
   if (isGroup) await send('post', run, { chat, source: 'a group chat', text: '' })
   if (!earlier || !senderId || channel === 'webchat') return
   // A message can be steered into a run that is under way, with no hook of its own.
-  const sender = addressOf(channel, senderId)
   await send('arrival', earlier, { source: `a chat with ${sender}`, text: '', sender })
 }
 
@@ -31,17 +31,20 @@ export function noteSubagent(_: Send, child: { childSessionKey: string }, { requ
   memory.parents.set(child.childSessionKey, memory.runs.get(requesterSessionKey)?.run)
 }
 
-function speakerOf({ prompt, senderId, senderIsOwner }: AgentRun, context: Context, hasParent: boolean): Speaker {
+function speakerOf({ prompt, senderId, senderIsOwner }: AgentRun, context: Context, parent: Run | undefined): Speaker {
   const { trigger, channel, sessionKey = '', inputProvenance: origin } = context
   if (/(?:^|:)hook:/.test(sessionKey)) return { kind: 'unknown' }
   if (trigger === 'cron') return { kind: CRON_PREFIX.test(prompt) ? 'schedule' : 'unknown' }
   if (trigger === 'heartbeat') return { kind: 'schedule' }
-  if (hasParent || trigger === 'memory' || origin?.kind === 'internal_system') return { kind: 'host' }
+  if (trigger === 'memory' || origin?.kind === 'internal_system') return { kind: 'host' }
   if (origin?.kind === 'inter_session') {
-    const isOwnReport = memory.parents.get(origin.sourceSessionKey ?? '')?.session === context.sessionId
-    return { kind: isOwnReport ? 'host' : 'unknown' }
+    const from = memory.runs.get(origin.sourceSessionKey ?? '')?.run
+    // Only between a parent and its sub-agent is the taint shared already.
+    const isKin = from && (from.session === parent?.session || (from.parent && from.parent === context.sessionId))
+    return { kind: isKin ? 'host' : 'unknown' }
   }
   if (senderId && channel && channel !== 'webchat') return { kind: 'chat', address: addressOf(channel, senderId) }
+  if (parent) return { kind: 'host' }
   return { kind: senderIsOwner === true ? 'operator' : 'unknown' }
 }
 
@@ -61,10 +64,7 @@ function saidIn(event: AgentRun, context: Context, speaker: Speaker): Pick<Promp
     .map(([, label = '']) => label)
     .filter((it) => !OWN_BLOCK.test(it))
   const isForwarded = blocks.some((label) => label.startsWith('Forwarded')) || prompt.startsWith('[Forwarded from')
-  const { words, arrivals } = splitPrompt(
-    prompt,
-    isForwarded ? [] : (memory.inbound.get(context.sessionKey ?? '')?.typed ?? []),
-  )
+  const { words, arrivals } = splitPrompt(prompt, isForwarded ? [] : (memory.inbound.get(speaker.address)?.typed ?? []))
   return {
     words,
     arrivals: blocks.length > 0 ? [...arrivals, { source: 'a quoted or attached text', text: '' }] : arrivals,
@@ -75,7 +75,7 @@ function saidIn(event: AgentRun, context: Context, speaker: Speaker): Pick<Promp
 export async function beginRun(send: Send, event: AgentRun, context: Context): Promise<object> {
   const { runId = '', sessionId, sessionKey: chat, workspaceDir: workspace, channel, chatId } = context
   const parent = memory.parents.get(chat ?? '')
-  const speaker = speakerOf(event, context, parent !== undefined)
+  const speaker = speakerOf(event, context, parent)
   // The host's own prompts go on with the work of an earlier run, and have whoever that had.
   const inherited = speaker.kind === 'host' ? (parent ?? memory.runs.get(chat ?? '')?.run)?.unattended : undefined
   const run = { host: 'openclaw', session: sessionId ?? chat ?? runId, parent: parent?.session, workspace } as const
@@ -88,7 +88,7 @@ export async function beginRun(send: Send, event: AgentRun, context: Context): P
     },
   )
   // On some services a private chat has an id other than its person's.
-  const isPrivate = speaker.kind === 'chat' && memory.inbound.get(chat ?? '')?.isGroup === false
+  const isPrivate = speaker.kind === 'chat' && memory.inbound.get(speaker.address)?.isGroup === false
   const here = isPrivate ? speaker.address : channel && chatId && addressOf(channel, chatId)
   for (const key of [runId, chat]) if (key) memory.runs.set(key, { run: { ...run, unattended }, channel, here })
   return blocked ? { outcome: 'block', reason: blocked, message: blocked } : { outcome: 'pass' }
