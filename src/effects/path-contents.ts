@@ -1,5 +1,5 @@
 import { type Dirent, readdirSync } from 'node:fs'
-import { peek } from './path-resolve.ts'
+import { peek, refuseIfBlind } from './path-resolve.ts'
 import { isDependency } from './paths.ts'
 
 /** What is in a folder. Nothing, if it is not one or cannot be read. */
@@ -7,7 +7,8 @@ export function entriesOf(folder: string): Dirent[] {
   if (!peek(folder)?.isDirectory()) return []
   try {
     return readdirSync(folder, { withFileTypes: true })
-  } catch {
+  } catch (error) {
+    refuseIfBlind(error)
     return []
   }
 }

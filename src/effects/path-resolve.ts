@@ -1,4 +1,5 @@
 import { lstatSync, readlinkSync, realpathSync, type Stats } from 'node:fs'
+import { GloveboxError } from '../errors.ts'
 
 /** Linux gives up after as many links, and on a longer path. */
 const MAX_LINKS = 40
@@ -22,11 +23,28 @@ export interface Resolved {
   aliases: string[]
 }
 
+let isOtherUser = false
+
+/** Says that this process's user is not the agent's. What is closed to it may then be open to the agent. */
+export function judgeForOtherUsers(): void {
+  isOtherUser = true
+}
+
+/** A folder that only the agent can enter may hide a link to anywhere, so nothing in it can be judged. */
+export function refuseIfBlind(error: unknown): void {
+  if (!isOtherUser || (error as NodeJS.ErrnoException).code !== 'EACCES') return
+  throw new GloveboxError('ERR_HOME', 'The guard may not look into a folder on that path.', {
+    cause: error,
+    hint: 'Its service needs the capability CAP_DAC_READ_SEARCH.',
+  })
+}
+
 /** What is at a path, without following it. Nothing, if it cannot be seen. */
 export function peek(path: string): Stats | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false })
-  } catch {
+  } catch (error) {
+    refuseIfBlind(error)
     return undefined
   }
 }

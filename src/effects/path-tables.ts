@@ -7,6 +7,8 @@
 export const GUARD_FILES: readonly string[] = [
   '.glovebox',
   'glovebox.json',
+  '/etc/glovebox',
+  '/etc/systemd/system/glovebox.service*',
   // Claude Code
   '.claude/settings.json',
   '.claude/settings.local.json',

@@ -35,7 +35,7 @@ export class Dispatcher {
     this.#observers.push(observer)
   }
 
-  async call(name: string, params: unknown): Promise<unknown> {
+  async call(name: string, params: unknown, isOtherUser = false): Promise<unknown> {
     const method = TABLE.get(name)
     if (!method) throw new GloveboxError('ERR_NOT_FOUND', "The guard's server has no such method.")
     const started = performance.now()
@@ -43,7 +43,7 @@ export class Dispatcher {
     try {
       const valid = validate(method.params, params ?? {})
       call.session = (valid as { session?: string }).session
-      const result = await this.#run(method, valid)
+      const result = await this.#run(method, valid, isOtherUser)
       call.outcome = method.outcome?.(result) ?? 'ok'
       return result
     } catch (error) {
@@ -76,12 +76,12 @@ export class Dispatcher {
     await nextTurn() // By then each has written its reply.
   }
 
-  async #run(method: Method, params: unknown): Promise<unknown> {
+  async #run(method: Method, params: unknown, isOtherUser = false): Promise<unknown> {
     if (this.#leaving) throw LEAVING
     let cutShort: (() => void) | undefined
     const result = new Promise((resolve, reject) => {
       if (method.waits) cutShort = () => reject(LEAVING)
-      this.#live.use((context) => method.run(params, context)).then(resolve, reject)
+      this.#live.use((context) => method.run(params, { ...context, isOtherUser })).then(resolve, reject)
     })
     this.#running.set(result, cutShort)
     return result.finally(() => this.#running.delete(result))

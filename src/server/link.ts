@@ -5,10 +5,11 @@ import { dial, unreachable } from './dial.ts'
 import type { MethodName, ParamsOf, ResultOf } from './methods.ts'
 import { fromWire, isLeaving } from './protocol.ts'
 import { agentSocketOf } from './socket-path.ts'
+import { serviceSocket } from './system.ts'
 
 export interface LinkOptions {
   home?: string | undefined
-  /** The socket of a server that something else starts, such as a system service. Default: `$GLOVEBOX_SOCKET`. */
+  /** The socket of a server that something else starts. Default: the system guard's, else `$GLOVEBOX_SOCKET`. */
   socket?: string | undefined
 }
 
@@ -35,7 +36,7 @@ export class Link {
 
   constructor({ home, socket }: LinkOptions = {}) {
     this.#home = resolveHome(home)
-    this.#socket = socket || process.env.GLOVEBOX_SOCKET || undefined
+    this.#socket = socket || serviceSocket()
   }
 
   get isToService(): boolean {

@@ -11,6 +11,8 @@ export interface AgentContext {
   guard: Omit<Guard, 'operator' | 'close'>
   config: Config
   home: string
+  /** The caller is another OS user, who must not borrow this process's rights. */
+  isOtherUser?: boolean
 }
 
 export interface Method<Schema extends z.ZodMiniType = z.ZodMiniType, Result = unknown> {
@@ -32,6 +34,9 @@ const inSession = { session: schemas.name, options: z.optional(schemas.sessionOp
 
 const sessionOf = (params: { session: string; options?: SessionOptions | undefined }, { guard }: AgentContext) =>
   guard.session(params.session, params.options)
+
+/** Another user's word that a person said yes is taken only if the policy says so. Else questions wait for the operator. */
+const hostMayAsk = ({ isOtherUser, config }: AgentContext): boolean => !isOtherUser || config.hostApprovals === true
 
 const DAY_MS = 86_400_000
 
@@ -56,7 +61,8 @@ export const METHODS = {
     summary: 'Decides a tool call before it runs.',
     params: z.strictObject({ ...inSession, call: schemas.call }),
     result: results.decision,
-    run: (params, context) => sessionOf(params, context).decide(params.call),
+    run: (params, context) =>
+      sessionOf(params, context).decide(hostMayAsk(context) ? params.call : { ...params.call, hostAsks: false }),
     outcome: ({ outcome }) => outcome,
   }),
   admit: method({
@@ -87,7 +93,8 @@ export const METHODS = {
     summary: 'Reports what the person told the host about a call decided with hostAsks. Gives whether it may now run.',
     params: z.strictObject({ ...inSession, callId: schemas.name, answer: schemas.answer }),
     result: z.boolean(),
-    run: (params, context) => sessionOf(params, context).confirm(params.callId, params.answer),
+    run: async (params, context) =>
+      hostMayAsk(context) && sessionOf(params, context).confirm(params.callId, params.answer),
   }),
   review: method({
     summary: "Scans and pins an MCP server's tool definitions and instructions.",
@@ -111,6 +118,8 @@ export const METHODS = {
     result: z.unknown(),
     socketOnly: true,
     async run({ host, ...request }, context): Promise<unknown> {
+      // An adapter reads and writes the files that an event names for a client that shares its home. Anyone can claim to.
+      if (context.isOtherUser) request.client.home = ''
       // Each host's adapter is an entry of its own, loaded at its first event.
       const adapter = await import(pathToFileURL(packageFile(`dist/${host}.entry.js`)).href)
       return adapter.answer(request, context)

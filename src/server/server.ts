@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { judgeForOtherUsers } from '../effects/path-resolve.ts'
 import { packageVersion } from '../install.ts'
 import { makePrivateHome } from '../store/private-home.ts'
 import { listenOnSocket } from './agent-socket.ts'
@@ -118,8 +119,11 @@ async function run(options: ServerOptions, release: () => void): Promise<Server>
     const operatorSide = operatorApi(inbox, token, () => void stop('asked to'))
     const operator = await listenOnPort(operatorSide, { host: '127.0.0.1', port: options.port ?? settings?.port ?? 0 })
     listeners.push(operator, new Announcer(inbox, operator.port, log))
-    for (const path of [agentSocketOf(home), options.socket]) {
-      if (path) listeners.push(await listenOnSocket(path, capacity, handle))
+    listeners.push(await listenOnSocket(agentSocketOf(home), capacity, handle))
+    if (options.socket) {
+      judgeForOtherUsers()
+      const forOthers = ({ method, params }: Request) => dispatcher.call(method, params, true)
+      listeners.push(await listenOnSocket(options.socket, capacity, forOthers))
     }
     const api =
       options.api &&

@@ -117,7 +117,7 @@ describe('doctor', () => {
     user.glovebox(['setup', 'claude-code', '--yes'], { program })
     expect(failures(user)).toEqual([])
     renameSync(program, `${program}.moved`)
-    expect(failures(user)).toEqual(['claude-code.hook'])
+    expect(failures(user)).toEqual(['claude-code.hook', 'mcp.start'])
     expect(failures(guarded(user))).toEqual([])
     expect(JSON.parse(read(user)).hooks.PreToolUse).toHaveLength(1)
   })
@@ -136,7 +136,7 @@ describe('doctor', () => {
     chmodSync(join(user.guardHome, 'receipts.key'), 0o644)
     writeFileSync(join(user.home, SETTINGS), read(user).replace('"*"', '"Bash"'))
     writeFileSync(join(user.guardHome, 'config.json'), '{"mdoe": "auto"}')
-    expect(failures(user)).toEqual(['home', 'key', 'config', 'claude-code.hook', 'claude-code.events'])
+    expect(failures(user)).toEqual(['home', 'key', 'config', 'claude-code.hook', 'claude-code.events', 'mcp.start'])
   })
 
   test('warns when no sandbox works', () => {

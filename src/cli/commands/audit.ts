@@ -7,6 +7,7 @@ import { resolveHome } from '../../home.ts'
 import { formatHeads, type Head, parseHeads } from '../../receipts/head.ts'
 import type { Receipt } from '../../receipts/receipt.ts'
 import { FAULTS, type Verdict, verifyReceipts } from '../../receipts/verify.ts'
+import { refuseUnderSystemGuard, systemSocket } from '../../server/system.ts'
 import { keyFileOf, signerOf } from '../../store/chain.ts'
 import { makePrivateHome } from '../../store/private-home.ts'
 import { ReceiptLog } from '../../store/receipt-log.ts'
@@ -17,6 +18,7 @@ import { localTime, print, printJson, table } from '../print.ts'
 const DAY_MS = 86_400_000
 
 async function withLog<T>(work: (log: ReceiptLog) => Promise<T>): Promise<T> {
+  refuseUnderSystemGuard()
   const home = resolveHome()
   const log = await ReceiptLog.open({ home, url: (await loadConfig(home)).store })
   return work(log).finally(() => log.close())
@@ -53,7 +55,7 @@ async function trustedKeys(named: string[] | undefined, heads: Head[]): Promise<
   if (named) return named
   const home = resolveHome()
   // An auditor has no home, and verifying must not make one.
-  const inUse = existsSync(keyFileOf(home)) || (await loadConfig(home)).store !== undefined
+  const inUse = !systemSocket() && (existsSync(keyFileOf(home)) || (await loadConfig(home)).store !== undefined)
   return [...heads.map(({ key }) => key), ...(inUse ? await withLog((log) => log.keys()) : [])]
 }
 

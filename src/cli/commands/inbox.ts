@@ -4,10 +4,12 @@ import { resolveHome } from '../../home.ts'
 import { openBrowser } from '../../server/inbox/browser.ts'
 import { runningServer, type SignInLinks, signInLinks } from '../../server/instance.ts'
 import { Link } from '../../server/link.ts'
+import { refuseUnderSystemGuard } from '../../server/system.ts'
 import { print } from '../print.ts'
 
 /** Saying hello starts a server if none runs, and makes an older one that started on demand give way. */
 async function linksOf(home: string): Promise<SignInLinks> {
+  refuseUnderSystemGuard()
   const link = new Link({ home })
   try {
     if (!link.isToService) await link.request('hello', {}, { repeatable: true })

@@ -8,6 +8,7 @@ import type { Address } from '../../server/http.ts'
 import { type Instance, signInLinks } from '../../server/instance.ts'
 import { jsonLog } from '../../server/log.ts'
 import { type ServerOptions, serveUntilStopped, startServer } from '../../server/server.ts'
+import { refuseUnderSystemGuard } from '../../server/system.ts'
 import { wholeNumber } from '../options.ts'
 import { print } from '../print.ts'
 
@@ -89,6 +90,7 @@ export function define(command: Command): void {
     .option('--tls-key <file>', 'its PEM private key')
     .option('--log-calls', 'log every call, and not only those that fail')
     .action(async (options: Options) => {
+      refuseUnderSystemGuard()
       const home = resolveHome()
       const api = apiOf(options)
       const server = await startServer({ home, log: jsonLog((line) => process.stderr.write(line)), ...options, api })

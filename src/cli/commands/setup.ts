@@ -12,6 +12,8 @@ interface Options extends Pick<Target, 'sandboxed' | 'read' | 'write' | 'owner' 
   yes?: boolean
   undo?: boolean
   managed?: boolean
+  system?: boolean
+  user?: string
 }
 
 async function confirmed(question: string): Promise<boolean> {
@@ -27,11 +29,29 @@ async function confirmed(question: string): Promise<boolean> {
   })
 }
 
+/** Prints a plan, and gives whether to carry it out. */
+async function agreed(plan: string[], { dryRun, yes }: Options): Promise<boolean> {
+  print(...plan)
+  if (!dryRun && (yes || (await confirmed('Make these changes?')))) return true
+  print('Nothing was changed.')
+  return false
+}
+
+async function setUpSystem(options: Options): Promise<void> {
+  const { user = process.env.SUDO_USER, undo = false } = options
+  const { steps, next } = await (await import('../../hosts/system/plan.ts')).systemPlan(user, undo)
+  if (steps.length === 0) return print(`Nothing to change: the system guard is ${undo ? 'not' : 'already'} set up.`)
+  const plan = steps.map(({ summary }) => `${summary}\n`)
+  if (!(await agreed(plan, options))) return
+  for (const step of steps) step.run()
+  print(...next)
+}
+
 const each = (value: string, all: string[] = []): string[] => [...all, value]
 
 export function define(command: Command): void {
   command
-    .addArgument(new Argument('<host>', 'the agent host').choices(Object.keys(HOSTS)))
+    .addArgument(new Argument('[host]', 'the agent host').choices(Object.keys(HOSTS)))
     .argument('[file]', 'the config file, for a host that has no fixed one')
     .option('--dry-run', 'print the plan, and change nothing')
     .option('-y, --yes', 'apply the plan without asking')
@@ -42,21 +62,32 @@ export function define(command: Command): void {
     .option('--write <folder>', 'a folder that they may read and change; repeatable', each)
     .option('--owner <channel:id>', "openclaw, hermes: the owner's chat (default: the host's own); repeatable", each)
     .option('--pin <prompt>', "count this scheduled prompt as the user's words; repeatable", each)
-    .action(async (name: string, file: string | undefined, { dryRun, yes, undo, managed, ...flags }: Options) => {
+    .option('--system', 'with no host: run the guard as a system user of its own; needs root')
+    .option('--user <name>', '--system: the user who runs the agent (default: the one who ran sudo)')
+    .action(async (name: string | undefined, file: string | undefined, options: Options) => {
+      const { dryRun, yes, undo, managed, system, user, ...flags } = options
+      if (system && name === undefined && !managed && Object.keys(flags).length === 0) return setUpSystem(options)
+      if (system || user || name === undefined) {
+        const hosts = Object.keys(HOSTS).join('|')
+        throw new GloveboxError('ERR_USAGE', `Usage: glovebox setup ${hosts}, or glovebox setup --system [--user NAME]`)
+      }
       const host = await HOSTS[name]?.()
       if (!host || Boolean(host.takesFile) !== (file !== undefined)) {
         throw new GloveboxError('ERR_USAGE', `Usage: glovebox setup ${name}${host?.takesFile ? ' FILE' : ''}`)
       }
       const [stray] = host.isAssistant ? (managed ? ['managed'] : []) : Object.keys(flags)
       if (stray) throw new GloveboxError('ERR_USAGE', `--${stray} does not apply to ${name}.`)
-      const target = { ...surroundings(), file: file && resolve(file), managed, ...flags }
+      const target = { ...surroundings(), file: file && resolve(file), undo, managed, ...flags }
       const step = host.step?.(target, undo === true)
-      const changes = planOf(await host.wirings(target), target.home, undo)
+      const wirings = await host.wirings(target)
+      const changes = planOf(wirings, target.home, undo)
+      const gaps = undo ? [] : wirings.flatMap((wiring) => wiring.gaps ?? []).map((gap) => `Warning: ${gap}`)
+      if (gaps.length > 0) process.exitCode = 1
       if (changes.length === 0 && !step)
-        return print(`Nothing to change: ${name} is ${undo ? 'not' : 'already'} set up.`)
+        return print(`Nothing to change: ${name} is ${undo ? 'not' : 'already'} set up.`, ...gaps)
 
-      print(...changes.map((change) => `${diffOf(change)}\n`), ...(step ? [step.summary] : []))
-      if (dryRun || !(yes || (await confirmed('Make these changes?')))) return print('Nothing was changed.')
+      const plan = [...changes.map((change) => `${diffOf(change)}\n`), ...(step ? [step.summary] : []), ...gaps]
+      if (!(await agreed(plan, options))) return
       applyPlan(changes, target.home, { undo, shared: managed })
       await step?.run()
       print(undo ? `The guard is out of ${name}.` : `Done. ${host.next}`)

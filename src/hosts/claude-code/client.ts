@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path'
 import { resolveHome } from '../../home.ts'
 import { isRecord } from '../../json.ts'
 import { toWire } from '../../server/protocol.ts'
+import { serviceSocket } from '../../server/system.ts'
 import { blocked, type Client, HOST_TIMEOUT, type Output, permission, specific } from './events.ts'
 import { withheldResult } from './shapes.ts'
 import { tryShortcut } from './shortcut.ts'
@@ -39,9 +40,8 @@ async function consult(event: Event, home: string, missed: boolean, version?: st
     ...(missed && { missed: 'yes' }),
   } satisfies Client
   const params = { host: 'claude-code' as const, event, client }
-  const isPlain = version !== undefined && !process.env.GLOVEBOX_SOCKET
-  const quick =
-    isPlain && (await tryShortcut(join(home, 'agent.sock'), { method: 'hook', params, version }, PATIENCE_MS))
+  const socket = serviceSocket() ?? join(home, 'agent.sock')
+  const quick = version !== undefined && (await tryShortcut(socket, { method: 'hook', params, version }, PATIENCE_MS))
   if (quick) return (quick.result ?? undefined) as Output
   const { Link } = await import('../../server/link.ts')
   // `performance.now()` counts from the start of the process.

@@ -80,7 +80,8 @@ export async function pass(session: Session, exchange: Exchange, intent: Intent)
 
   const hostAsks = exchange.canElicit && shownArguments(intent).length <= MAX_SHOWN
   let decision = await decide(hostAsks)
-  if (decision.outcome === 'ask' && hostAsks) {
+  // A system guard parks the question all the same.
+  if (decision.outcome === 'ask' && hostAsks && !decision.request) {
     const form = question(intent, decision)
     const filled = await awaitPerson(exchange, () => exchange.elicit(form))
     if (!filled) return unanswered(decision)

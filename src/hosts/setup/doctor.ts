@@ -3,6 +3,9 @@ import { join } from 'node:path'
 import { loadConfig } from '../../config/load.ts'
 import { GloveboxError, messageOf } from '../../errors.ts'
 import { probeSandbox } from '../../sandbox/confine/confine.ts'
+import { SYSTEM, systemSocket } from '../../server/system.ts'
+import { examineSystem } from '../system/examine.ts'
+import { examineModel, examineReceipts } from './examine-guard.ts'
 import { type Finding, fail, ok, type Surroundings, warn } from './host.ts'
 import { HOSTS } from './hosts.ts'
 
@@ -67,16 +70,25 @@ async function attempt(check: string, examine: () => Finding[] | Promise<Finding
   }
 }
 
+async function examineGuard(where: Surroundings): Promise<Finding[]> {
+  const home = await attempt('home', () => examineHome(where))
+  const config = await attempt('config', () => examineConfig(where))
+  // Both of the others follow the config, and would only repeat its fault.
+  if (config.some(({ status }) => status === 'fail')) return [...home, ...config]
+  const model = await attempt('model', () => examineModel(where))
+  return [...home, ...config, ...model, ...(await attempt('receipts', () => examineReceipts(where)))]
+}
+
 export async function examine(where: Surroundings): Promise<Finding[]> {
+  // The system guard's own user runs no agent.
+  if (where.home === SYSTEM.home) return examineGuard(where)
   // First, since the server that a host's check starts would mend the home's mode.
-  const own = [
-    ...(await attempt('home', () => examineHome(where))),
-    ...(await attempt('config', () => examineConfig(where))),
-    ...(await examineSandbox()),
-  ]
+  const own = systemSocket()
+    ? await attempt('system', () => examineSystem(where))
+    : [...(await examineGuard(where)), ...(await examineSandbox())]
   const hosts: Finding[] = []
   for (const [name, load] of Object.entries(HOSTS))
-    hosts.push(...(await attempt(name, async () => (await load()).examine(where))))
+    hosts.push(...(await attempt(name, async () => (await load()).examine(where, hosts))))
   const names = Object.keys(HOSTS).join('|')
   return [
     ...own,

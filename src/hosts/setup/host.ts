@@ -12,6 +12,7 @@ export interface Surroundings {
 export interface Target extends Surroundings {
   /** The FILE of `setup HOST FILE`, made absolute. */
   file?: string | undefined
+  undo?: boolean | undefined
   /** Use the host's machine-wide settings, which a project cannot override. */
   managed?: boolean | undefined
   /** For an assistant: serve sandboxed tools on these folders, in place of its own. */
@@ -29,6 +30,8 @@ export interface Wiring {
   /** Throws ERR_SETUP if it cannot make out the file. */
   wire(text: string): string
   unwire(text: string): string
+  /** What stays outside the guard all the same, and the way to mend that. Setup prints each, and exits 1. */
+  gaps?: string[]
   /** The whole file is ours, so undoing removes it. */
   isOurs?: boolean
   /** Other hosts use it too, so undoing never puts an old copy back. */
@@ -56,7 +59,7 @@ export interface Host {
   /** What is left for the person to do. */
   next: string
   /** Tries the installed wiring for real. No findings means that this host is not set up. */
-  examine(where: Surroundings): Promise<Finding[]>
+  examine(where: Surroundings, earlier: readonly Finding[]): Promise<Finding[]>
 }
 
 export const ok = (check: string, message: string): Finding => ({ check, status: 'ok', message })

@@ -11,6 +11,7 @@ import {
 } from 'jsonc-parser'
 import { GloveboxError } from '../../errors.ts'
 import { isRecord } from '../../json.ts'
+import { textIn } from '../../sandbox/confine/files.ts'
 
 // Edits to a JSON file of someone else's. Only the bytes of the value in question change. jsonc-parser's own `modify`
 // will not do: it reformats the lines around an edit.
@@ -30,6 +31,9 @@ function treeOf(text: string): Node {
 }
 
 const orEmpty = (text: string): string => (text.trim() === '' ? '{}\n' : text)
+
+/** A file's text as these functions take it: without a byte order mark, and empty if the file is missing. */
+export const textOf = (file: string): string => (textIn(file) ?? '').replace(/^\ufeff/, '')
 
 /** The value at `path`, as plain data. */
 export function valueAt(text: string, path: JSONPath): unknown {
@@ -95,4 +99,27 @@ export function removeValue(text: string, path: JSONPath): string {
       : splice(text, parent.offset + 1, endOf(parent) - 1, '')
   const above = path.slice(0, -1)
   return above.length > 0 && isEmpty(valueAt(rest, above)) ? removeValue(rest, above) : rest
+}
+
+/** Gives the value at `path` another key, where it stands. */
+export function renameKey(text: string, path: JSONPath, key: string): string {
+  const name = findNodeAtLocation(treeOf(text), path)?.parent?.children?.[0]
+  return name ? splice(text, name.offset, endOf(name), JSON.stringify(key)) : text
+}
+
+const itemsAt = (text: string, path: JSONPath): Node[] => findNodeAtLocation(treeOf(text), path)?.children ?? []
+
+/** Puts `items` at the start of a list, each on a line of its own if the first one now is. */
+export function prependItems(text: string, path: JSONPath, items: unknown[]): string {
+  const [first] = itemsAt(text, path)
+  if (!first) return setValue(text, path, items)
+  const before = text.slice(0, first.offset)
+  const gap = /\r?\n[ \t]*$/.exec(before.slice(before.trimEnd().length))?.[0] ?? styleOf(text).gap
+  return splice(text, first.offset, first.offset, items.map((item) => `${JSON.stringify(item)},${gap}`).join(''))
+}
+
+/** Takes `count` items from the start of a list, and the list too if that is all of it. */
+export function dropItems(text: string, path: JSONPath, count: number): string {
+  const { 0: first, [count]: kept } = itemsAt(text, path)
+  return first && kept ? splice(text, first.offset, kept.offset, '') : removeValue(text, path)
 }

@@ -1,4 +1,6 @@
-import { spawn } from 'node:child_process'
+import { type ChildProcessByStdio, spawn } from 'node:child_process'
+import { delimiter, dirname } from 'node:path'
+import type { Readable, Writable } from 'node:stream'
 import { GloveboxError } from '../../../errors.ts'
 import { excerpt } from '../../../printable.ts'
 import { log } from '../log.ts'
@@ -26,11 +28,35 @@ const isRpc = (value: unknown): boolean => {
   return 'jsonrpc' in first || ('id' in first && ('result' in first || 'error' in first))
 }
 
+type Child = ChildProcessByStdio<Writable, Readable, Readable | null>
+
+interface ChildOptions {
+  cwd?: string
+  /** Gets its standard error, in place of ours. */
+  onLog?(text: string): void
+}
+
+/** A desktop app's PATH seldom leads to Node. As a last resort, `node` and `npx` are those beside our own. */
+function withOwnNode(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const folders = (env.PATH || '/usr/bin:/bin').split(delimiter)
+  const own = dirname(process.execPath)
+  return folders.includes(own) ? env : { ...env, PATH: [...folders, own].join(delimiter) }
+}
+
 /** An MCP server that runs as our child. It shares our standard error, as it would have shared the host's. */
 export const childServer =
-  ([program = '', ...args]: string[], env: NodeJS.ProcessEnv = process.env): Connect =>
+  (
+    [program = '', ...args]: string[],
+    env: NodeJS.ProcessEnv = process.env,
+    { cwd, onLog }: ChildOptions = {},
+  ): Connect =>
   (events) => {
-    const child = spawn(program, args, { env, stdio: ['pipe', 'pipe', 'inherit'] })
+    const child = spawn(program, args, {
+      env: withOwnNode(env),
+      cwd,
+      stdio: ['pipe', 'pipe', onLog ? 'pipe' : 'inherit'],
+    }) as Child
+    child.stderr?.setEncoding('utf8').on('data', (text: string) => onLog?.(text))
     let spoke = false
     let closing = false
     let skipped = 0

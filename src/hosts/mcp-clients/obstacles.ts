@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs'
+import { isAbsolute } from 'node:path'
+import { packageVersion } from '../../install.ts'
+import { isRecord } from '../../json.ts'
+import { type Entry, hasVariable, recordOf } from './entry.ts'
+
+type Fields = Entry['fields']
+
+const BRIDGE = 'Give it as the command `npx mcp-remote URL`, which can be wrapped.'
+const SIGNS_IN = `It signs in through the client, which a gateway cannot do. ${BRIDGE}`
+const OLD_TRANSPORT = `It does not speak Streamable HTTP. ${BRIDGE}`
+const PROBE_MS = 5000
+
+const isText = (value: unknown): value is string => typeof value === 'string' && value !== ''
+
+/** Cursor splits `"command": "npx -y server"` into words. A path with a space in it is one word. */
+function holdsArguments(command: string): boolean {
+  const [first = '', ...rest] = command.trim().split(/\s+/)
+  if (rest.length === 0) return false
+  return isAbsolute(first) ? existsSync(first) && !existsSync(command) : !/[\\/$]/.test(first)
+}
+
+/** Entries that would stop working behind a gateway, each with the way out. */
+const OBSTACLES: [applies: (fields: Fields) => unknown, why: string][] = [
+  [({ command, url }) => isText(command) === isText(url), 'It needs either a "command" or a "url".'],
+  [({ args = [] }) => !Array.isArray(args), 'Its "args" is not a list.'],
+  [({ env = {}, headers = {} }) => !isRecord(env) || !isRecord(headers), 'Its "env" or "headers" is not an object.'],
+  [({ url, args }) => url && args, 'It has "args" beside a "url". Remove them.'],
+  [({ command }) => isText(command) && holdsArguments(command), 'Its "command" holds arguments. Move them to "args".'],
+  [
+    ({ command }) => process.platform === 'win32' && /^(?:npx|npm|pnpm|yarn)$|\.(?:cmd|bat)$/i.test(String(command)),
+    'Its command is a batch file. Start it with `cmd /c`.',
+  ],
+  [({ sandboxEnabled }) => sandboxEnabled, "A gateway cannot reach the guard from inside VS Code's sandbox."],
+  [({ oauth, auth, headersHelper }) => oauth || auth || headersHelper, SIGNS_IN],
+  [({ url, type }) => url && type !== undefined && !/^(?:streamable-?)?http$/i.test(String(type)), OLD_TRANSPORT],
+  [({ url, type }) => type === undefined && /\/sse\/?(?:\?|$)/.test(String(url)), OLD_TRANSPORT],
+  [({ url }) => isText(url) && !/^(?:https?:\/\/|\$\{)/i.test(url), 'Its "url" is neither http nor https.'],
+]
+
+/** A config does not show that the client signs in with OAuth, or falls back to the old transport. Only the server can. */
+async function askServer({ url, headers }: Fields): Promise<string | undefined> {
+  const given = recordOf(headers) as Record<string, string>
+  const hasCredential = Object.keys(given).some((name) => /auth|key|token|secret/i.test(name))
+  if (!isText(url) || hasCredential || hasVariable([url, headers])) return undefined
+  const clientInfo = { name: 'glovebox', version: packageVersion() }
+  const params = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo }
+  // One that is down for now would be down without the gateway too, and doctor tries it again.
+  const response = await fetch(url, {
+    method: 'POST',
+    headers: { ...given, 'content-type': 'application/json', accept: 'application/json, text/event-stream' },
+    body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'initialize', params }),
+    redirect: 'manual',
+    signal: AbortSignal.timeout(PROBE_MS),
+  }).catch(() => undefined)
+  await response?.body?.cancel()
+  if (response?.status === 401) return SIGNS_IN
+  return response?.status === 405 ? OLD_TRANSPORT : undefined
+}
+
+/** Why the entry alone shows that it cannot be wrapped, if it does. */
+export const plainObstacle = ({ fields }: Entry): string | undefined =>
+  OBSTACLES.find(([applies]) => applies(fields))?.[1]
+
+export const obstacleTo = async (entry: Entry): Promise<string | undefined> =>
+  plainObstacle(entry) ?? askServer(entry.fields)
