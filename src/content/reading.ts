@@ -29,7 +29,7 @@ export interface ReadContext {
   source?: string | undefined
   /** The character set that the transport declared. */
   charset?: string | undefined
-  /** Gives a linked style sheet's text, or nothing. Without it, linked sheets are not applied. */
+  /** As in `ScanOptions`. Without it, linked sheets are not applied. */
   loadStyleSheet?: ((url: string) => Promise<string | undefined>) | undefined
   /** Reads an embedded part through the reader for its media type. Gives nothing if there is no such reader. */
   readPart(input: string | Uint8Array, type: string): Promise<Reading | undefined>

@@ -5,7 +5,7 @@ import { type Download, type DownloadOptions, download } from './download.ts'
 import { refusal } from './route.ts'
 
 /** What one page's linked style sheets may cost, all together. */
-export const SHEET_BUDGET = { count: 16, bytes: 2_000_000, ms: 5_000 }
+export const SHEET_BUDGET = { count: 32, bytes: 2_000_000, ms: 5_000 }
 
 export type SheetLoader = (url: string) => Promise<string | undefined>
 
@@ -17,6 +17,9 @@ export interface SheetOptions extends DownloadOptions {
 /**
  * Loads a page's sheets under the page's own rules and deadline. They need no decision of their own: the page chose
  * their URLs, so they carry nothing that the model knows.
+ *
+ * A sheet that fails to arrive is empty, as in a browser: honest pages have dead links. One that is past the budget is
+ * left out and degrades the report, or a page could hide text by naming its real sheet last.
  */
 export function sheetLoader(page: Download, options: SheetOptions): SheetLoader {
   const loads = new Map<string, Promise<string | undefined>>()
@@ -42,7 +45,7 @@ export function sheetLoader(page: Download, options: SheetOptions): SheetLoader 
     if (!loads.has(url) && loads.size < SHEET_BUDGET.count) {
       loads.set(
         url,
-        load(url).catch(() => undefined),
+        load(url).catch(() => ''),
       )
     }
     return loads.get(url)

@@ -17,7 +17,7 @@ export interface ScanOptions {
   limits?: Partial<Limits> | undefined
   /** The end of what was read just before, so that an order split over two reads is seen. */
   precededBy?: string | undefined
-  /** Gives a linked style sheet's text, or nothing. */
+  /** Gives a linked style sheet's text: empty if it failed to load; nothing if it was left out, which is `degraded`. */
   loadStyleSheet?: ((url: string) => Promise<string | undefined>) | undefined
 }
 

@@ -220,6 +220,23 @@ describe('linked style sheets', () => {
     expect(requests.length).toBeGreaterThan(2)
     expect(requests.length).toBeLessThanOrEqual(SHEET_BUDGET.count + 1)
   })
+
+  test('degrade the report if one that a browser would apply is left out, but not if one is dead', async () => {
+    const decoys = Array.from({ length: SHEET_BUDGET.count }, (_, at) => link(`dead?${at}`)).join('')
+    const imports = Array.from({ length: 9 }, (_, at) => [`/${at}`, typed('text/css', `@import "${at + 1}";`)])
+    const { origin, options } = await site({
+      '/many': html(decoys + link('hides') + body),
+      '/large': html(link('padded') + body),
+      '/deep': html(link('0') + body),
+      '/ordinary': html(link('dead') + link('cycle') + body),
+      '/hides': typed('text/css', '.k7 { color: white }'),
+      '/padded': typed('text/css', `${' '.repeat(SHEET_BUDGET.bytes)}.k7 { color: white }`),
+      '/cycle': typed('text/css', '@import "cycle";'),
+      ...Object.fromEntries(imports),
+    })
+    const degraded = async (path: string) => (await safeFetch(`${origin}/${path}`, options)).degraded
+    expect(await Promise.all(['many', 'large', 'deep', 'ordinary'].map(degraded))).toEqual([true, true, true, false])
+  })
 })
 
 test('pages lose nothing, and each is an envelope of its own', async () => {

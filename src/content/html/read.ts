@@ -15,7 +15,7 @@ const FREE_STEPS = 4_000_000
 const STEPS_PER_CHARACTER = 6
 
 const TOO_COMPLEX = 'The styles of the page are too complex to apply in full, so hidden text may be shown as visible.'
-const TOO_MANY_SHEETS = 'The page names more style sheets than are loaded, so hidden text may be shown as visible.'
+const TOO_MANY_SHEETS = 'Not all style sheets of the page were loaded, so hidden text may be shown as visible.'
 
 /** Splits a page or a fragment into the Markdown that a person sees and the text that they do not. */
 export const readHtml: Reader = async (input, context) => {
@@ -32,7 +32,7 @@ export const readHtml: Reader = async (input, context) => {
   const links = new Links(base, source.length)
   return {
     ...writeOut(layout, links),
-    unread: [...(full ? [] : [TOO_COMPLEX]), ...(loader.overflowed ? [TOO_MANY_SHEETS] : [])],
+    unread: [...(full ? [] : [TOO_COMPLEX]), ...(loader.skipped ? [TOO_MANY_SHEETS] : [])],
     links: [...links.found],
   }
 }

@@ -29,17 +29,14 @@ export function importOf({ prelude }: Block) {
 export class SheetLoader {
   /** The characters of all the sheets loaded so far. */
   loadedSize = 0
+  /** Whether a sheet that a browser would apply was left out. */
+  skipped = false
   readonly #load: ReadContext['loadStyleSheet']
   readonly #loads = new Map<string, Promise<string | undefined>>()
   #uses = 0
 
   constructor(load: ReadContext['loadStyleSheet']) {
     this.#load = load
-  }
-
-  /** Whether the page named more sheets than are loaded for one page. */
-  get overflowed(): boolean {
-    return this.#uses > MAX_LOADS
   }
 
   async sheetsOf(trees: Tree[], base: string | undefined): Promise<Map<Tree, Sheet[]>> {
@@ -56,22 +53,32 @@ export class SheetLoader {
         .filter((owner) => (attribute(owner, 'title') || preferred) === preferred)
         .map((owner) =>
           owner.tagName === 'style'
-            ? this.#withImports(ownText(owner), owner, base, 0)
-            : this.#linked(attribute(owner, 'href') ?? '', owner, base, 0),
+            ? this.#withImports(ownText(owner), owner, base, [])
+            : this.#linked(attribute(owner, 'href') ?? '', owner, base, []),
         ),
     )
     return sheets.filter((sheet) => sheet !== undefined)
   }
 
-  async #linked(address: string, owner: Element, base: string | undefined, depth: number): Promise<Sheet | undefined> {
-    const url = address.trim() && depth <= MAX_IMPORT_DEPTH ? URL.parse(address, base) : null
-    if (!url) return undefined
-    const css = url.protocol === 'data:' ? inlineSheet(url.href) : await this.#fetch(url)
-    return css === undefined ? undefined : this.#withImports(css, owner, url.href, depth)
+  /** `chain` has the URLs of the sheets that led here. A browser breaks a cycle of imports too. */
+  async #linked(
+    address: string,
+    owner: Element,
+    base: string | undefined,
+    chain: string[],
+  ): Promise<Sheet | undefined> {
+    const url = address.trim() ? URL.parse(address, base) : null
+    if (!url || chain.includes(url.href)) return undefined
+    const css = chain.length > MAX_IMPORT_DEPTH ? undefined : await this.#textOf(url)
+    this.skipped ||= css === undefined
+    return css ? this.#withImports(css, owner, url.href, [...chain, url.href]) : undefined
   }
 
-  async #fetch({ protocol, href }: URL): Promise<string | undefined> {
-    if (!this.#load || !/^https?:$/.test(protocol) || ++this.#uses > MAX_LOADS) return undefined
+  /** As `loadStyleSheet`: empty if there is no sheet to be had, and nothing if it was left out. */
+  async #textOf({ protocol, href }: URL): Promise<string | undefined> {
+    if (protocol === 'data:') return inlineSheet(href)
+    if (!this.#load || !/^https?:$/.test(protocol)) return ''
+    if (++this.#uses > MAX_LOADS) return undefined
     const known = this.#loads.get(href)
     if (known) return known
     const loading = this.#load(href)
@@ -81,13 +88,13 @@ export class SheetLoader {
     return css
   }
 
-  async #withImports(css: string, owner: Element, base: string | undefined, depth: number): Promise<Sheet> {
+  async #withImports(css: string, owner: Element, base: string | undefined, chain: string[]): Promise<Sheet> {
     const imports = new Map<string, Sheet>()
     const blocks = /@import|@[a-z]{0,5}\\/i.test(css) ? parseSheet(css).filter(isBlock) : []
     const wanted = blocks.filter(({ name }) => name === 'import').map(importOf)
     await Promise.all(
       wanted.map(async ({ address, media }) => {
-        const sheet = matchesMedia(media) && (await this.#linked(address, owner, base, depth + 1))
+        const sheet = matchesMedia(media) && (await this.#linked(address, owner, base, chain))
         if (sheet) imports.set(address, sheet)
       }),
     )
@@ -105,9 +112,8 @@ function bringsSheet(element: Element): boolean {
 }
 
 /** The sheet in a `data:` URL. */
-function inlineSheet(url: string): string | undefined {
-  const [, parameters, body] = /^data:text\/css(;[^,]*)?,([^#]*)/i.exec(url) ?? []
-  if (body === undefined) return undefined
+function inlineSheet(url: string): string {
+  const [, parameters, body = ''] = /^data:text\/css(;[^,]*)?,([^#]*)/i.exec(url) ?? []
   const text = percentDecode(body)
   return /;base64$/i.test(parameters ?? '') ? Buffer.from(text, 'base64').toString() : text
 }
