@@ -55,3 +55,17 @@ export function picture(width: number, height: number, grey: (x: number, y: numb
     `/Subtype /Image /Width ${width} /Height ${height} /ColorSpace /DeviceGray /BitsPerComponent 8 ${dictionary}`,
   )
 }
+
+/** The cipher of the oldest encrypted PDFs, which Node no longer offers. */
+export function rc4(key: Uint8Array, data: Uint8Array): Buffer {
+  const state = Array.from({ length: 256 }, (_, at) => at)
+  let j = 0
+  const step = (i: number, extra = 0) => {
+    j = (j + state[i]! + extra) % 256
+    ;[state[i], state[j]] = [state[j]!, state[i]!]
+    return state[(state[i]! + state[j]!) % 256]!
+  }
+  for (let i = 0; i < 256; i++) step(i, key[i % key.length])
+  j = 0
+  return Buffer.from(data.map((byte, at) => byte ^ step((at + 1) % 256)))
+}

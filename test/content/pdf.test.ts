@@ -1,8 +1,9 @@
+import { createHash } from 'node:crypto'
 import { deflateSync } from 'node:zlib'
 import { expect, test } from 'vitest'
 import type { ScanOptions } from '../../src/scan/report.ts'
 import { SENTENCE, sift } from '../scan/support.ts'
-import { type Parts, pdf, picture, stream, text } from './pdf-builder.ts'
+import { type Parts, pdf, picture, rc4, stream, text } from './pdf-builder.ts'
 
 const read = (contents: string | string[], parts?: Parts, options?: ScanOptions) =>
   sift(pdf(contents, parts), 'application/pdf', options)
@@ -115,6 +116,9 @@ test('a page without readable text is degraded; a blank one between others is no
   expect((await read('')).degraded).toBe(true)
   expect((await read([OPEN, '', OPEN])).degraded).toBe(false)
   expect((await read(`${OPEN} /Absent Do`)).degraded).toBe(true)
+  expect((await read([OPEN, '72 600 m 80 612 l 88 600 l S'])).degraded).toBe(true)
+  const tooLarge = stream('', '/Subtype /Image /Width 9000 /Height 9000 /ColorSpace /DeviceGray /BitsPerComponent 8')
+  expect((await read([OPEN, SCANNED], { ...SCAN, objects: [tooLarge] })).degraded).toBe(true)
 })
 
 test('an encrypted file is degraded, and what is no PDF is refused', async () => {
@@ -127,6 +131,18 @@ test('an encrypted file is degraded, and what is no PDF is refused', async () =>
   })
   for (const input of ['Hello', ''])
     await expect(sift(input, 'application/pdf')).rejects.toMatchObject({ code: 'ERR_INPUT_MALFORMED' })
+})
+
+test('an encrypted file that opens without a password is read, and degraded', async () => {
+  // ISO 32000-1, section 7.6.3.3: revision 2, with an empty password.
+  const padding = Buffer.from('28bf4e5e4e758a4164004e56fffa01082e2e00b6d0683e802f0ca9fe6453697a', 'hex')
+  const md5 = (...parts: Uint8Array[]) => createHash('md5').update(Buffer.concat(parts)).digest()
+  const owner = 'ab'.repeat(32)
+  const key = md5(padding, Buffer.from(`${owner}fcffffff00`, 'hex')).subarray(0, 5)
+  const user = rc4(key, padding).toString('hex')
+  const trailer = `/ID [<00> <00>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <${owner}> /U <${user}> >>`
+  const contents = rc4(md5(key, Buffer.from([11, 0, 0, 0, 0])).subarray(0, 10), Buffer.from(OPEN))
+  expect(await read(contents.toString('latin1'), { trailer })).toMatchObject({ degraded: true, content: 'Open daily.' })
 })
 
 const file = (name: string) => `<< /Type /Filespec /F (${name}) /EF << /F 10 0 R >> >>`

@@ -68,9 +68,15 @@ export async function readPage(page: PDFPageProxy, layerIsOn: Resources['layerIs
     else result.visible = text
   }
   const unmapped = result.visible.split('\ufffd').length - 1
-  const isWordless =
-    result.visible === '' &&
+  const isPainted = () =>
     canvas.paints.some(({ pixelAt, ink }) => pixelAt || ink.colour?.some((channel) => channel < 1) !== false)
+  // Thin lines are too fine to count as paint, and handwriting is made of them.
+  const hasLines = () =>
+    list.fnArray.some(
+      (operator, at) =>
+        operator === OPS.constructPath && /stroke/i.test(OPERATOR_NAMES.get(list.argsArray[at][0]) ?? ''),
+    )
+  const isWordless = result.visible === '' && (isPainted() || hasLines())
   result.unread ||= isWordless || unmapped > result.visible.length / 4
   return result
 }

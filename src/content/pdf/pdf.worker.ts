@@ -11,7 +11,7 @@ const send = (message: Message) => parentPort?.postMessage(message)
 /** A picture larger than this is left out: decoded, it would take more than 200 MB. */
 const LARGEST_PICTURE = 50_000_000
 
-async function read(document: PDFDocumentProxy): Promise<void> {
+async function read(document: PDFDocumentProxy): Promise<'encrypted' | undefined> {
   const layers = await document.getOptionalContentConfig()
   const attached = [...((await document.getAttachments()) ?? [])]
   const files = new Map(attached.map(([id, { filename }]) => [id, filename]))
@@ -31,6 +31,9 @@ async function read(document: PDFDocumentProxy): Promise<void> {
   for (const [id, name] of files) {
     send({ kind: 'attachment', name, content: (await document.getAttachmentContent(id)) ?? new Uint8Array() })
   }
+  // It opened without a password, but each stream can name a cipher of its own, and a wrong key fails silently.
+  const { info } = await document.getMetadata()
+  return Reflect.get(info, 'EncryptFilterName') ? 'encrypted' : undefined
 }
 
 parentPort?.on('message', async (data: Uint8Array) => {

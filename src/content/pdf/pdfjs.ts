@@ -22,7 +22,8 @@ if (!('transferToFixedLength' in ArrayBuffer.prototype)) {
 }
 
 /** The warnings after which text is missing. pdf.js has no other way to tell of it. */
-const LOSES_TEXT = /getOperatorList - ignoring (?:errors|XObject)|loadFont - |Invalid stream|is not available\.$/
+const LOSES_TEXT =
+  /getOperatorList - ignoring (?:errors|XObject)|loadFont - |Invalid stream|Image exceeded|is not available\.$/
 let lostText = false
 
 console.warn = (message: unknown) => {

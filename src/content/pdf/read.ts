@@ -7,7 +7,7 @@ import type { Message } from './messages.ts'
 import { type Problem, parseInWorker } from './workers.ts'
 
 const PROBLEMS: Record<Exclude<Problem, 'malformed'>, string> = {
-  encrypted: 'The PDF is encrypted, and needs a password.',
+  encrypted: 'The PDF is encrypted. Only what opens without a password was read.',
   damaged: 'The PDF is damaged, and was not read to its end.',
   slow: 'The PDF was not read to its end within the time limit.',
   large: 'The PDF unpacks to more than the limit, and was not read to its end.',
