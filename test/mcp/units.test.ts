@@ -1,8 +1,11 @@
 import fc from 'fast-check'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { GloveboxError } from '../../src/errors.ts'
 import { mirroredHeaders } from '../../src/hosts/mcp/links/headers.ts'
 import { serverName } from '../../src/hosts/mcp/server-name.ts'
 import { parseJson, stringifyJson } from '../../src/hosts/mcp/wire/json.ts'
+import { GARBLED_MS, type LinkEvents, Peer } from '../../src/hosts/mcp/wire/peer.ts'
+import { LISTEN } from '../../src/hosts/mcp/wire/protocol.ts'
 
 test.each([
   ['npx -y @modelcontextprotocol/server-filesystem@1.2.0 /notes', 'server-filesystem'],
@@ -45,4 +48,33 @@ test('no value can add a header', () => {
     'mcp-name': '=?base64?ZW52w61v?=',
     'mcp-param-Region': '=?base64?YQ0KYjogYw==?=',
   })
+})
+
+test('garbage and then silence fails the calls that were open, and no others', async () => {
+  vi.useFakeTimers()
+  onTestFinished(() => void vi.useRealTimers())
+  let events!: LinkEvents
+  const link = { send() {}, close() {} }
+  const peer = new Peer(
+    (given) => {
+      events = given
+      return link
+    },
+    { request: async () => ({ result: {} }), notification() {} },
+  )
+  const failed: string[] = []
+  const ask = (method: string) => void peer.request({ method }).catch(() => failed.push(method))
+  const garbage = new GloveboxError('ERR_UPSTREAM', 'Garbage.')
+
+  ask('before')
+  ask(LISTEN)
+  events.garbled(garbage)
+  events.received({ method: 'notifications/progress' })
+  await vi.advanceTimersByTimeAsync(GARBLED_MS)
+  expect(failed).toEqual([])
+
+  events.garbled(garbage)
+  ask('after')
+  await vi.advanceTimersByTimeAsync(GARBLED_MS)
+  expect(failed).toEqual(['before'])
 })

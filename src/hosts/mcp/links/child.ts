@@ -21,6 +21,8 @@ const MAX_REPORTED = 10
 const RUN_IT = 'Run its command by itself to see why.'
 const USE_STDERR = 'An MCP server must keep standard output for JSON-RPC, and log to standard error.'
 
+const NO_ANSWER = 'The MCP server wrote a line that is not JSON-RPC, and then no answer. It may still have acted.'
+
 const upstreamError = (message: string, hint: string) => new GloveboxError('ERR_UPSTREAM', message, { hint })
 
 const isRpc = (value: unknown): boolean => {
@@ -74,9 +76,9 @@ export const childServer =
         log(`The MCP server wrote a line that is not JSON-RPC, which was dropped: "${excerpt(line)}". ${USE_STDERR}`)
       }
       if (!spoke) garbageDeadline ??= setTimeout(stop, FIRST_MESSAGE_MS).unref()
-      if (line.includes('"jsonrpc"')) {
+      if (/^\[?\s*\{/.test(line) && line.includes('"jsonrpc"')) {
         events.failed(upstreamError('The MCP server wrote a message that is not valid JSON.', USE_STDERR))
-      }
+      } else if (spoke) events.garbled(upstreamError(NO_ANSWER, USE_STDERR))
     }
 
     function cause(code: number | null, signal: string | null): GloveboxError | undefined {

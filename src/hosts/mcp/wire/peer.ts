@@ -16,7 +16,10 @@ import {
   type Response,
   toMessage,
 } from './message.ts'
-import { CANCELLED } from './protocol.ts'
+import { CANCELLED, LISTEN } from './protocol.ts'
+
+/** The silence after which a line that was no message is taken to have been the answer. */
+export const GARBLED_MS = 10_000
 
 export interface SendOptions {
   /** The far side's request that this message belongs to. HTTP picks the stream by it. */
@@ -37,6 +40,8 @@ export interface LinkEvents {
   received(value: unknown, about?: Id): void
   /** No answer will come to this request, or to any that is open. */
   failed(error: GloveboxError, id?: Id): void
+  /** Something came that is no message. It may have been a stray print, or all the answer that there will be. */
+  garbled(error: GloveboxError): void
   /** Nothing more will come. */
   closed(error?: GloveboxError): void
   /** Nobody is left to take the answers that we still owe. */
@@ -56,10 +61,11 @@ export class Peer {
   readonly closed: Promise<GloveboxError | undefined>
   readonly #link: Link
   readonly #handlers: Handlers
-  readonly #asked = new Map<Id, (outcome: Reply | Error) => void>()
+  readonly #asked = new Map<Id, { method: string; settle(outcome: Reply | Error): void }>()
   readonly #serving = new Map<Id, { request: Request; cancel: AbortController }>()
   readonly #answers = new Map<Promise<void>, string>()
   #gone: GloveboxError | undefined
+  #silence: NodeJS.Timeout | undefined
 
   constructor(connect: Connect, handlers: Handlers) {
     this.#handlers = handlers
@@ -70,6 +76,7 @@ export class Peer {
     this.#link = connect({
       received: (value, about) => this.#receive(value, about),
       failed: (error, id) => this.#fail(error, id),
+      garbled: (error) => this.#failIfSilent(error),
       closed: (error) => {
         this.#gone ??= error ?? new GloveboxError('ERR_UPSTREAM', 'The connection has closed.')
         this.#fail(this.#gone)
@@ -94,7 +101,7 @@ export class Peer {
       const cancel = () => {
         const reason = typeof signal?.reason === 'string' ? signal.reason : undefined
         this.notify({ method: CANCELLED, params: { requestId: id, reason } }, about)
-        this.#asked.get(id)?.(new Error('The request was cancelled.'))
+        this.#asked.get(id)?.settle(new Error('The request was cancelled.'))
       }
       const settle = (outcome: Reply | Error) => {
         this.#asked.delete(id)
@@ -102,7 +109,7 @@ export class Peer {
         if (outcome instanceof Error) reject(outcome)
         else resolve(outcome)
       }
-      this.#asked.set(id, settle)
+      this.#asked.set(id, { method: call.method, settle })
       signal?.addEventListener('abort', cancel)
       try {
         this.#link.send({ ...call, id }, options)
@@ -127,10 +134,21 @@ export class Peer {
   }
 
   #fail(error: GloveboxError, id?: Id): void {
-    for (const key of id === undefined ? [...this.#asked.keys()] : [id]) this.#asked.get(key)?.(error)
+    for (const key of id === undefined ? [...this.#asked.keys()] : [id]) this.#asked.get(key)?.settle(error)
+  }
+
+  /** Silence means nothing on a subscription, or while the far side waits for an answer of ours. */
+  #failIfSilent(error: GloveboxError): void {
+    clearTimeout(this.#silence)
+    if (this.#serving.size > 0) return
+    const waiting = [...this.#asked.values()].filter(({ method }) => method !== LISTEN)
+    this.#silence = setTimeout(() => {
+      for (const [id, asked] of this.#asked) if (waiting.includes(asked)) this.#fail(error, id)
+    }, GARBLED_MS).unref()
   }
 
   #receive(value: unknown, about?: Id): void {
+    clearTimeout(this.#silence)
     const batch = Array.isArray(value) && value.length > 0
     const members: unknown[] = batch ? value : [value]
     const answer = Promise.all(members.map((member) => this.#handle(member, about)))
@@ -149,7 +167,7 @@ export class Peer {
     if (isRequest(message)) return this.#serve(message, about)
     if (!('method' in message)) {
       const { id, ...reply } = message
-      if (id !== null) this.#asked.get(id)?.(reply)
+      if (id !== null) this.#asked.get(id)?.settle(reply)
     } else if (message.method === CANCELLED) this.#cancel(message, about)
     else this.#handlers.notification(message, about)
     return undefined
