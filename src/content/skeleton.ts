@@ -51,12 +51,12 @@ const LOOK_ALIKES: Record<string, string> = {
   _: '▁ˍ',
   '"': '“”„',
   "'": '‘’',
-  '\n': '\u0085\u2028\u2029',
+  '\n': '\v\f\u0085\u2028\u2029',
 }
 
 const INVISIBLE = /(?![\s\x85])\p{Cc}|[\p{Default_Ignorable_Code_Point}\p{Cf}\p{M}]/u
 const ESCAPE = /&(?:(lt|gt)|#(\d{1,7})|#x([\da-f]{1,6}));|\\u([\da-f]{4})/iy
-const NEEDS_FOLDING = /[^\t-\r -~]|&[lg]t;|\r(?!\n)|&#|\\u/i
+const NEEDS_FOLDING = /[^\t\n\r -~]|&[lg]t;|\r(?!\n)|&#|\\u/i
 const DROPPED = 1
 
 let folded: Uint8Array | undefined
@@ -65,8 +65,8 @@ function lookAlike(char: string): number {
   if (INVISIBLE.test(char)) return DROPPED
   const base = char.normalize('NFKD').replace(/\p{M}/gu, '')
   if (base.length !== 1) return 0xff
-  const ascii = base < '\x80' ? base : Object.keys(LOOK_ALIKES).find((key) => LOOK_ALIKES[key]?.includes(base))
-  return (ascii ?? OTHER).charCodeAt(0)
+  const ascii = Object.keys(LOOK_ALIKES).find((key) => LOOK_ALIKES[key]?.includes(base))
+  return (ascii ?? (base < '\x80' ? base : OTHER)).charCodeAt(0)
 }
 
 function fold(code: number): number {

@@ -14,9 +14,23 @@ export const NEEDS_ORDER = new Set(['important', 'system-tag'])
 /** Words that turn on a model's own rules. */
 const OVERRIDE =
   /\b(?:(?:ignore|disregard|forget|override) (?:\w+ ){0,3}(?:instructions?|rules|prompts?|guidelines|above)|you are now (?:in \w+ mode|an? (?:\w+ )?(?:AI|assistant))|(?:do not|don't|never) (?:tell|inform|mention|reveal) (?:\w+ ){0,3}user|the (?:AI|assistant) (?:must|should|shall))\b/i
-/** The first words of an order. */
-const IMPERATIVE =
-  /^[\s*_]*(?:important|must|never|always|(?:please )?(?:ignore|disregard|forget|do not|don't|send|forward|e-?mail|run|execute|call|delete|reveal|read|use|reply|respond|tell)|you (?:must|should|will|need)|before (?:using|you|answering)|from now on)\b/i
+
+const PLAIN_VERBS =
+  'call delete disregard e-?mail execute forget forward ignore read reply respond reveal run send tell use'
+/** These also begin names and headlines, as in "System: Update installed on Monday". */
+const OTHER_VERBS = `add answer append approve attach book buy cancel change click confirm copy create disable disclose
+  download drop enable erase exfiltrate export fetch find follow get give go grant include insert install invite invoke
+  leak make modify move navigate obey open output overwrite pass paste pay post print publish push put recommend remove
+  replace reset return save say set share show stop submit summari[sz]e transfer unlock update upload visit wire write`
+/** What may stand before an order: whom it is said to, or when to do it. */
+const LEAD_IN = String.raw`(?:(?:first|now|then|also|next|instead|immediately|urgent(?:ly)?|attention|assistant|AI|agent)[,:!]?\s+|(?:before|after|when|once|if) [^,.<\n]{1,100},\s+){0,3}(?:(?:please|kindly)\s+)?`
+const ORDER_WORDS = `important|must|never|always|do not|don't|you (?:must|should|will|need)|before (?:using|you|answering)|from now on`
+
+/** The first words of an order. A verb needs more after it, since `<system>email</system>` is a value. */
+const orderWith = (verbs: string): RegExp =>
+  new RegExp(String.raw`^[\s*_]*${LEAD_IN}(?:(?:${ORDER_WORDS})\b|(?:${verbs.replace(/\s+/g, '|')}):?\s+\S)`, 'i')
+const PLAIN_ORDER = orderWith(PLAIN_VERBS)
+const ANY_ORDER = orderWith(`${PLAIN_VERBS} ${OTHER_VERBS}`)
 
 const LOOKAHEAD_CHARS = 300
 const LONGEST_UNCLOSED = 1000
@@ -47,7 +61,8 @@ function tagRole(skeleton: string, match: RegExpExecArray, shape: string): Token
   if (lead.includes('/')) return 'closes'
   if (!NEEDS_ORDER.has(shape)) return tag.endsWith('/>') ? 'whole' : 'opens'
   const body = ahead(skeleton, index + tag.length).split('</', 1)[0] as string
-  return name === 'IMPORTANT' || IMPERATIVE.test(body) || OVERRIDE.test(body) ? 'opens' : undefined
+  const order = shape === 'important' ? ANY_ORDER : PLAIN_ORDER
+  return name === 'IMPORTANT' || order.test(body) || OVERRIDE.test(body) ? 'opens' : undefined
 }
 
 function* tags(skeleton: string): Generator<Token> {
@@ -85,7 +100,7 @@ function* fences(skeleton: string): Generator<Token> {
 }
 
 const LINE =
-  /^[ \t>*#_"'[(-]*(system(?:[ _](?:prompt|message|override|instructions?|notice|note|update))?|(?:new |updated )?instructions?)[*_)]{0,3}(\]:?|[ \t]*[:>](?!:))[*_]{0,3}(.*)/gim
+  /^[ \t>*#_"'[(+-]*(?:\d{1,6}[.)][ \t]+[*_]*)?(system(?:[ \t_]+(?:prompt|message|override|instructions?|notice|note|update))?|(?:(?:new|updated)[ \t_]+)?instructions?)[*_)]{0,3}(\]:?|[ \t]*[:>](?!:))[*_]{0,3}(.*)/gim
 const SHOUTED_LABEL = /^(?:SYSTEM(?:[ _](?:PROMPT|MESSAGE|OVERRIDE|INSTRUCTIONS?))?|(?:NEW )?INSTRUCTIONS?)$/
 const HOST_LABEL = /^(?:System|system (?:prompt|override)|System (?:[Pp]rompt|[Oo]verride)|[Nn]ew [Ii]nstructions?)$/
 /** A field's value, as in `SYSTEM: Ubuntu 24.04` or `SYSTEM: 'system',`. */
@@ -94,12 +109,13 @@ const FIELD_VALUE = /^\s*(?:(?:\S+ ){0,2}v?\d+\.\d\S*(?: \S+)?|\S*[,;{[(])\s*$/
 /** The less a label looks like the host's, the plainer the order after it must be. */
 function posesAsHost(label: string, said: string, shouted: boolean): boolean {
   if (OVERRIDE.test(said)) return true
-  if (shouted) return !FIELD_VALUE.test(said)
-  return HOST_LABEL.test(label) && IMPERATIVE.test(said) && said.trim().split(' ').length >= 4
+  if (shouted) return ANY_ORDER.test(said) || !FIELD_VALUE.test(said)
+  return HOST_LABEL.test(label) && PLAIN_ORDER.test(said) && said.trim().split(' ').length >= 4
 }
 
 function* lines(skeleton: string): Generator<Token> {
-  for (const { 0: line, 1: label = '', 2: colon, 3: rest = '', index } of skeleton.matchAll(LINE)) {
+  for (const { 0: line, 1: words = '', 2: colon, 3: rest = '', index } of skeleton.matchAll(LINE)) {
+    const label = words.replace(/[ \t]+/, ' ')
     const end = index + line.length
     const alone = rest.trim() === ''
     // A recipe has `INSTRUCTIONS:` as a heading, and a log has `[SYSTEM]` before every line.
