@@ -2,10 +2,13 @@ import { type DefaultTreeAdapterMap, defaultTreeAdapter, html, Parser, Token } f
 import { GloveboxError } from '../../errors.ts'
 import type { Limits } from '../../limits.ts'
 import { isMarkerTag } from '../marker-names.ts'
+import { RunTokenizer } from './tokenizer.ts'
 import { createElement, indexTree, type Node, type Tree } from './tree.ts'
 
 /** Keeps the tags that pose as a host's markers as text too, so that they are stripped and reported later. */
 class MarkerKeepingParser extends Parser<DefaultTreeAdapterMap> {
+  override tokenizer = new RunTokenizer(this.options, this)
+
   override onStartTag(token: Token.TagToken): void {
     super.onStartTag(token)
     this.#keep(token, '<')
