@@ -55,8 +55,5 @@ export async function readBody(stream: Readable, contentType: string | undefined
     if (type && size > capOf(type)) break
   }
   type ??= readableType(contentType, Buffer.concat(chunks))
-  const truncated = size > capOf(type)
-  // Half a JSON text no longer parses, but it can still be read.
-  const readAs = truncated ? type.replace(/^[^;]*[/+]json(?=;|$)/, 'text/plain') : type
-  return { type: readAs, bytes: Buffer.concat(chunks, Math.min(size, capOf(type))), truncated }
+  return { type, bytes: Buffer.concat(chunks, Math.min(size, capOf(type))), truncated: size > capOf(type) }
 }

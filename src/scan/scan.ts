@@ -8,7 +8,8 @@ import { Sieve } from './sieve.ts'
 import { judge } from './verdict.ts'
 
 /** The format of a declared media type, and its character set. A type without a reader is refused. */
-export function declaredType(type = 'text/plain'): { format: Format; charset: string | undefined } {
+export function declaredType(declared: string | undefined): { format: Format; charset: string | undefined } {
+  const type = declared || 'text/plain'
   const { format, charset } = parseType(type)
   if (format) return { format, charset }
   throw new GloveboxError('ERR_INPUT_TYPE', 'There is no reader for this type of input.', {

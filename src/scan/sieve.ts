@@ -41,7 +41,9 @@ export class Sieve {
     this.checkSize(input, format)
     if (format === 'json') {
       const text = decodeText(input, charset)
-      return isJson(text) ? this.json(text, depth) : this.#show(text)
+      const cleaned = await this.json(text, depth)
+      // With comments, a stray comma or its end cut off, it has text between its strings too.
+      return isJson(text) ? cleaned : this.#show(cleaned)
     }
     const { visible, hidden, unread, links } = await this.#read(input, format, charset, depth)
     for (const piece of hidden) this.#hide(piece)
@@ -58,7 +60,7 @@ export class Sieve {
     return format === 'json' ? this.json(text, depth + 1) : this.document(text, format, undefined, depth + 1)
   }
 
-  /** Valid JSON. Only the strings that change are written anew. */
+  /** The strings of JSON. Only those that change are written anew. */
   async json(source: string, depth = 0): Promise<string> {
     const names = new Map<string, string>()
     let copies = 1
