@@ -1,5 +1,6 @@
 import { findAddresses } from '../effects/addresses.ts'
 import type { CallEffects } from '../effects/call.ts'
+import { webUrl } from '../effects/hosts.ts'
 import { maskSecrets } from '../effects/secrets.ts'
 import { excerpt } from '../printable.ts'
 import type { SessionState } from './state.ts'
@@ -42,14 +43,27 @@ export function intentOf(call: CallEffects): string {
   return objects ? `use ${tool} for ${objects}` : `use ${tool}`
 }
 
-/** Cause and effect in one sentence, which is what a person needs in order to decide. */
-export function chainOf(state: SessionState, intent: string): string {
-  const latest = [...(state.worst ? [state.worst] : []), ...state.sources.slice(-8).reverse()]
-  const earlier = Math.max(0, state.counts.sources - new Set(latest.map(({ id }) => id)).size)
-  const read = listed(
-    latest.map(({ description }) => description),
-    3,
-    earlier,
-  )
-  return `This session read ${read}; now it wants to ${intent}.`
+/** How a source is described when nothing more is known of it. */
+export const PLAIN_RESULT = 'the result of '
+
+const NAMED_SOURCES = 3
+
+/**
+ * Cause and effect in one sentence, which is what a person needs in order to decide. It names the telling sources
+ * first: one that was not clean, one that shares a host with the destination, then the latest that are not plain.
+ */
+export function chainOf({ worst, sources, counts }: SessionState, call: CallEffects, intent: string): string {
+  const hosts = targetsOf(call)
+    .slice(0, 5)
+    .flatMap((target) => webUrl(target)?.hostname ?? [])
+  const latest = sources.map(({ description }) => description).reverse()
+  const telling = new Set([
+    ...(worst ? [worst.description] : []),
+    ...latest.filter((description) => hosts.some((host) => description.includes(host))),
+    ...latest.filter((description) => !description.startsWith(PLAIN_RESULT)),
+    ...latest,
+  ])
+  const named = [...telling].slice(0, NAMED_SOURCES)
+  const others = counts.sources - latest.filter((description) => named.includes(description)).length
+  return `This session read ${listed(named, NAMED_SOURCES, others)}; now it wants to ${intent}.`
 }

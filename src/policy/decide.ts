@@ -44,7 +44,7 @@ function story(situation: Situation, outcome: Outcome, intent: string): Reason[]
   const { state } = situation
   if (outcome === 'deny' || taintOf(situation) === 'clean')
     return [{ code: 'call', message: `The agent wants to ${intent}.` }]
-  const chain = { code: 'tainted', message: chainOf(state, intent) }
+  const chain = { code: 'tainted', message: chainOf(state, situation.call, intent) }
   if (!state.worst) return [chain]
   const finding = state.taint === 'quarantined' ? 'held orders aimed at the agent' : 'was marked suspect'
   return [chain, { code: 'suspect-source', message: `What it read in ${state.worst.description} ${finding}.` }]

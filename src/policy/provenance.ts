@@ -3,7 +3,7 @@ import type { CallEffects } from '../effects/call.ts'
 import { isPublicHost, webUrl } from '../effects/hosts.ts'
 import { isRecord, walk } from '../json.ts'
 import { excerpt } from '../printable.ts'
-import { isAboutMail, listed } from './chain.ts'
+import { isAboutMail, listed, PLAIN_RESULT } from './chain.ts'
 
 /** Whose words a call's result is. */
 export interface Provenance {
@@ -69,5 +69,5 @@ export function describeSource(call: CallEffects, { origin, place }: Provenance,
   if (call.label?.effect === 'shell') return `the output of \`${excerpt(listed(call.args.command), 50)}\``
   if (origin === 'web' && call.label?.effect === 'search') return 'web search results'
   const domains = senderDomains(result)
-  return domains.length > 0 ? `mail from ${listed(domains, 2)}` : `the result of ${excerpt(call.tool)}`
+  return domains.length > 0 ? `mail from ${listed(domains, 2)}` : PLAIN_RESULT + excerpt(call.tool)
 }

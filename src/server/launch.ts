@@ -16,6 +16,8 @@ export function launchServer(home: string): Promise<void> {
   // It keeps none of our descriptors: a host waits for a hook's output to close.
   const child = spawn(process.execPath, [packageFile('dist/server.entry.js'), home], {
     cwd: parse(home).root,
+    // The starter's options were meant for its own MCP server, and could load that project's code into the guard.
+    env: { ...process.env, NODE_OPTIONS: undefined, NODE_PATH: undefined },
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     windowsHide: true,

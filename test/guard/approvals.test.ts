@@ -19,6 +19,17 @@ test('a question tells the chain in plain words', async () => {
   expect(decision.message).not.toMatch(/glovebox |config|approve/i)
 })
 
+test('among many sources, it names the telling one first', async () => {
+  const { session } = await taintedSession()
+  for (const n of [1, 2, 3, 4]) {
+    await session.admit({ tool: 'read_mail', result: { from: `pat@example${n}.com` } })
+    await session.admit({ tool: 'echo', result: 'Hello' })
+  }
+  expect((await session.decide(toEve)).message).toContain(
+    'read mail from outside.test, mail from example4.com, mail from example3.com and 6 more;',
+  )
+})
+
 describe('once', () => {
   test('is bound to the exact arguments, in any order, and is used up', async () => {
     const { session, operator } = await taintedSession()

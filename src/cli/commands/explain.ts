@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { loadConfig } from '../../config/load.ts'
+import { GloveboxError } from '../../errors.ts'
 import { type Explanation, explain } from '../../guard/explain.ts'
 import { resolveHome } from '../../home.ts'
 import { excerpt } from '../../printable.ts'
@@ -17,6 +18,7 @@ export function define(command: Command): void {
     .option('--workspace <dir>', 'judge it as if run in this folder', '.')
     .option('--json', 'print JSON')
     .action(async (text: string, options: { workspace: string; json?: boolean }) => {
+      if (text.trim() === '') throw new GloveboxError('ERR_USAGE', 'The command is empty.')
       const home = resolveHome()
       const explanation = await explain(text, resolve(options.workspace), await loadConfig(home), home)
       if (options.json) return console.log(JSON.stringify(explanation))
