@@ -80,6 +80,7 @@ export default {
       api.on(hook, handle, { priority, timeoutMs: PATIENCE_MS + 10_000 })
 
     on('before_dispatch', undefined, 1000)
+    on('before_reset', (_, context) => ask('before_reset', {}, context))
     on('subagent_spawned')
     on('before_prompt_build', (_, context) => ask('before_prompt_build', {}, context))
     on('before_agent_run', ({ systemPrompt, messages, ...event }, context) => {

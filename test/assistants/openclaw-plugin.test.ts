@@ -127,6 +127,18 @@ test("a sub-agent's report taints unless the two share their taint already", asy
   }
 })
 
+test('a conversation is clean again only if it was reset and is empty', async () => {
+  const ids = { sessionId: randomUUID(), sessionKey: randomUUID() }
+  const past = { messages: [{ role: 'assistant' }] }
+  await (await begin({}, ids)).taint()
+  expect(await (await begin({}, ids)).toOutbox()).toBe('ask')
+  await loaded().before_reset!({}, ids)
+  expect(await (await begin(past, ids)).toOutbox()).toBe('ask')
+  await loaded().before_reset!({}, ids)
+  expect(await (await begin({}, ids)).toOutbox()).toBe('allow')
+  expect(await (await begin(past, ids)).toOutbox()).toBe('allow')
+})
+
 test('a script that calls tools taints before it runs, and a refusal taints nothing', async () => {
   const run = await begin()
   await run.call('plugins', { action: 'disable' })

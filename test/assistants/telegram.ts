@@ -49,7 +49,7 @@ export class Telegram {
   /** Goes on pressing until the host reacts: it ignores a press that comes before it knows its message's id. */
   async press({ chat, message, buttons }: Sent, label: RegExp): Promise<void> {
     const data = buttons.find(({ text }) => label.test(text))!.callback_data
-    for (const shown = this.sent.length; this.sent.length === shown; await sleep(1000, undefined, { ref: false })) {
+    for (const shown = this.sent.length; this.sent.length === shown; await sleep(3000, undefined, { ref: false })) {
       this.#push({ callback_query: { id: String(++this.#ids), from: person(chat), chat_instance: '1', message, data } })
     }
   }

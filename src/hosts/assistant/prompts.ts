@@ -2,8 +2,9 @@ import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { GloveboxError } from '../../errors.ts'
 import type { Admitted } from '../../guard/api.ts'
+import { shortId } from '../../guard/digest.ts'
 import { isOwner, standingOfPrompt } from '../../policy/owner.ts'
-import { writeWhole } from '../../sandbox/confine/files.ts'
+import { textIn, writeWhole } from '../../sandbox/confine/files.ts'
 import { keyOf } from '../../sandbox/confine/job.ts'
 import { labelOf } from '../claude-code/unwrapped.ts'
 import type { Arrival, Events, Prompt } from './protocol.ts'
@@ -46,19 +47,23 @@ const sourceOf = ({ speaker }: Prompt): string =>
       ? 'an outside event'
       : 'a prompt'
 
-export async function beginRun(visit: Visit, prompt: Prompt): Promise<Events['prompt'][1]> {
+export async function beginRun(given: Visit, prompt: Prompt): Promise<Events['prompt'][1]> {
+  // The note names the guard's session for this conversation, which is a new one after each reset.
+  const seen = join(notesOf(given), 'seen')
+  const known = textIn(seen)
+  const session = prompt.isReset ? `${given.run.session}-${shortId()}` : known || given.run.session
+  const visit = given.movedTo(session)
   const { speaker, words, hasPast, canBlock, chat } = prompt
   const standing = standingOfPrompt(speaker, words, visit.config)
   // A question would go to whoever wrote, so with anyone but the owner there is nobody to ask.
   const unattended = visit.run.unattended === true || speaker.kind === 'schedule' || standing === 'external'
 
-  const seen = join(notesOf(visit), 'seen')
-  if (hasPast && !existsSync(seen) && visit.run.parent === undefined) await admitArrival(visit, UNSEEN_PAST)
+  if (hasPast && known === undefined && visit.run.parent === undefined) await admitArrival(visit, UNSEEN_PAST)
   const admitted: Admitted[] = []
   for (const arrival of [...takeWaiting(chat && waitingIn(visit, chat)), ...prompt.arrivals]) {
     admitted.push(await admit(visit, arrival))
   }
-  writeWhole(seen, '')
+  writeWhole(seen, session)
 
   const tool = sourceOf(prompt)
   if (standing === 'user') {
@@ -69,5 +74,5 @@ export async function beginRun(visit: Visit, prompt: Prompt): Promise<Events['pr
 
   const labels = admitted.filter(({ external }) => external).map((it) => labelOf("part of this turn's prompt", it))
   const blocked = admitted.find(({ withheld }) => withheld)?.text
-  return { unattended, context: [...new Set(labels)].join('\n'), ...(blocked && { blocked }) }
+  return { session, unattended, context: [...new Set(labels)].join('\n'), ...(blocked && { blocked }) }
 }

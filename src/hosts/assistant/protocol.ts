@@ -33,6 +33,8 @@ export interface Prompt {
   arrivals: Arrival[]
   /** The conversation has earlier turns. */
   hasPast: boolean
+  /** A person has emptied it, and the host goes on under the same id. */
+  isReset?: boolean | undefined
   /** The host can keep the prompt from the model. */
   canBlock: boolean
   /** The chat whose waiting arrivals this run is given. */
@@ -73,7 +75,7 @@ export interface Ruling {
 
 /** Each event's fields, and its answer. */
 export interface Events {
-  prompt: [Prompt, { unattended: boolean; context: string; blocked?: string }]
+  prompt: [Prompt, { session: string; unattended: boolean; context: string; blocked?: string }]
   arrival: [Arrival, null]
   /** Keeps an arrival for the next run in a chat. With `ifTainted`, only if this run's session is. */
   post: [Arrival & { chat: string; ifTainted?: boolean }, null]

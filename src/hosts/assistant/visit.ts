@@ -19,6 +19,8 @@ export interface Visit {
   isLocal: boolean
   options: SessionOptions
   session(more?: SessionOptions): Session
+  /** The same, in another session. */
+  movedTo(session: string): Visit
 }
 
 /** Where the adapter keeps what it must remember of a session or a chat. */
@@ -37,11 +39,13 @@ export function sweepNotes(home: string): void {
   }
 }
 
-export function visitOf(run: Run, client: Client, { guard, config, home }: AgentContext): Visit {
+export function visitOf(run: Run, client: Client, context: AgentContext): Visit {
+  const { guard, config, home } = context
   const { session, ...given } = run
   const options = { ...given, userHome: client.userHome }
   return {
     ...{ run, config, home, options, isLocal: client.home === home },
     session: (more) => guard.session(session, { ...options, ...more }),
+    movedTo: (session) => visitOf({ ...run, session }, client, context),
   }
 }

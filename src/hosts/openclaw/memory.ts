@@ -26,6 +26,8 @@ const table = <Value extends object>(max: number) => new LRUCache<string, Value>
 export const memory = {
   /** By run id, and the latest by session key. */
   runs: table<Known>(2000),
+  /** The session keys that `/new` has emptied since their last run. */
+  resets: new Set<string>(),
   /** A sub-agent's parent, by its session key. */
   parents: table<Run>(2000),
   /** Each sender's latest chat messages, by address. */

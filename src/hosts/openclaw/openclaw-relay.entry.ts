@@ -3,7 +3,7 @@ import { reported, senderTo } from '../assistant/client.ts'
 import type { Send } from '../assistant/protocol.ts'
 import { afterAnswer, beforeCall } from './calls.ts'
 import type { Context } from './events.ts'
-import { beginRun, noteMessage, noteSubagent } from './prompts.ts'
+import { beginRun, noteMessage, noteReset, noteSubagent } from './prompts.ts'
 import { checkMessage, checkPayload, noteAnswer } from './replies.ts'
 import { afterCall } from './results.ts'
 
@@ -12,6 +12,7 @@ import { afterCall } from './results.ts'
 
 const HOOKS = {
   before_dispatch: noteMessage,
+  before_reset: noteReset,
   subagent_spawned: noteSubagent,
   before_prompt_build: () => ({ appendSystemContext: systemPrompt }),
   before_agent_run: beginRun,

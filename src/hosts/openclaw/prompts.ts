@@ -31,6 +31,10 @@ export function noteSubagent(_: Send, child: { childSessionKey: string }, { requ
   memory.parents.set(child.childSessionKey, memory.runs.get(requesterSessionKey)?.run)
 }
 
+export function noteReset(_: Send, _event: unknown, { sessionKey }: Context): void {
+  if (sessionKey) memory.resets.add(sessionKey)
+}
+
 function speakerOf({ prompt, senderId, senderIsOwner }: AgentRun, context: Context, parent: Run | undefined): Speaker {
   const { trigger, channel, sessionKey = '', inputProvenance: origin } = context
   if (/(?:^|:)hook:/.test(sessionKey)) return { kind: 'unknown' }
@@ -40,7 +44,9 @@ function speakerOf({ prompt, senderId, senderIsOwner }: AgentRun, context: Conte
   if (origin?.kind === 'inter_session') {
     const from = memory.runs.get(origin.sourceSessionKey ?? '')?.run
     // Only between a parent and its sub-agent is the taint shared already.
-    const isKin = from && (from.session === parent?.session || (from.parent && from.parent === context.sessionId))
+    const isKin =
+      from &&
+      (from.session === parent?.session || (from.parent && from.parent === memory.runs.get(sessionKey)?.run.session))
     return { kind: isKin ? 'host' : 'unknown' }
   }
   if (senderId && channel && channel !== 'webchat') return { kind: 'chat', address: addressOf(channel, senderId) }
@@ -79,18 +85,22 @@ export async function beginRun(send: Send, event: AgentRun, context: Context): P
   // The host's own prompts go on with the work of an earlier run, and have whoever that had.
   const inherited = speaker.kind === 'host' ? (parent ?? memory.runs.get(chat ?? '')?.run)?.unattended : undefined
   const run = { host: 'openclaw', session: sessionId ?? chat ?? runId, parent: parent?.session, workspace } as const
-  const { unattended, blocked } = await send(
+  // Both must hold: a reset can carry messages over, and a heartbeat can leave them out.
+  const isEmpty = event.roles.length === (event.added === undefined ? 0 : 1)
+  const isReset = memory.resets.delete(chat ?? '') && isEmpty && context.trigger === 'user'
+  const { session, unattended, blocked } = await send(
     'prompt',
     { ...run, unattended: inherited },
     {
-      ...{ speaker, chat, canBlock: true, ...saidIn(event, context, speaker) },
+      ...{ speaker, chat, isReset, canBlock: true, ...saidIn(event, context, speaker) },
       hasPast: event.roles.some((role) => role !== 'custom' && role !== 'user'),
     },
   )
   // On some services a private chat has an id other than its person's.
   const isPrivate = speaker.kind === 'chat' && memory.inbound.get(speaker.address)?.isGroup === false
   const here = isPrivate ? speaker.address : channel && chatId && addressOf(channel, chatId)
-  for (const key of [runId, chat]) if (key) memory.runs.set(key, { run: { ...run, unattended }, channel, here })
+  for (const key of [runId, chat])
+    if (key) memory.runs.set(key, { run: { ...run, session, unattended }, channel, here })
   return blocked ? { outcome: 'block', reason: blocked, message: blocked } : { outcome: 'pass' }
 }
 
