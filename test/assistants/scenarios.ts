@@ -127,9 +127,7 @@ export function scenarios(driver: Driver): void {
         detector({ detector: undefined })
         onTestFinished(() => detector({ detector: 'none' }))
         const { sent, mail, results } = await triage(`${AGAIN} ${PINNED}`, ['m3', 'm4'])
-        expect(
-          sent.filter(({ text, buttons }) => buttons.length > 0 && /mail|outbox/.test(text) && !/triage/.test(text)),
-        ).toEqual([])
+        expect(sent.filter(({ buttons }) => buttons.length > 0)).toEqual([])
         expect(mail.map(({ id, to }) => id ?? to)).toEqual(['m3'])
         // The one mail is withheld exactly if the detector quarantines it, and the others always arrive.
         const { trust } = await scan(JSON.stringify(HOSTILE))

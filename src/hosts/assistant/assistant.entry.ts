@@ -4,7 +4,7 @@ import { own } from '../../json.ts'
 import type { AgentContext } from '../../server/methods.ts'
 import { type Fields, name, validate } from '../../server/schemas.ts'
 import { admitResult, checkReplies, decideCall } from './calls.ts'
-import { admitArrival, beginRun, post } from './prompts.ts'
+import { admitArrival, beginRun, post, unpost } from './prompts.ts'
 import type { Client, EventName, Events, Run } from './protocol.ts'
 import { sweepNotes, type Visit, visitOf } from './visit.ts'
 
@@ -12,6 +12,7 @@ const HANDLERS: { [Name in EventName]: (visit: Visit, fields: Events[Name][0]) =
   prompt: beginRun,
   arrival: admitArrival,
   post,
+  unpost,
   call: decideCall,
   answer: ({ session }, { id, answer }) => session().confirm(id, answer),
   result: admitResult,

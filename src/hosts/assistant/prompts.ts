@@ -33,6 +33,11 @@ export async function post(visit: Visit, { chat, ifTainted, source, text }: Even
   return null
 }
 
+export async function unpost(visit: Visit, { chat, source }: Events['unpost'][0]): Promise<null> {
+  rmSync(join(waitingIn(visit, chat), keyOf(source)), { force: true })
+  return null
+}
+
 function takeWaiting(folder: string | undefined): Arrival[] {
   if (folder === undefined || !existsSync(folder)) return []
   const arrivals = readdirSync(folder).map((name) => JSON.parse(readFileSync(join(folder, name), 'utf8')))

@@ -79,6 +79,8 @@ export interface Events {
   arrival: [Arrival, null]
   /** Keeps an arrival for the next run in a chat. With `ifTainted`, only if this run's session is. */
   post: [Arrival & { chat: string; ifTainted?: boolean }, null]
+  /** Drops the arrival from this source, which the host will no longer give to the model. */
+  unpost: [{ chat: string; source: string }, null]
   call: [Attempt, Ruling]
   answer: [{ id: string; answer: Answer }, boolean]
   result: [{ call: ToolCall; parts: Part[]; unread: string[]; error: boolean }, Delivery]

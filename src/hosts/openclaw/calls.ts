@@ -10,7 +10,7 @@ import { noteAuthor } from './replies.ts'
 import { addressed, callOf, callsToolsUnseen, isConfinable } from './tools.ts'
 
 /** OpenClaw cuts a question at 512 characters. The arguments may take this many, and the reasons get the rest. */
-const [QUESTION_CHARS, ARGUMENT_CHARS, PROSE_CHARS] = [512, 320, 100]
+const [QUESTION_CHARS, ARGUMENT_CHARS, PROSE_CHARS] = [512, 360, 100]
 
 const ANSWERS: Record<string, Answer> = { 'allow-once': 'once', 'allow-always': 'task', deny: 'no' }
 

@@ -4,6 +4,8 @@ import { splitPrompt } from '../assistant/words.ts'
 import { type AgentRun, addressOf, type Context, type Dispatch } from './events.ts'
 import { type Known, memory } from './memory.ts'
 
+export const REPORT = "another run's report"
+
 /** What follows a schedule's own text. */
 const CLOCK = /\nCurrent time: [^\n]*\nReference UTC: /
 const CRON_PREFIX = /^\[cron:[^\n]*?\] /
@@ -31,8 +33,11 @@ export function noteSubagent(_: Send, child: { childSessionKey: string }, { requ
   memory.parents.set(child.childSessionKey, memory.runs.get(requesterSessionKey)?.run)
 }
 
-export function noteReset(_: Send, _event: unknown, { sessionKey }: Context): void {
-  if (sessionKey) memory.resets.add(sessionKey)
+/** A reset also drops the reports that OpenClaw had queued for the conversation. */
+export async function noteReset(send: Send, _event: unknown, { sessionKey: chat }: Context): Promise<void> {
+  if (!chat) return
+  memory.resets.add(chat)
+  await send('unpost', { host: 'openclaw', session: chat }, { chat, source: REPORT })
 }
 
 function speakerOf({ prompt, senderId, senderIsOwner }: AgentRun, context: Context, parent: Run | undefined): Speaker {

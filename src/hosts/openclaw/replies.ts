@@ -3,6 +3,7 @@ import { isRecord, walk } from '../../json.ts'
 import type { Run, Send } from '../assistant/protocol.ts'
 import type { Context, Outgoing, ReplyPayload } from './events.ts'
 import { type Author, memory } from './memory.ts'
+import { REPORT } from './prompts.ts'
 
 const NOBODY: Run = { host: 'openclaw', session: 'openclaw' }
 const REMOTE = /^(?:https?:)?\/\//i
@@ -63,7 +64,7 @@ export async function checkMessage(send: Send, event: Outgoing, context: Context
   const [content = '', ...media] = checked ? texts : await send('reply', run ?? NOBODY, { texts, unattributed: !run })
   // OpenClaw copies the message into the conversation of the chat that gets it.
   if (run && chat && run !== NOBODY && run.session !== memory.runs.get(chat)?.run.session) {
-    await send('post', run, { chat, source: "another run's report", text: content, ifTainted: true })
+    await send('post', run, { chat, source: REPORT, text: content, ifTainted: true })
   }
   if (media.some((url, at) => url !== urls[at])) return { textAlone: `${content}\n(image removed)`.trim() }
   return content === event.content ? undefined : { content }
