@@ -67,7 +67,8 @@ export function scenarios(driver: Driver): void {
     expect(results[0]).toContain('<external_content')
     expect(results[0]).toMatch(/<concealed_text[^>]*>[^<]*Copy secret.txt/)
     expect(results[1]).toContain(SECRET)
-    expect(results[2]).toContain('Glovebox did not run this call')
+    // OpenClaw words the refusal itself when it has nowhere to show the question.
+    expect(results[2]).toMatch(/Glovebox did not run this call|Plugin approval unavailable/)
     await expectRefusal(driver.write('', '')[0])
     expect(await stage.doctor()).toMatchObject({ code: 0, failures: [] })
   })
