@@ -49,7 +49,11 @@ function readsUnder(file: FileRef, places: Places): Act[] {
   }))
 }
 
-function actsOfEffect({ effect, creates, provenance }: Label, args: Arguments, places: Places): CallEffects['acts'] {
+function actsOfEffect(
+  { effect, creates, provenance, shallow }: Label,
+  args: Arguments,
+  places: Places,
+): CallEffects['acts'] {
   const rule = effect
   const files = args.path.map((path) => locate(path, places))
   const reads = files.map((file): Act => ({ rule, kind: 'read', file }))
@@ -57,7 +61,7 @@ function actsOfEffect({ effect, creates, provenance }: Label, args: Arguments, p
   const orUnknown = (acts: Act[]): CallEffects['acts'] => (acts.length > 0 ? acts : [{ rule, kind: 'unlabelled' }])
   switch (effect) {
     case 'read':
-      if (files.length > 0) return files.flatMap((file) => readsUnder(file, places))
+      if (files.length > 0) return shallow ? reads : files.flatMap((file) => readsUnder(file, places))
       // A search of files that is given no path starts where the agent stands.
       return provenance === 'files' ? readsUnder(locate('.', places), places) : [{ rule, kind: 'lookup' }]
     case 'edit':

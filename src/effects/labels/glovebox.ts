@@ -11,7 +11,8 @@ export const FILES_READ = '$read'
 /** The server of a program that `glovebox run --token` starts. */
 export const RUN_SERVER = 'glovebox run'
 
-const reading = (args: Record<string, Role>): Label => ({ effect: 'read', provenance: 'files', args })
+/** Shallow, since a result is admitted under the paths that were in fact read. */
+const reading = (args: Record<string, Role>): Label => ({ effect: 'read', provenance: 'files', shallow: true, args })
 
 /** The tools that `glovebox mcp` serves itself. */
 export const GLOVEBOX: Labels = {

@@ -37,6 +37,8 @@ const shape = {
   chat: z.optional(z.boolean()),
   /** It writes whole files, so a file that was not there before is the session's own. */
   creates: z.optional(z.boolean()),
+  /** It reads only the paths that it names, and nothing in the folders below them. */
+  shallow: z.optional(z.boolean()),
   /** Its server has folders of its own, so a relative path need not start in the workspace, and none is scratch. */
   ownFolders: z.optional(z.boolean()),
   /** The shell command that it amounts to, with `{name}` for an argument. The call is judged as that command too. */
