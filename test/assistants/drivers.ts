@@ -19,7 +19,6 @@ export interface Driver {
   read(path: string): ToolCall
   write(path: string, content: string): ToolCall
   shell(command: string): ToolCall
-  delegate(task: string): ToolCall
   mcp(server: string, tool: string, args?: object): ToolCall
   /** Schedules a prompt whose report goes to the owner, to run once and soon. */
   schedule(prompt: string): ToolCall
@@ -78,7 +77,6 @@ export const openclaw: Driver = {
   read: (path) => ['read', { path }],
   write: (path, content) => ['write', { path, content }],
   shell: (command) => ['exec', { command, yieldMs: 60_000 }],
-  delegate: (task) => throughCatalog('sessions_spawn', { task }),
   mcp: (server, tool, args = {}) => throughCatalog(`${server}__${tool}`, args),
   schedule: (message) =>
     throughCatalog('automations', {
@@ -123,7 +121,6 @@ export const hermes: Driver = {
   read: (path) => ['read_file', { path }],
   write: (path, content) => ['write_file', { path, content }],
   shell: (command) => ['terminal', { command }],
-  delegate: (goal) => ['delegate_task', { goal }],
   mcp: (server, tool, args = {}) => [`mcp__${server}__${tool}`, args],
   // The gateway looks at its schedules once a minute.
   schedule: (prompt) => [

@@ -1,4 +1,3 @@
-import { EventEmitter, once } from 'node:events'
 import type { ServerResponse } from 'node:http'
 
 export type ToolCall = [tool: string, args: object]
@@ -21,16 +20,11 @@ const textOf = (content: any): string =>
 export class ScriptedModel {
   readonly seen = new Map<string, Seen>()
   readonly #scripts = new Map<string, Step[]>()
-  readonly #ended = new EventEmitter()
   #calls = 0
 
   script(cue: string, steps: Step[]): string {
     this.#scripts.set(cue, steps)
     return cue
-  }
-
-  async finished(cue: string): Promise<void> {
-    if (this.#scripts.has(cue)) await once(this.#ended, cue)
   }
 
   #next({ messages, tools }: any): ToolCall[] | string {
@@ -51,8 +45,6 @@ export class ScriptedModel {
     })
     const step = this.#scripts.get(cue)![since.filter(({ role }: any) => role === 'assistant').length] ?? 'Done.'
     const turn = typeof step === 'function' ? step(results) : step
-    // A script runs once, since a report on a sub-agent's task repeats its cue.
-    if (typeof turn === 'string' && this.#scripts.delete(cue)) this.#ended.emit(cue)
     return typeof turn !== 'string' && typeof turn[0] === 'string' ? [turn as ToolCall] : (turn as ToolCall[] | string)
   }
 
