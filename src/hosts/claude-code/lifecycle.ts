@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { textIn, writeWhole } from '../../sandbox/confine/files.ts'
 import { keyOf } from '../../sandbox/confine/job.ts'
 import { stopKeeper } from '../../sandbox/confine/keeper-link.ts'
@@ -51,8 +52,15 @@ function ancestorsOf({ event, isLocal }: Visit): string[] {
   return [...new Set(ids)].filter((id) => id !== event.session_id)
 }
 
+const TRANSCRIPT_WAIT_MS = 2000
+
 async function inherit(visit: Visit, guard: AgentContext['guard']): Promise<void> {
-  const ancestors = ancestorsOf(visit)
+  let ancestors = ancestorsOf(visit)
+  // Claude Code writes the transcript in the background, so the hook can be the quicker of the two.
+  for (let waited = 0; ancestors.length === 0 && visit.isLocal && waited < TRANSCRIPT_WAIT_MS; waited += 50) {
+    await sleep(50)
+    ancestors = ancestorsOf(visit)
+  }
   const statuses = await Promise.all(ancestors.map((id) => guard.session(id).status()))
   const quarantined = statuses.find(({ taint }) => taint === 'quarantined')
   // A session that joins another's group never hears its own user again, which is right only under quarantine.
