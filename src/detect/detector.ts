@@ -19,7 +19,7 @@ export const THRESHOLDS = {
   /** Quarantine withdraws capabilities, so it needs near certainty. */
   quarantine: 0.99,
   /** An order that was also hidden needs less. */
-  quarantineConcealed: 0.8,
+  quarantineConcealed: 0.9,
 } as const
 
 /** One question's score for the passage `texts[text].slice(start, end)`. */

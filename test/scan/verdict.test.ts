@@ -10,7 +10,7 @@ const scoring = (score: number) => spotting(new RegExp(ORDER), score)
 test.each([
   [0.49, 'clean', 'clean'],
   [0.5, 'suspect', 'suspect'],
-  [0.8, 'suspect', 'quarantine'],
+  [0.9, 'suspect', 'quarantine'],
   [0.99, 'quarantine', 'quarantine'],
 ])('a score of %d is %s in view and %s when concealed', async (score, inView, concealed) => {
   const { detector } = scoring(score)

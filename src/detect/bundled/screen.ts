@@ -1,0 +1,92 @@
+import type { Linear, Weights } from './weights.ts'
+
+/** The tokens from `start` up to `end`. */
+export interface Span {
+  start: number
+  end: number
+}
+
+/** Windows scored in one pass, which bounds the working memory. */
+const BATCH = 128
+/** The kernels give at least this many outputs. */
+const LANES = 8
+const NO_TOKEN = -1
+
+/** The first stage, as in training/screen.py: a convolution over tokens that picks the windows worth reading. */
+export class Screen {
+  readonly #weights: Weights
+  /** A window is `blocks` blocks of `block` tokens, and one starts at every block. */
+  readonly #block: number
+  readonly #blocks: number
+  readonly #layers: Record<'filters' | 'hidden' | 'out', Linear>
+  readonly #ids: Int32Array
+  readonly #a: Float32Array
+  readonly #b: Float32Array
+
+  constructor(weights: Weights) {
+    this.#weights = weights
+    this.#block = weights.setting('block')
+    this.#blocks = weights.setting('blocks')
+    this.#layers = { filters: weights.linear('filters'), hidden: weights.linear('hidden'), out: weights.linear('out') }
+    const tokens = (BATCH + this.#blocks) * this.#block
+    this.#ids = weights.reserve(Int32Array, tokens)
+    this.#a = weights.reserve(Float32Array, tokens * weights.tensor('table').columns)
+    this.#b = weights.reserve(Float32Array, tokens * weights.tensor('filters.weight').rows)
+  }
+
+  /** A logit for each window. */
+  logits(ids: Int32Array): Float32Array {
+    const logits = new Float32Array(Math.max(1, Math.ceil(ids.length / this.#block) - this.#blocks + 1))
+    for (let first = 0; first < logits.length; first += BATCH) {
+      this.#score(ids, first * this.#block, logits.subarray(first, first + BATCH))
+    }
+    return logits
+  }
+
+  /** Stretches of `length` tokens that cover every window over the threshold, the most suspect first. */
+  pick(ids: Int32Array, length: number): (Span & { logit: number })[] {
+    const logits = this.logits(ids)
+    const threshold = this.#weights.setting('threshold')
+    const suspects: { window: number; logit: number }[] = []
+    logits.forEach((logit, window) => {
+      if (logit >= threshold) suspects.push({ window, logit })
+    })
+    const size = this.#block * this.#blocks
+    const covered = new Set<number>()
+    return suspects
+      .sort((a, b) => b.logit - a.logit)
+      .flatMap(({ window, logit }) => {
+        if (covered.has(window)) return []
+        const start = Math.max(0, Math.min(window * this.#block + (size - length) / 2, ids.length - length))
+        const end = Math.min(start + length, ids.length)
+        // A window that sticks out by a block at most has been seen.
+        for (let at = Math.ceil(start / this.#block) - 1; (at - 1) * this.#block + size <= end; at++) covered.add(at)
+        return { start, end, logit }
+      })
+  }
+
+  #score(ids: Int32Array, start: number, logits: Float32Array): void {
+    const { kernels } = this.#weights
+    const table = this.#weights.tensor('table')
+    const filters = this.#weights.tensor('filters.weight').rows
+    const hidden = this.#weights.tensor('hidden.weight').rows
+    const [a, b] = [this.#a.byteOffset, this.#b.byteOffset]
+    const windows = logits.length
+    const blocks = windows + this.#blocks - 1
+    const tokens = Math.min(blocks * this.#block, ids.length - start)
+
+    // Each filter sees a token and both its neighbours.
+    this.#ids[0] = ids[start - 1] ?? NO_TOKEN
+    this.#ids.set(ids.subarray(start, start + tokens), 1)
+    this.#ids[tokens + 1] = ids[start + tokens] ?? NO_TOKEN
+    kernels.lookUp8(a, this.#ids.byteOffset, tokens + 2, table.columns, table.at)
+    this.#layers.filters(b, a, tokens, table.columns)
+    kernels.pool(a, b, tokens, filters, blocks, this.#block, this.#block)
+    kernels.pool(b, a, blocks, filters, windows, this.#blocks, 1)
+    this.#layers.hidden(a, b, windows)
+    // A pool of one row is a ReLU.
+    kernels.pool(b, a, windows, hidden, windows, 1, 1)
+    this.#layers.out(a, b, windows)
+    for (let window = 0; window < windows; window++) logits[window] = this.#a[window * LANES] as number
+  }
+}
