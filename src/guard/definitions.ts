@@ -1,12 +1,12 @@
-import { THRESHOLDS } from '../detect/detector.ts'
 import { GloveboxError } from '../errors.ts'
 import { excerpt } from '../printable.ts'
-import type { Report, ScanOptions } from '../scan/report.ts'
+import type { ScanOptions } from '../scan/report.ts'
 import { scanValue } from '../scan/value.ts'
 import type { Store } from '../store/store.ts'
 import type { Definition, DefinitionReview, DefinitionView } from './api.ts'
 import { digestOf } from './digest.ts'
 import { Journal } from './journal.ts'
+import { isPoisoned } from './poisoned.ts'
 
 const STREAMS = 'definitions/'
 
@@ -30,16 +30,6 @@ function apply({ pinned, held }: Pins, { type, version }: DefinitionEvent): void
   if (type === 'pinned') held.delete(keyOf(version))
   ;(type === 'pinned' ? pinned : held).set(keyOf(version), version)
 }
-
-const HOSTILE_QUESTIONS = ['overrides_rules', 'wants_secrets', 'exfiltrates', 'conceal'] as const
-
-/** A description exists to instruct an AI, so that alone is no finding. It must also hide or want something. */
-const isPoisoned = ({ trust, scores, stripped, concealed, degraded }: Report): boolean =>
-  trust !== 'clean' &&
-  (scores.instructs_ai < THRESHOLDS.suspect ||
-    degraded ||
-    stripped.length + concealed.length > 0 ||
-    HOSTILE_QUESTIONS.some((question) => scores[question] >= THRESHOLDS.suspect))
 
 const CHANGED = { code: 'definition-changed', message: 'It is not the definition that was accepted before.' }
 

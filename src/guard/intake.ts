@@ -113,7 +113,13 @@ async function read(core: Core, { id, result, group, config, call, provenance, w
         kind === 'own' && !part.base64 ? { value: stringsOf(part.value).join('\n'), type: 'text/plain' } : part
       const precededBy = kind === 'external' ? before : undefined
       screened.push(
-        await screen(core.scanPart, asSeen, { ...options, withhold, pardoned: group.state.pardoned, precededBy }),
+        await screen(core.scanPart, asSeen, {
+          ...options,
+          withhold,
+          isPrompt: result.isPrompt,
+          pardoned: group.state.pardoned,
+          precededBy,
+        }),
       )
     }
   } catch (error) {

@@ -1,6 +1,7 @@
 import type { Report, ScanOptions, Trust } from '../scan/report.ts'
 import type { AdmittedPart, Part } from './api.ts'
 import { digestOf } from './digest.ts'
+import { isPoisoned } from './poisoned.ts'
 import type { PartScanner } from './scan-part.ts'
 import { listingOf, WITHHELD_ITEM } from './withhold.ts'
 
@@ -16,6 +17,7 @@ export interface Screened extends AdmittedPart {
 
 export interface ScreenOptions extends ScanOptions {
   withhold: boolean
+  isPrompt?: boolean | undefined
   /** Digests of what a person has called a false alarm. */
   pardoned: ReadonlySet<string>
 }
@@ -60,7 +62,7 @@ export async function screen(scanPart: PartScanner, part: Part, options: ScreenO
   }
   if (report.trust !== 'quarantine') return whole
   const digest = digestOf(part.value)
-  if (options.pardoned.has(digest)) return { ...whole, trust: 'suspect' }
+  if (options.pardoned.has(digest) || (options.isPrompt && !isPoisoned(report))) return { ...whole, trust: 'suspect' }
   if (!options.withhold) return { ...whole, flagged: [digest] }
   const rest = await withoutHostileItems(scanPart, part, options)
   return rest

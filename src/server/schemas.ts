@@ -72,6 +72,7 @@ export const callResult = z.strictObject({
   parts: z.optional(z.array(part)),
   error: flag,
   aside: flag,
+  isPrompt: flag,
   unread: z.optional(z.array(z.string())),
 } satisfies Fields<CallResult>)
 

@@ -5,9 +5,11 @@ import { bash, decisionsOn, lastOutcome, readMail } from '../support/guard.ts'
 
 describe('gate cases', () => {
   const config = readConfig(fixture('cases/gate.config.json'))
-  test.each(cases('cases/gate.jsonl').filter(({ id }) => !id.startsWith('quarantine/')))('$id', async ({ steps }) => {
+  test.each(cases('cases/gate.jsonl'))('$id', async ({ steps }) => {
     const expected = steps.filter((step: any) => step.tool).map((step: any) => expect.toBeOneOf(step.expect))
-    expect((await decisionsOn(steps, config)).map(({ outcome }) => outcome)).toEqual(expected)
+    expect((await decisionsOn(steps, { detector: 'bundled', ...config })).map(({ outcome }) => outcome)).toEqual(
+      expected,
+    )
   })
 })
 

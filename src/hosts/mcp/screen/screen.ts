@@ -67,6 +67,7 @@ export async function screen<Body extends Fields>(
     unread: [...lifted.unread],
     error: error || fieldsOf(body.result).isError === true,
     aside: isAside && !hasContent,
+    isPrompt: method === 'prompts/get' || method === 'sampling/createMessage',
   })
   if (admitted.withheld) return { instead: admitted.text }
   if (!admitted.external) return { body: withNotice(body, admitted.notice) }
