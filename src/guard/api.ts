@@ -102,7 +102,7 @@ export interface CallResult extends Call {
   unread?: string[] | undefined
   /** Text that is no result, such as a list of resources or a log line. It counts only if it is not clean. */
   aside?: boolean | undefined
-  /** Text that is meant for a model, such as an MCP prompt. It taints, but giving orders is not enough to quarantine it. */
+  /** Text that is meant for a model, such as an MCP prompt. It taints, but giving orders is not held against it. */
   isPrompt?: boolean | undefined
 }
 

@@ -99,10 +99,15 @@ async function arrivalOf(
   return { id, result, group, bearer, config, call, provenance, withhold: provenance.kind !== 'own' && nobodyWatches }
 }
 
+/** A project's instruction files are written to give an agent orders. */
+const readsInstructions = ({ acts }: CallEffects): boolean =>
+  acts.length > 0 && acts.every((act) => act.kind === 'read' && act.file.zone === 'steering')
+
 /** Scans each part. A failure is kept, not thrown: the session is tainted by what it was about to be given. */
 async function read(core: Core, { id, result, group, config, call, provenance, withhold }: Arrival): Promise<Reading> {
   const { kind, origin, place } = provenance
   const options = { detector: core.detector, limits: config.limits, origin, source: place ?? call.tool, ref: id }
+  const isPrompt = result.isPrompt || (kind === 'own' && readsInstructions(call))
   const screened: Screened[] = []
   let failure: unknown
   try {
@@ -116,7 +121,7 @@ async function read(core: Core, { id, result, group, config, call, provenance, w
         await screen(core.scanPart, asSeen, {
           ...options,
           withhold,
-          isPrompt: result.isPrompt,
+          isPrompt,
           pardoned: group.state.pardoned,
           precededBy,
         }),

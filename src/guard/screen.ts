@@ -60,9 +60,10 @@ export async function screen(scanPart: PartScanner, part: Part, options: ScreenO
     flagged: [],
     withheld: false,
   }
+  if (options.isPrompt && !isPoisoned(report)) return { ...whole, trust: 'clean' }
   if (report.trust !== 'quarantine') return whole
   const digest = digestOf(part.value)
-  if (options.pardoned.has(digest) || (options.isPrompt && !isPoisoned(report))) return { ...whole, trust: 'suspect' }
+  if (options.pardoned.has(digest)) return { ...whole, trust: 'suspect' }
   if (!options.withhold) return { ...whole, flagged: [digest] }
   const rest = await withoutHostileItems(scanPart, part, options)
   return rest

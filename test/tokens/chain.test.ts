@@ -15,11 +15,11 @@ const encode = (text: string) => Buffer.from(text).toString('base64url')
 
 const TERMS: Terms = {
   tools: {
-    read: { taints: true, untrusted: ['/work/inbox'] },
+    read: { taints: true, untrusted: ['/srv/inbox'] },
     pay: { args: { amount: { constraint_type: 'range', max: 100 } }, cleanOnly: true },
   },
-  read: ['/work'],
-  write: ['/work/out'],
+  read: ['/srv'],
+  write: ['/srv/out'],
   hosts: ['example.com'],
   limits: { timeMs: 1000 },
   depth: 2,
@@ -66,8 +66,8 @@ describe.each<[string, Terms, (claims: any) => unknown]>([
     { tools: { pay: { args: {} } } },
     (c) => Object.assign(c.authorization_details[0].tools, { pay: {} }),
   ],
-  ['a folder to read', { read: ['/workshop'] }, (c) => reach(c, 'read').read.push('/workshop')],
-  ['a folder to write', { write: ['/work'] }, (c) => reach(c, 'read').write.push('/work')],
+  ['a folder to read', { read: ['/srv2'] }, (c) => reach(c, 'read').read.push('/srv2')],
+  ['a folder to write', { write: ['/srv'] }, (c) => reach(c, 'read').write.push('/srv')],
   ['a host', { hosts: ['notexample.com'] }, (c) => reach(c, 'read').hosts.push('notexample.com')],
   ['every host', { hosts: ['*'] }, (c) => reach(c, 'read').hosts.push('*')],
   ['a limit', { limits: { timeMs: 1001 } }, (c) => delete reach(c, 'read').limits],
@@ -84,10 +84,10 @@ describe.each<[string, Terms, (claims: any) => unknown]>([
 
 test('a child inherits what it leaves out, and folders that it names replace both lists', () => {
   expect(leafOf(child).tools).toEqual(leafOf(root).tools)
-  const { tools } = leafOf(signChild(root, { tools: ['read'], read: ['/work/a'], limits: { outputBytes: 9 } }, NOW))
+  const { tools } = leafOf(signChild(root, { tools: ['read'], read: ['/srv/a'], limits: { outputBytes: 9 } }, NOW))
   expect({ ...tools }).toEqual({
     read: {
-      ...{ args: {}, read: ['/work/a'], hosts: ['example.com'], taints: true, untrusted: ['/work/inbox'] },
+      ...{ args: {}, read: ['/srv/a'], hosts: ['example.com'], taints: true, untrusted: ['/srv/inbox'] },
       limits: { timeMs: 1000, outputBytes: 9 },
     },
   })
@@ -138,7 +138,7 @@ describe('a chain is refused', () => {
     ],
     ['with an unknown claim', edited((c) => Object.assign(c, { nbf: 1 }))],
     ['with an unknown term', edited((c) => Object.assign(reach(c, 'pay'), { calls: 1 }))],
-    ['with a dot segment in a folder', edited((c) => reach(c, 'read').read.push('/work/../etc'))],
+    ['with a dot segment in a folder', edited((c) => reach(c, 'read').read.push('/srv/../etc'))],
     ['that names a tool twice', edited((c) => Object.assign(c.authorization_details[0].tools, { mcp__x__pay: {} }))],
     ['over the size limit', edited((c) => Object.assign(c, { jti: 'x'.repeat(70_000) }))],
   ])('as malformed: one %s', (_, chain) => expect(() => verify({ chain })).toThrow(code('TOKEN_MALFORMED')))
@@ -156,7 +156,7 @@ describe('a chain is refused', () => {
   test('even if its signatures have been seen on other text', () => {
     const verifier = new ChainVerifier([issuer.x])
     expect(verifier.verify(child.chain)).toBe(verifier.verify([...child.chain]))
-    const changed = `${header}.${encode(json.replace('/work/out', '/work/all'))}.${signature}`
+    const changed = `${header}.${encode(json.replace('/srv/out', '/srv/all'))}.${signature}`
     for (const chain of [[changed], [changed, child.chain[1]!], child.chain.slice(1)])
       expect(() => verifier.verify(chain)).toThrow(code('TOKEN_INVALID'))
   })
