@@ -4,7 +4,7 @@ import type { ScanOptions } from '../scan/report.ts'
 import { scanValue } from '../scan/value.ts'
 import type { Store } from '../store/store.ts'
 import type { Definition, DefinitionReview, DefinitionView } from './api.ts'
-import { digestOf } from './digest.ts'
+import { digestOf, idOf } from './digest.ts'
 import { Journal } from './journal.ts'
 import { isPoisoned } from './poisoned.ts'
 
@@ -73,7 +73,7 @@ export class Definitions {
     const poisoned = isPoisoned(report)
     const findings = poisoned ? report.reasons.map(({ code, message }) => ({ code, message })) : []
     const version: Version = {
-      id: Buffer.from(digestOf([server, kind, name, digest]), 'base64url').toString('hex', 0, 8),
+      id: idOf([server, kind, name, digest]),
       ...{ server, kind, name, digest, offered: definition, pinned: pin?.offered },
       // An ordinary description may speak of tags, and must come through whole.
       readable: report.trust === 'clean' && report.concealed.length === 0 ? definition : report.value,

@@ -11,7 +11,7 @@ import { mentions } from '../policy/words.ts'
 import { excerpt } from '../printable.ts'
 import type { Call, OperatorAnswer, RequestView } from './api.ts'
 import type { Core } from './core.ts'
-import { digestOf } from './digest.ts'
+import { digestOf, idOf } from './digest.ts'
 import { bounded, firstSeen } from './evidence.ts'
 import { type Group, readGroup, updateGroup } from './groups.ts'
 
@@ -53,7 +53,7 @@ export async function park(core: Core, { id: session, state }: Group, question: 
   if (same || open.length >= MOST_WAITING) return same
 
   // The id follows from the exact call, so that what a person is shown under it is what their answer releases.
-  const id = Buffer.from(digestOf([session, asked.digest, now]), 'base64url').toString('hex', 0, 8)
+  const id = idOf([session, asked.digest, now])
   const { tool, server } = effects
   const record: RequestRecord = {
     ...{ id, session, tool, args: call.args, reasons, at: now, targets: targetsOf(effects).slice(0, 50) },

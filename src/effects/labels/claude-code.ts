@@ -1,4 +1,5 @@
 import type { Label, Labels } from './schema.ts'
+import { each } from './table.ts'
 
 const local: Label = { effect: 'local', provenance: 'trusted' }
 const edit: Label = { effect: 'edit', provenance: 'trusted', args: { file_path: 'path' } }
@@ -8,8 +9,6 @@ const search: Label = { effect: 'read', provenance: 'files', args: { path: 'path
 
 /** An agent that runs in the cloud is out of the hook's sight. */
 const agent: Label = { ...local, when: [{ if: { isolation: ['remote'] }, effect: 'send' }] }
-
-const each = (label: Label, names: string): Labels => Object.fromEntries(names.split(' ').map((name) => [name, label]))
 
 /**
  * The tools of Claude Code 2.1.358, and those of earlier versions that it has dropped. Left unlabelled, so that they

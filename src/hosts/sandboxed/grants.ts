@@ -1,10 +1,11 @@
 // Which folders a sandboxed program gets: those that a person named, those of a token, or what both allow.
+
 import { realpathSync, statSync } from 'node:fs'
 import { normalize } from 'node:path'
-import { isInside } from '../../effects/path-match.ts'
 import { GloveboxError, messageOf } from '../../errors.ts'
 import type { Permit } from '../../guard/api.ts'
 import type { Grant } from '../../sandbox/wasi/files/reach.ts'
+import { isUnder } from '../../tokens/allowance.ts'
 
 /** A folder that a person named. Links in its path are followed here, once, and never again. */
 export function grantOf(folder: string, writable: boolean, name = folder): Grant {
@@ -16,8 +17,6 @@ export function grantOf(folder: string, writable: boolean, name = folder): Grant
     throw new GloveboxError('ERR_USAGE', `${folder} is not a folder.`, { cause, hint: messageOf(cause) })
   }
 }
-
-const isUnder = (path: string, folders: string[] = []): boolean => folders.some((folder) => isInside(path, folder))
 
 /** Nothing, if there is no token or it does not restrict files. */
 export const grantsOfPermit = (permit: Permit | undefined): Grant[] | undefined =>
