@@ -3,11 +3,11 @@ import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { loadConfig } from '../../config/load.ts'
 import { isInside } from '../../effects/path-match.ts'
+import { realOrSame } from '../../files.ts'
 import { settingOf } from '../../guard/setting.ts'
 import { resolveHome } from '../../home.ts'
 import { emptyState } from '../../policy/state.ts'
 import { confine, endLike } from '../../sandbox/confine/confine.ts'
-import { realOrSame } from '../../sandbox/confine/files.ts'
 import { groupFolder } from '../../sandbox/confine/job.ts'
 
 const statOf = (path: string) => statSync(path, { throwIfNoEntry: false })

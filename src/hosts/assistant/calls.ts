@@ -3,14 +3,13 @@ import type { Config } from '../../config/schema.ts'
 import { findLabel, labelFor, splitName } from '../../effects/labels/lookup.ts'
 import type { Confinement } from '../../guard/api.ts'
 import { settingOf } from '../../guard/setting.ts'
-import { packageFile } from '../../install.ts'
 import { isOwner } from '../../policy/owner.ts'
 import { checkReply } from '../../policy/reply.ts'
 import { emptyState } from '../../policy/state.ts'
-import { sandboxWorks } from '../claude-code/confining.ts'
-import { quoted } from '../claude-code/prelude.ts'
-import { issueTicket } from '../claude-code/tickets.ts'
+import { sandboxWorks } from '../../sandbox/confine/confine.ts'
+import { issueTicket, runnerOf } from '../confined/tickets.ts'
 import { OWN_SERVER, ownCallId } from '../mcp/server-name.ts'
+import { quoted } from '../shell-word.ts'
 import type { Attempt, Delivery, Events, Ruling, ToolCall } from './protocol.ts'
 import { notesOf, type Visit } from './visit.ts'
 
@@ -58,8 +57,7 @@ async function canConfine(visit: Visit): Promise<boolean> {
 function confined(visit: Visit, command: string, confinement: Confinement): string {
   const notes = notesOf(visit)
   const ticket = issueTicket(notes, { ...confinement, home: visit.home, command })
-  const argv = [process.execPath, packageFile('dist/confined.entry.js'), notes, ticket, command]
-  return `${argv.map(quoted).join(' ')} 3>/dev/null`
+  return `${runnerOf(notes)} ${ticket} ${quoted(command)} 3>/dev/null`
 }
 
 export async function decideCall(visit: Visit, attempt: Attempt): Promise<Ruling> {

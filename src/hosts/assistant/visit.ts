@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Config } from '../../config/schema.ts'
+import { keyOf } from '../../files.ts'
 import type { Session, SessionOptions } from '../../guard/api.ts'
-import { keyOf } from '../../sandbox/confine/job.ts'
 import type { AgentContext } from '../../server/methods.ts'
 import type { Client, Run } from './protocol.ts'
 

@@ -6,12 +6,12 @@ import type { Call, Decision } from '../../guard/api.ts'
 import { isRecord, stringsOf } from '../../json.ts'
 import { carryScratch, scratchPathsIn } from '../../sandbox/confine/scratch.ts'
 import { spare } from '../../sandbox/confine/watch.ts'
+import { admitUnseen, labelOf } from '../unwrapped.ts'
 import { confinerOf, originalInput } from './confining.ts'
 import { type Output, permission, specific } from './events.ts'
 import { agentFile } from './lifecycle.ts'
 import { noteScheduled } from './prompts.ts'
 import { shapeOf } from './shapes.ts'
-import { admitUnseen, labelOf } from './unwrapped.ts'
 import type { Visit } from './visit.ts'
 
 const FOR_THE_TASK = 'A yes also covers the same again until the next request, for an hour at most.'
@@ -79,7 +79,7 @@ export async function afterCall(visit: Visit): Promise<Output> {
   if (name === 'PostToolUseFailure') {
     // This text reaches the model whatever a hook says, so it can only be recorded and labelled.
     const admitted = await session.admit({ ...call, result: error ?? '', error: true })
-    if (admitted.withheld) await admitUnseen(visit, `a failed call of ${call.tool}`)
+    if (admitted.withheld) await admitUnseen(visit.session(), `a failed call of ${call.tool}`)
     const additionalContext = admitted.external ? labelOf("this error's text", admitted) : admitted.notice
     return additionalContext ? specific(name, { additionalContext }) : undefined
   }

@@ -1,30 +1,15 @@
 import { fitsPieces } from '../../effects/path-match.ts'
 import type { Confinement } from '../../guard/api.ts'
 import { isRecord } from '../../json.ts'
-import { probeSandbox } from '../../sandbox/confine/confine.ts'
+import { sandboxWorks } from '../../sandbox/confine/confine.ts'
+import { issueTicket, readTicket, ticketFor } from '../confined/tickets.ts'
 import { commented, mindsTest, tested, ticketIn, wrapped } from './marks.ts'
 import { hasPrelude, isProven } from './prelude.ts'
 import { shellRules } from './settings.ts'
-import { issueTicket, readTicket, ticketFor } from './tickets.ts'
 import type { Visit } from './visit.ts'
 
 /** The tools whose `command` Claude Code runs in its own shell. */
 const SHELL_TOOLS = ['Bash', 'Monitor']
-const RETRY_MS = 60_000
-
-let probed: Promise<boolean> | undefined
-
-export function sandboxWorks(workspace: readonly string[]): Promise<boolean> {
-  probed ??= probeSandbox(workspace).then(
-    () => true,
-    () => {
-      // Someone may install it meanwhile.
-      setTimeout(() => (probed = undefined), RETRY_MS).unref()
-      return false
-    },
-  )
-  return probed
-}
 
 const commandIn = (input: unknown): string | undefined =>
   isRecord(input) && typeof input.command === 'string' ? input.command : undefined

@@ -1,16 +1,15 @@
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { textIn, writeWhole } from '../../sandbox/confine/files.ts'
-import { keyOf } from '../../sandbox/confine/job.ts'
+import { keyOf, textIn, writeWhole } from '../../files.ts'
 import { stopKeeper } from '../../sandbox/confine/keeper-link.ts'
 import { isRunning } from '../../sandbox/confine/watch.ts'
 import { systemPrompt } from '../../scan/system-prompt.ts'
 import type { AgentContext } from '../../server/methods.ts'
+import { admitUnseen } from '../unwrapped.ts'
 import { blocked, type Output, specific } from './events.ts'
 import { installPrelude } from './prelude.ts'
 import { settingsIn } from './settings.ts'
-import { admitUnseen } from './unwrapped.ts'
 import { notesFolder, sessionsFolder, type Visit } from './visit.ts'
 
 /** Claude Code keeps a conversation for 30 days by default. */
@@ -69,12 +68,13 @@ async function inherit(visit: Visit, guard: AgentContext['guard']): Promise<void
     const notes = notesFolder(visit.home, id)
     return taint === 'clean' && existsSync(join(notes, 'started')) && !existsSync(join(notes, 'forked'))
   }
-  if (statuses.length === 0 || !statuses.every(isClean)) await admitUnseen(visit, 'the conversation before the fork')
+  if (statuses.length === 0 || !statuses.every(isClean))
+    await admitUnseen(visit.session(), 'the conversation before the fork')
 }
 
 /** Records what the model got without an event, before anything is decided. */
 export async function catchUp(visit: Visit, guard: AgentContext['guard']): Promise<void> {
-  if (visit.client.missed) await admitUnseen(visit, 'a call made while the guard was unreachable')
+  if (visit.client.missed) await admitUnseen(visit.session(), 'a call made while the guard was unreachable')
   const forked = join(visit.notes, 'forked')
   // A fork's transcript is written only when it first calls a tool.
   if (!visit.event.hook_event_name.startsWith('Pre') || !existsSync(forked)) return

@@ -1,5 +1,6 @@
 import { parse, type Script } from 'unbash'
-import { MARK, quoted, runnerFunction } from './prelude.ts'
+import { quoted } from '../shell-word.ts'
+import { MARK, runnerFunction } from './prelude.ts'
 
 /*
  * The three ways to hand a confined command back to Claude Code.

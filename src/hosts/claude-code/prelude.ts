@@ -1,7 +1,8 @@
 import { appendFileSync, existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { packageFile } from '../../install.ts'
-import { textIn, writeWhole } from '../../sandbox/confine/files.ts'
+import { textIn, writeWhole } from '../../files.ts'
+import { runnerOf } from '../confined/tickets.ts'
+import { quoted } from '../shell-word.ts'
 
 /*
  * Claude Code checks a rewritten command against the user's permission rules. Wrapped in a call to us, `npm test`
@@ -12,12 +13,9 @@ import { textIn, writeWhole } from '../../sandbox/confine/files.ts'
 
 export const MARK = 'glovebox-confine'
 
-export const quoted = (word: string): string => (/^[\w/.@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)
-
 /** A shell function that runs a ticket's command, and then follows it into the folder where it ended. */
 export function runnerFunction(notes: string): string {
-  const runner = [process.execPath, packageFile('dist/confined.entry.js'), notes].map(quoted).join(' ')
-  const run = `{ folder=$(${runner} "$1" 3>&1 1>&4 4>&-); code=$?; } 4>&1`
+  const run = `{ folder=$(${runnerOf(notes)} "$1" 3>&1 1>&4 4>&-); code=$?; } 4>&1`
   return `glovebox_confine() { local folder code; ${run}; [ -z "$folder" ] || builtin cd -- "$folder"; return $code; }`
 }
 

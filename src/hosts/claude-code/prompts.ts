@@ -1,14 +1,13 @@
 import { existsSync, readFileSync, statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { locate } from '../../effects/paths.ts'
+import { keyOf, writeWhole } from '../../files.ts'
 import type { CallResult } from '../../guard/api.ts'
 import { isRecord } from '../../json.ts'
 import { DEFAULT_LIMITS } from '../../limits.ts'
 import { excerpt } from '../../printable.ts'
-import { writeWhole } from '../../sandbox/confine/files.ts'
-import { keyOf } from '../../sandbox/confine/job.ts'
+import { labelOf } from '../unwrapped.ts'
 import { blocked, type Output, specific } from './events.ts'
-import { labelOf } from './unwrapped.ts'
 import type { Visit } from './visit.ts'
 
 /** How Claude Code wraps what it submits as a prompt by itself. A line of its own may come first. */

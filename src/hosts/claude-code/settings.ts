@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { parse } from 'jsonc-parser'
+import { textIn } from '../../files.ts'
 import { isRecord } from '../../json.ts'
-import { textIn } from '../../sandbox/confine/files.ts'
 
 export interface Locations {
   userHome: string

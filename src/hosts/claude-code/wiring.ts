@@ -2,8 +2,8 @@ import { packageFile } from '../../install.ts'
 import { isRecord } from '../../json.ts'
 import type { Target, Wiring } from '../setup/host.ts'
 import { removeValue, setValue, valueAt } from '../setup/json-file.ts'
+import { quoted } from '../shell-word.ts'
 import { EVENTS, HOST_TIMEOUT } from './events.ts'
-import { quoted } from './prelude.ts'
 import { type Locations, managedSettings, userSettings, userState } from './settings.ts'
 
 const PROGRAM = packageFile('dist/glovebox.cjs')

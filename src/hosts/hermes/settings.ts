@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { parseEnv } from 'node:util'
-import { textIn } from '../../sandbox/confine/files.ts'
+import { textIn } from '../../files.ts'
 import type { Surroundings } from '../setup/host.ts'
 
 /** Hermes' own tools, by the toolsets that turn them off. It leaves out `todo` and `clarify`, which touch nothing. */

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { GloveboxError, messageOf } from '../../errors.ts'
+import { realOrSame } from '../../files.ts'
 import { excerpt } from '../../printable.ts'
-import { realOrSame } from '../../sandbox/confine/files.ts'
 import { SYSTEM, systemSocket } from '../../server/system.ts'
 import type { Host, Target, Wiring } from '../setup/host.ts'
 import { textOf } from '../setup/json-file.ts'

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { parseConfig } from '../../config/parse.ts'
-import { textIn } from '../../sandbox/confine/files.ts'
+import { textIn } from '../../files.ts'
 import { addTo, json, takeFrom } from '../assistant/syntax.ts'
 import type { Wiring } from '../setup/host.ts'
 import { removeValue, setValue, textOf, valueAt } from '../setup/json-file.ts'

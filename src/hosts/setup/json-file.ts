@@ -10,8 +10,8 @@ import {
   printParseErrorCode,
 } from 'jsonc-parser'
 import { GloveboxError } from '../../errors.ts'
+import { textIn } from '../../files.ts'
 import { isRecord } from '../../json.ts'
-import { textIn } from '../../sandbox/confine/files.ts'
 
 // Edits to a JSON file of someone else's. Only the bytes of the value in question change. jsonc-parser's own `modify`
 // will not do: it reformats the lines around an edit.

@@ -12,8 +12,8 @@ import {
 } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { GloveboxError } from '../../errors.ts'
+import { textIn } from '../../files.ts'
 import { packageFile } from '../../install.ts'
-import { textIn } from '../../sandbox/confine/files.ts'
 import { SYSTEM } from '../../server/system.ts'
 import { OPERATOR } from './unit.ts'
 

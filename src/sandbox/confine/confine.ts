@@ -1,8 +1,8 @@
+import { realOrSame } from '../../files.ts'
 import { makePrivateHome } from '../../store/private-home.ts'
 import { probeBubblewrap, runInBubblewrap } from './bubblewrap.ts'
 import { cacheSettings, download, OFFLINE } from './download.ts'
 import { confinedEnvironment } from './environment.ts'
-import { realOrSame } from './files.ts'
 import type { Job } from './job.ts'
 import type { Ending, Launch } from './launch.ts'
 import { layoutOf } from './layout.ts'
@@ -31,6 +31,23 @@ function sandbox(): Sandbox {
 
 /** Throws ERR_SANDBOX_UNAVAILABLE, with the cause as its hint, unless a sandbox really works here. */
 export const probeSandbox = async (workspace: readonly string[] = []): Promise<void> => sandbox().probe(workspace)
+
+const RETRY_MS = 60_000
+
+let probed: Promise<boolean> | undefined
+
+/** The same as a yes or no, for a process that asks often. */
+export function sandboxWorks(workspace: readonly string[]): Promise<boolean> {
+  probed ??= probeSandbox(workspace).then(
+    () => true,
+    () => {
+      // Someone may install it meanwhile.
+      setTimeout(() => (probed = undefined), RETRY_MS).unref()
+      return false
+    },
+  )
+  return probed
+}
 
 /** Runs a command confined, on this process's own streams. It never runs one unconfined: without a sandbox it throws. */
 export async function confine(given: Job, { reports = false } = {}): Promise<Ending> {

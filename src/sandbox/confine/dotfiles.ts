@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-import { textIn } from './files.ts'
+import { textIn } from '../../files.ts'
 import { findProgram } from './programs.ts'
 
 const GIT_SETTING =

@@ -4,10 +4,11 @@ import { homedir } from 'node:os'
 import { basename, delimiter, dirname, join, relative } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { GloveboxError } from '../../errors.ts'
+import { codeOf } from '../../files.ts'
 import { excerpt } from '../../printable.ts'
-import { codeOf, openExactly } from './files.ts'
 import type { Install, Job } from './job.ts'
 import { attend } from './launch.ts'
+import { openExactly } from './open-exactly.ts'
 import { trustedPath } from './programs.ts'
 
 /** Each package manager then installs from its cache, and does not wait for a network that is not there. */

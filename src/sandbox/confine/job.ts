@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto'
 import { join } from 'node:path'
+import { keyOf } from '../../files.ts'
 
 /** A download to make before the command runs. */
 export interface Install {
@@ -22,9 +22,6 @@ export interface Job {
   /** An install's inputs must not have changed after this time. */
   since: number
 }
-
-/** A short name for any text, safe in a path and in a shell. */
-export const keyOf = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 20)
 
 export const groupsFolder = (home: string): string => join(home, 'confine', 'groups')
 

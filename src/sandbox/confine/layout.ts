@@ -3,7 +3,7 @@ import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { isInside } from '../../effects/path-match.ts'
 import { GloveboxError } from '../../errors.ts'
-import { realOrSame, textIn } from './files.ts'
+import { realOrSame, textIn } from '../../files.ts'
 import type { Job } from './job.ts'
 
 /** The project's folders, as a confined command gets them. All paths are resolved. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { textIn, writeWhole } from './files.ts'
+import { textIn, writeWhole } from '../../files.ts'
 
 export interface OpenPort {
   workspace: string

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { delimiter, isAbsolute, join } from 'node:path'
 import { isInside } from '../../effects/path-match.ts'
-import { realOrSame } from './files.ts'
+import { realOrSame } from '../../files.ts'
 
 /** The PATH without what confined code can write to, such as `node_modules/.bin` or an active `.venv`. */
 export const trustedPath = (workspace: readonly string[]): string[] =>

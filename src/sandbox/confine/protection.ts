@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { isInside } from '../../effects/path-match.ts'
-import { realOrSame } from './files.ts'
+import { realOrSame } from '../../files.ts'
 import type { Layout } from './layout.ts'
 import { decoded, type Survey } from './survey.ts'
 

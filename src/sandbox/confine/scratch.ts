@@ -12,7 +12,8 @@ import {
 import { basename, dirname, join, relative, resolve } from 'node:path'
 import type { Places } from '../../effects/acts.ts'
 import { judge } from '../../effects/paths.ts'
-import { inFolder, openExactly, realOrSame, textIn, writeWhole } from './files.ts'
+import { realOrSame, textIn, writeWhole } from '../../files.ts'
+import { inFolder, openExactly } from './open-exactly.ts'
 
 // A group's /tmp is private, yet the agent's file tools and plain commands work on the host's. So a file there that
 // the agent names is copied across when it has changed: in before a confined command, and out before any other call.

@@ -3,7 +3,7 @@ import { homedir } from 'node:os'
 import type { Places } from '../../effects/acts.ts'
 import { fold, isInside } from '../../effects/path-match.ts'
 import { isDependency, isSteering, zoneHeldBy } from '../../effects/paths.ts'
-import { codeOf } from './files.ts'
+import { codeOf } from '../../files.ts'
 import type { Layout } from './layout.ts'
 
 /** A path with one character a byte. A folder whose name is not UTF-8 must not hide what is in it. */

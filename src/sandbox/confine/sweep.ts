@@ -1,8 +1,9 @@
 import { chmodSync, cpSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { messageOf } from '../../errors.ts'
+import { codeOf } from '../../files.ts'
 import { excerpt } from '../../printable.ts'
-import { codeOf, inFolder } from './files.ts'
+import { inFolder } from './open-exactly.ts'
 import { bytesOf, decoded, type RawPath, type Survey } from './survey.ts'
 
 /** Runs `change` on a path whose folder is held open and is writable, whatever the command did to it. */

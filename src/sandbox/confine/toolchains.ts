@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path'
 import { isInside } from '../../effects/path-match.ts'
-import { realOrSame } from './files.ts'
+import { realOrSame } from '../../files.ts'
 
 const names = (...lines: string[]): string[] => lines.join(' ').split(' ')
 

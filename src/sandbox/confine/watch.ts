@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { realOrSame, textIn, writeWhole } from './files.ts'
+import { realOrSame, textIn, writeWhole } from '../../files.ts'
 import type { Layout } from './layout.ts'
 import { type Protection, protectionOf } from './protection.ts'
 import { decoded, type Survey, survey } from './survey.ts'

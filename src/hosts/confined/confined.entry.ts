@@ -1,12 +1,12 @@
 import { existsSync, writeSync } from 'node:fs'
 import { isInside } from '../../effects/path-match.ts'
 import { GloveboxError, messageOf } from '../../errors.ts'
+import { realOrSame } from '../../files.ts'
 import { printable } from '../../printable.ts'
 import { confine, endLike } from '../../sandbox/confine/confine.ts'
-import { realOrSame } from '../../sandbox/confine/files.ts'
 import { readTicket } from './tickets.ts'
 
-// Runs a ticket's command for the prelude, which reads the folder to change to from descriptor 3.
+// Runs a ticket's command, and writes the folder in which it ended to descriptor 3, for the host's shell to follow.
 
 const CANNOT_RUN = 126
 

@@ -1,0 +1,27 @@
+import { hash } from 'node:crypto'
+import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs'
+import { dirname } from 'node:path'
+
+export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code
+
+/** A file's text, or nothing if there is no such file. */
+export function textIn(file: string): string | undefined {
+  try {
+    return readFileSync(file, 'utf8')
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR', 'EISDIR'].includes(codeOf(error) ?? '')) return undefined
+    throw error
+  }
+}
+
+/** Writes a file of the guard's own, so that a reader gets all of it or none. */
+export function writeWhole(file: string, text: string): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
+  writeFileSync(`${file}.${process.pid}`, text, { mode: 0o600 })
+  renameSync(`${file}.${process.pid}`, file)
+}
+
+export const realOrSame = (path: string): string => (existsSync(path) ? realpathSync(path) : path)
+
+/** A short name for any text, safe in a path and in a shell. */
+export const keyOf = (text: string): string => hash('sha256', text).slice(0, 20)
