@@ -1,13 +1,11 @@
 // What a token costs: its chain and proof against bare signature checks, then a whole call.
 // Usage: npx tsx bench/tokens.ts
 import { loadavg } from 'node:os'
-import { openGuard } from '../src/guard/guard.ts'
-import { deriveToken } from '../src/guard/token-terms.ts'
-import { callSandboxed } from '../src/hosts/sandboxed/call.ts'
 import { ChainVerifier, checkTime } from '../src/tokens/chain.ts'
 import { createKey } from '../src/tokens/keys.ts'
 import { checkProof, prove } from '../src/tokens/proof.ts'
 import { signChild, signRoot, type Terms } from '../src/tokens/token.ts'
+import { callSandboxed, createGuard, deriveToken } from '../test/support/built.ts'
 import { removeTempDirs, tempDir } from '../test/support/temp.ts'
 import { fsyncMs } from './fsync.ts'
 import { quantile, report } from './report.ts'
@@ -56,7 +54,7 @@ function timeChains(length: number, rounds: number) {
 /** In one process, as the reference was measured: proof, chain, policy, sandbox, scan, and two synced receipts. */
 async function timeCalls(call: { tool: string; args: object }) {
   const [home, cwd] = [tempDir(), tempDir({ 'note.txt': 'hello' })]
-  const guard = await openGuard({ home, config: { detector: 'none' }, workspace: cwd })
+  const guard = await createGuard({ home, config: { detector: 'none' }, workspace: cwd })
   const root = await guard.operator.tokens.issue({ tools: ['echo', 'read'], read: [cwd] })
   const session = guard.session('agent', { token: deriveToken(root, { tools: [call.tool] }) })
   const times: number[] = []

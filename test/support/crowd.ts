@@ -6,15 +6,12 @@ import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import type { Config } from '../../src/config/schema.ts'
 import type { Call, Session, Token } from '../../src/guard/api.ts'
-import { openGuard } from '../../src/guard/guard.ts'
-import { deriveToken } from '../../src/guard/token-terms.ts'
-import { callSandboxed } from '../../src/hosts/sandboxed/call.ts'
 import type { Receipt } from '../../src/receipts/receipt.ts'
-import { connectGuard, type RemoteGuard } from '../../src/server/client.ts'
+import type { RemoteGuard } from '../../src/server/client.ts'
 import { agentSocketOf } from '../../src/server/socket-path.ts'
 import type { PrivateKey } from '../../src/tokens/keys.ts'
-import { prove } from '../../src/tokens/proof.ts'
 import { forged } from '../tokens/forged.ts'
+import { callSandboxed, connectGuard, createGuard, deriveToken, prove } from './built.ts'
 import { BIN, glovebox } from './cli.ts'
 import { inParallel } from './fleet.ts'
 import { tempDir } from './temp.ts'
@@ -116,7 +113,7 @@ export class Crowd {
 
   /** Each agent has a root of its own, and so a taint of its own. */
   async enlist(count: number, prefix = 'agent'): Promise<Agent[]> {
-    const guard = await openGuard({ home: this.home })
+    const guard = await createGuard({ home: this.home })
     const at = (name: string) => join(this.folder, name)
     const tools = {
       read: { read: [at('notes'), at('inbox')] },
