@@ -5,10 +5,10 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { Config } from '../src/config/schema.ts'
 import type { Call, Session } from '../src/guard/api.ts'
-import { assemble } from '../src/guard/core.ts'
-import { openGuard } from '../src/guard/guard.ts'
-import { openSession } from '../src/guard/session.ts'
-import { memoryStore } from '../src/store/memory.ts'
+import { createGuard } from '../test/support/built.ts'
+import { inside } from './inside.ts'
+
+const { assemble, memoryStore, openSession } = inside
 
 const config: Config = {
   detector: 'none',
@@ -51,7 +51,7 @@ const folder = mkdtempSync(join(tmpdir(), 'glovebox-bench-'))
 const home = join(folder, 'home')
 const options = { host: 'claude-code', workspace: join(folder, 'project'), confines: true }
 const inMemory = await assemble({ home, config, store: memoryStore(), log: () => {} })
-const onDisk = await openGuard({ home, config })
+const onDisk = await createGuard({ home, config })
 const columns = {
   'new session': openSession(inMemory, 'new', options),
   'after 10,000 calls': openSession(inMemory, 'long', options),

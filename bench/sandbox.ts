@@ -8,8 +8,8 @@ import { Worker } from 'node:worker_threads'
 import { placesOf } from '../src/guard/places.ts'
 import { packageFile } from '../src/install.ts'
 import type { Bounds } from '../src/sandbox/wasi/files/reach.ts'
-import { Program } from '../src/sandbox/wasi/program.ts'
-import { type RunOptions, runProgram } from '../src/sandbox/wasi/run.ts'
+import type { RunOptions } from '../src/sandbox/wasi/run.ts'
+import { Program, runProgram } from '../test/support/built.ts'
 
 const ECHO_BAR_MS = 0.2
 const MESSAGE = 'Hello from the sandbox.'

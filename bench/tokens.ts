@@ -1,15 +1,17 @@
 // What a token costs: its chain and proof against bare signature checks, then a whole call.
 // Usage: npx tsx bench/tokens.ts
 import { loadavg } from 'node:os'
-import { ChainVerifier, checkTime } from '../src/tokens/chain.ts'
 import { createKey } from '../src/tokens/keys.ts'
-import { checkProof, prove } from '../src/tokens/proof.ts'
+import { prove } from '../src/tokens/proof.ts'
 import { signChild, signRoot, type Terms } from '../src/tokens/token.ts'
 import { callSandboxed, createGuard, deriveToken } from '../test/support/built.ts'
 import { removeTempDirs, tempDir } from '../test/support/temp.ts'
 import { fsyncMs } from './fsync.ts'
+import { inside } from './inside.ts'
 import { quantile, report } from './report.ts'
 import { bareCheck, microseconds } from './signature.ts'
+
+const { ChainVerifier, checkProof, checkTime } = inside
 
 const ROUNDS = 400
 const WARM_UP = 1500

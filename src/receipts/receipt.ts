@@ -1,4 +1,5 @@
 import { createHmac, hash } from 'node:crypto'
+import sodium from 'sodium-native'
 import { asciiJson } from '../ascii-json.ts'
 import { isSigned, keyPairOf } from '../ed25519.ts'
 
@@ -30,6 +31,7 @@ export const WITNESS = 'witness'
 
 /** No other message that Glovebox signs starts like this, so a signature cannot be carried over. */
 const LABEL = 'glovebox receipt v1\n'
+const SALT_CONTEXT = Buffer.from('receipts')
 const START = /^\{"v":1,"key":"[0-9a-f]{64}","seq":[1-9]\d{0,14},"at":\d{1,15},"prev":"[0-9a-f]{64}","action":"/
 const END = /^,"sig":"([0-9a-f]{128})"\}$/
 const END_LENGTH = ',"sig":""}'.length + 128
@@ -67,7 +69,13 @@ export function signerFrom(secret: Uint8Array): Signer {
   const derive = (purpose: string) => createHmac('sha256', secret).update(purpose).digest()
   const pair = keyPairOf(derive('signing key'))
   const key = pair.publicKey.toString('hex')
-  const salt = (seq: number) => derive(`salt ${seq}`).toString('hex')
+  const saltKey = derive('salts')
+
+  function salt(seq: number): string {
+    const bytes = Buffer.allocUnsafe(32)
+    sodium.crypto_kdf_derive_from_key(bytes, seq, SALT_CONTEXT, saltKey)
+    return bytes.toString('hex')
+  }
 
   return {
     key,

@@ -14,12 +14,14 @@ type Handler = (request: Request) => Promise<unknown>
 
 const BACKLOG = 4096
 
-const envelope = z.object({
-  id: z.int(),
-  method: z.string(),
-  params: z.optional(z.unknown()),
-  version: z.optional(z.string()),
-})
+const envelope = z.compile(
+  z.object({
+    id: z.int(),
+    method: z.string(),
+    params: z.optional(z.unknown()),
+    version: z.optional(z.string()),
+  }),
+)
 
 async function replyTo(intake: Intake, handle: Handler): Promise<string> {
   const leadingId = /^\{\s*"id"\s*:\s*(\d+)/.exec(intake.head)?.[1]

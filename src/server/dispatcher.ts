@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
+import * as z from 'zod/mini'
 import { GloveboxError } from '../errors.ts'
 import type { LiveGuard } from './live-guard.ts'
 import { METHODS, type Method } from './methods.ts'
@@ -14,7 +15,9 @@ export interface CallRecord {
   ms: number
 }
 
-const TABLE = new Map<string, Method>(Object.entries(METHODS))
+const TABLE = new Map(
+  Object.entries<Method>(METHODS).map(([name, method]) => [name, { ...method, params: z.compile(method.params) }]),
+)
 
 const LEAVING = new GloveboxError('ERR_GUARD_UNREACHABLE', "The guard's server is stopping.")
 

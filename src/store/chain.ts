@@ -7,7 +7,7 @@ import type { ReceiptDraft } from './store.ts'
 import { toStored } from './text.ts'
 
 const WITNESS_EVERY_MS = 60_000
-const INSERT = insertRows('receipts', 'chain, seq, session, line')
+const insertReceipts = insertRows('receipts', 'chain, seq, session, line')
 
 export const keyFileOf = (home: string): string => join(home, 'receipts.key')
 
@@ -41,7 +41,7 @@ export class ChainWriter {
       prev = hashOf(this.#signed)
       return [key, seq, draft.session === undefined ? null : toStored(draft.session), this.#signed]
     })
-    await query(INSERT, [JSON.stringify(rows)])
+    await insertReceipts(query, rows)
     await query('UPDATE chains SET seq = $2, tail = $3 WHERE key = $1', [key, seq, this.#signed])
   }
 

@@ -19,14 +19,22 @@ export interface Database {
 
 const NUMBERS = new Set(['seq', 'at', 'expires_at'])
 
-/** Selects these columns from `$1`, a JSON array of rows, so that one statement serves a batch of any size. */
-export function selectRows(columns: string): string {
-  const cells = columns
-    .split(', ')
-    .map((name, i) => `CAST(given.value ->> ${i} AS ${NUMBERS.has(name) ? 'BIGINT' : 'TEXT'}) AS ${name}`)
+const cast = (value: string, name: string): string =>
+  `CAST(${value} AS ${NUMBERS.has(name) ? 'BIGINT' : 'TEXT'}) AS ${name}`
+
+/**
+ * One statement for a batch of any size. `sql` is given a SELECT of the batch's rows, and the parameter for one `more`
+ * value. A batch travels as JSON; a lone row, which is what one agent at a time makes, is spared the encoding.
+ */
+export function overRows<Row>(columns: string, sql: (rows: string, more: string) => string) {
+  const names = columns.split(', ')
+  const cells = (value: (at: number) => string) => names.map((name, at) => cast(value(at), name)).join(', ')
   // Without a WHERE, SQLite reads a following ON CONFLICT as part of a join.
-  return `SELECT ${cells.join(', ')} FROM json_each($1) AS given WHERE true`
+  const one = sql(`SELECT ${cells((at) => `$${at + 1}`)} WHERE true`, `$${names.length + 1}`)
+  const many = sql(`SELECT ${cells((at) => `given.value ->> ${at}`)} FROM json_each($1) AS given WHERE true`, '$2')
+  return (query: Query, rows: readonly Value[][], ...more: Value[]): Promise<Row[]> =>
+    rows.length === 1 ? query(one, [...(rows[0] as Value[]), ...more]) : query(many, [JSON.stringify(rows), ...more])
 }
 
-export const insertRows = (table: string, columns: string): string =>
-  `INSERT INTO ${table} (${columns}) ${selectRows(columns)}`
+export const insertRows = <Row>(table: string, columns: string, then: (more: string) => string = () => '') =>
+  overRows<Row>(columns, (rows, more) => `INSERT INTO ${table} (${columns}) ${rows} ${then(more)}`)

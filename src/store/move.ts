@@ -20,6 +20,11 @@ const PAGE_ROWS = 500
 async function copy(table: Table, from: Query, to: Query): Promise<number> {
   const { key, rest, fits } = TABLES[table]
   const offered = rest.replace(/\w+/g, 'excluded.$&')
+  const write = insertRows(
+    table,
+    `${key}, ${rest}`,
+    () => `ON CONFLICT (${key}) DO UPDATE SET (${rest}) = (${offered}) WHERE ${fits} RETURNING 1`,
+  )
   let count = 0
   for (let after: Value = 0; ; ) {
     const page: { rowid: number }[] = await from(
@@ -29,11 +34,7 @@ async function copy(table: Table, from: Query, to: Query): Promise<number> {
     const last = page.at(-1)
     if (!last) return count
     const rows: Value[][] = page.map((row) => Object.values(row).slice(1))
-    const written = await to(
-      `${insertRows(table, `${key}, ${rest}`)}
-       ON CONFLICT (${key}) DO UPDATE SET (${rest}) = (${offered}) WHERE ${fits} RETURNING 1`,
-      [JSON.stringify(rows)],
-    )
+    const written = await write(to, rows)
     if (written.length < rows.length) {
       throw new GloveboxError('ERR_STORE', `The database already holds other ${table} under the same names.`, {
         hint: 'Nothing was moved. Move one home into an empty database, and point the others at it with "store".',

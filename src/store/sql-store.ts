@@ -1,7 +1,7 @@
 import { GloveboxError } from '../errors.ts'
 import { Batcher } from './batcher.ts'
 import type { ChainWriter } from './chain.ts'
-import { type Database, insertRows, type Query, selectRows } from './database.ts'
+import { type Database, insertRows, overRows, type Query } from './database.ts'
 import type { Entry, ReceiptDraft, Store } from './store.ts'
 import { fromStored, prefixRange, toStored } from './text.ts'
 
@@ -16,15 +16,25 @@ interface Write {
 }
 
 const INSERTS = {
-  entries: `${insertRows('entries', 'stream, seq, at, body')} ON CONFLICT DO NOTHING RETURNING seq || ' ' || stream AS id`,
-  records: `${insertRows('records', 'key, value, expires_at')}
-    ON CONFLICT (key) DO UPDATE SET value = excluded.value, expires_at = excluded.expires_at
-    WHERE records.expires_at <= $2 RETURNING key AS id`,
+  entries: insertRows<{ id: string }>(
+    'entries',
+    'stream, seq, at, body',
+    () => `ON CONFLICT DO NOTHING RETURNING seq || ' ' || stream AS id`,
+  ),
+  records: insertRows<{ id: string }>(
+    'records',
+    'key, value, expires_at',
+    (now) => `ON CONFLICT (key) DO UPDATE SET value = excluded.value, expires_at = excluded.expires_at
+      WHERE records.expires_at <= ${now} RETURNING key AS id`,
+  ),
 }
 
 // CROSS JOIN keeps SQLite to this order of the tables.
-const READ = `SELECT wanted.reader, entries.seq, at, body FROM (${selectRows('reader, stream, seq')}) AS wanted
-  CROSS JOIN entries WHERE entries.stream = wanted.stream AND entries.seq > wanted.seq ORDER BY entries.seq`
+const selectAfter = overRows<Entry & { reader: string }>(
+  'reader, stream, seq',
+  (rows) => `SELECT wanted.reader, entries.seq, at, body FROM (${rows}) AS wanted
+    CROSS JOIN entries WHERE entries.stream = wanted.stream AND entries.seq > wanted.seq ORDER BY entries.seq`,
+)
 
 /** PostgreSQL indexes no more. One longer key would fail its whole batch, and so other agents' calls. */
 const MAX_KEY_BYTES = 2600
@@ -43,7 +53,7 @@ interface Read {
 async function readAll(query: Query, reads: Read[]): Promise<Entry[][]> {
   const wanted = reads.map(({ stream, after }, reader) => [reader, toStored(stream), after])
   const found = reads.map(({ stream }) => ({ stream, entries: [] as Entry[] }))
-  for (const { reader, seq, at, body } of await query<Entry & { reader: string }>(READ, [JSON.stringify(wanted)])) {
+  for (const { reader, seq, at, body } of await selectAfter(query, wanted)) {
     const read = found[Number(reader)]
     read?.entries.push({ stream: read.stream, seq, at, body: fromStored(body) })
   }
@@ -57,10 +67,7 @@ async function insert(query: Query, table: Write['table'], writes: Write[]): Pro
   if (firsts.size === 0) return []
   // Every server takes its row locks in the same order, so that no two batches deadlock.
   const rows = [...firsts.values()].sort((a, b) => (a.id < b.id ? -1 : 1)).map(({ row }) => row)
-  const inserted = await query<{ id: string }>(INSERTS[table], [
-    JSON.stringify(rows),
-    ...(table === 'records' ? [Date.now()] : []),
-  ])
+  const inserted = await INSERTS[table](query, rows, ...(table === 'records' ? [Date.now()] : []))
   return inserted.flatMap(({ id }) => firsts.get(id) ?? [])
 }
 

@@ -18,7 +18,7 @@ export const LONGEST_LIFE_S = 90 * 86_400
 export const CLOCK_SKEW_S = 30
 const LONGEST_CHAIN = 256 * 1024
 const CACHED_CHARS = 32 * 1024 * 1024
-const SIGNATURE_CHARS = 86
+const KEY_CHARS = 12
 
 export const invalid = (why: string): GloveboxError =>
   new GloveboxError('ERR_TOKEN_INVALID', `The token is not valid: ${why}.`)
@@ -58,8 +58,8 @@ export function checkTime({ leaf: { claims } }: Chain, now: number): void {
   if (now < (claims.iat - CLOCK_SKEW_S) * 1000) throw invalid('its time has not begun')
 }
 
-/** The leaf's signature, which is quicker to look up than the whole chain. */
-const keyOf = (texts: readonly string[]): string => texts.at(-1)?.slice(-SIGNATURE_CHARS) ?? ''
+/** Some of the leaf's signature, which is quicker to look up than the whole chain. */
+const keyOf = (texts: readonly string[]): string => texts.at(-1)?.slice(-KEY_CHARS) ?? ''
 
 /** Verifies chains against the keys that may issue a root. It remembers only what can never change about one. */
 export class ChainVerifier {
@@ -76,13 +76,12 @@ export class ChainVerifier {
 
   verify(texts: readonly string[]): Chain {
     checkSize(texts)
-    return this.#recall(texts) ?? this.#verifyAnew(texts)
-  }
-
-  #recall(texts: readonly string[]): Chain | undefined {
-    const known = this.#known.get(keyOf(texts))
-    const isSame = known?.links.length === texts.length && known.links.every(({ text }, at) => text === texts[at])
-    return isSame ? known : undefined
+    const key = keyOf(texts)
+    const known = this.#known.get(key)
+    if (known?.links.length === texts.length && known.links.every(({ text }, at) => text === texts[at])) return known
+    const chain = this.#verifyAnew(texts)
+    this.#known.set(key, chain)
+    return chain
   }
 
   /** One kind of work at a time: parsing and signature checks, taken in turn, push each other out of the CPU's cache. */
@@ -92,14 +91,11 @@ export class ChainVerifier {
     const [root, leaf] = [links[0], links.at(-1)] as [Link, Link]
     checkRoot(root)
 
-    const signers = [this.#issuers.get(root.claims.iss), ...links.map(({ holder }) => holder)]
-    const forged = signed.findIndex((jws, at) => !isSignedBy(jws, signers[at] ?? ''))
+    const signerOf = (at: number) => (at === 0 ? this.#issuers.get(root.claims.iss) : links[at - 1]?.holder) ?? ''
+    const forged = signed.findIndex((jws, at) => !isSignedBy(jws, signerOf(at)))
     if (forged === 0) throw invalid('it was not issued by a key that this guard trusts')
     if (forged > 0) throw invalid("a link was not signed by its parent's holder")
-    for (const [at, child] of links.slice(1).entries()) checkChild(links[at] as Link, child)
-
-    const chain = { links, leaf }
-    this.#known.set(keyOf(texts), chain)
-    return chain
+    for (let at = 1; at < links.length; at++) checkChild(links[at - 1] as Link, links[at] as Link)
+    return { links, leaf }
   }
 }

@@ -1,6 +1,6 @@
 import { hostMatches, webUrl } from '../effects/hosts.ts'
 import { isRecord, own } from '../json.ts'
-import { canonical } from './jws.ts'
+import { isSameJson } from './jws.ts'
 import { type Check, isAnything, isFlag, isString, listOf, matching, shape } from './shape.ts'
 
 type Scalar = string | number | boolean | null
@@ -60,7 +60,7 @@ function rangeCovers(parent: Of<'range'>, child: Of<'range'>): boolean {
 
 const TYPES: { [T in Type]: Row<Of<T>> } = {
   wildcard: { accepts: () => true },
-  exact: { accepts: (exact, value) => canonical(exact.value) === canonical(value) },
+  exact: { accepts: (exact, value) => isSameJson(exact.value, value) },
   one_of: { accepts: ({ values }, value) => hasAll(values, [value]) },
   not_one_of: {
     // A list that holds an excluded value is not that value, but a tool may well take it so.

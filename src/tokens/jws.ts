@@ -31,6 +31,10 @@ export const malformed = (kind: Kind, why: string): GloveboxError =>
 /** JSON with sorted keys, which for parsed JSON is its canonical form (RFC 8785). */
 export const canonical = (value: unknown): string | undefined => stringify(value)
 
+/** Whatever the order of their keys. That is mostly the same, and the runtime's own writer is the quicker. */
+export const isSameJson = (a: unknown, b: unknown): boolean =>
+  JSON.stringify(a) === JSON.stringify(b) || canonical(a) === canonical(b)
+
 export function sign(kind: Kind, claims: object, key: PrivateKey): string {
   const signed = `${HEADERS[kind][0]}.${encode(canonical(claims) ?? '')}`
   return `${signed}.${pairOf(key).sign(Buffer.from(signed)).toString('base64url')}`

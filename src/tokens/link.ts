@@ -69,15 +69,14 @@ export function detailsOf(tools: Allowances): Claims['authorization_details'] {
 }
 
 function toolsIn([{ tools }, reach]: Claims['authorization_details']): Allowances {
-  const allowances: Record<string, Allowance> = Object.create(null)
-  for (const [name, args] of Object.entries(tools)) {
+  const entries = Object.keys(tools).map((name) => {
     const bare = bareName(name)
     // A child could keep the looser of the two and drop the other.
     if (bare !== undefined && bare !== name && Object.hasOwn(tools, bare))
       throw malformed('token', 'it names a tool both with and without its server')
-    allowances[name] = { args, ...own(reach?.tools, name) }
-  }
-  return allowances
+    return [name, { args: tools[name], ...own(reach?.tools, name) }]
+  })
+  return Object.fromEntries(entries)
 }
 
 export function splitToken(text: string): Jws {

@@ -3,7 +3,7 @@ import type { ToolCall } from '../effects/call.ts'
 import { GloveboxError } from '../errors.ts'
 import { fullName } from './allowance.ts'
 import { type Chain, CLOCK_SKEW_S } from './chain.ts'
-import { canonical, claimsIn, isSignedBy, malformed, sign, split } from './jws.ts'
+import { claimsIn, isSameJson, isSignedBy, malformed, sign, split } from './jws.ts'
 import type { Link } from './link.ts'
 import { isAnything, isCount, isString, matching, shape } from './shape.ts'
 import { leafOf, type Token } from './token.ts'
@@ -72,8 +72,7 @@ export function checkProof({ leaf }: Chain, proof: string | undefined, subject: 
   if (claims.aat_id !== wanted.aat_id || claims.aat_hash !== wanted.aat_hash) throw refused('it is for another token')
   if (claims.aat_aud !== wanted.aat_aud) throw refused('it is for another session')
   const { args = {} } = subject.call
-  if (claims.aat_tool !== wanted.aat_tool || canonical(claims.hta) !== canonical(args))
-    throw refused('it is for another call')
+  if (claims.aat_tool !== wanted.aat_tool || !isSameJson(claims.hta, args)) throw refused('it is for another call')
   if (Math.abs(now / 1000 - claims.iat) > CLOCK_SKEW_S) throw refused(`it is over ${CLOCK_SKEW_S} seconds from now`)
   return { id: claims.jti, endsAt: (claims.iat + CLOCK_SKEW_S) * 1000 }
 }

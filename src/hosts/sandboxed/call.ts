@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises'
 import { en } from 'zod/locales'
 import * as z from 'zod/mini'
 import type { Config } from '../../config/schema.ts'
+import { peek } from '../../effects/path-resolve.ts'
 import { GloveboxError } from '../../errors.ts'
 import type { Call, Decision, Session } from '../../guard/api.ts'
 import { resolveHome } from '../../home.ts'
@@ -91,7 +92,7 @@ async function runAllowed(
       return await runProgram(program, { args, input, bounds, limits, signal })
     } finally {
       // Its name cannot be guessed, so wherever this path leads by now, it is the draft or nothing.
-      if (draft) await rm(draft, { force: true }).catch(() => {})
+      if (draft && peek(draft)) await rm(draft, { force: true }).catch(() => {})
     }
   }
   return inTurn(targets.find(({ writable }) => writable)?.path, () => tool.run(args, { targets, limits, run }))

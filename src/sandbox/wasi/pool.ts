@@ -2,8 +2,11 @@ import { availableParallelism } from 'node:os'
 import { GloveboxError } from '../../errors.ts'
 import { Runner, type Task } from './runner.ts'
 
-/** More than the cores, since a program may be asleep or waiting for the disk. */
-const MAX_RUNNERS = Math.min(Math.max(4, availableParallelism()), 16)
+/** While programs keep ending, more workers than cores would only each compile the same code again. */
+const BUSY_RUNNERS = Math.min(Math.max(2, availableParallelism()), 16)
+/** For when the line stands still, since programs may be asleep or waiting for the disk. */
+const MAX_RUNNERS = Math.max(4, BUSY_RUNNERS)
+const STALL_MS = 100
 const MAX_WAITING = 10_000
 const KEPT_IDLE = 2
 const IDLE_MS = 30_000
@@ -15,18 +18,21 @@ export class Pool {
   readonly #waiting: Task[] = []
   /** It also holds the process while tasks wait for a worker to start. */
   readonly #timer = setInterval(() => this.#retire(), IDLE_MS).unref()
+  /** Runs from when the first in line came to be so. */
+  readonly #stall = setTimeout(() => this.#waiting.length > 0 && this.#growTo(MAX_RUNNERS), STALL_MS).unref()
   #submitted = 0
 
   submit(task: Task): void {
     if (this.#waiting.length >= MAX_WAITING) throw new GloveboxError('ERR_BUSY', 'The sandbox is at its capacity.')
     this.#submitted++
-    this.#waiting.push(task)
+    if (this.#waiting.push(task) === 1) this.#stall.refresh()
     this.#assign()
   }
 
   #assign(): void {
     while (this.#idle.length > 0 && this.#waiting.length > 0) {
       const task = this.#waiting.shift()
+      this.#stall.refresh()
       if (task?.signal?.aborted) task.reject(task.signal.reason)
       else if (task) this.#idle.pop()?.start(task)
     }
@@ -34,10 +40,12 @@ export class Pool {
     else this.#timer.unref()
     // A worker takes as long to start as hundreds of calls, so one stands by. A command that runs once needs none.
     const wantsOne = this.#waiting.length > 0 || (this.#submitted > 1 && this.#idle.length === 0)
-    if (wantsOne && this.#all.size < MAX_RUNNERS && [...this.#all].every(({ isReady }) => isReady)) this.#add()
+    if (wantsOne) this.#growTo(BUSY_RUNNERS)
   }
 
-  #add(): void {
+  /** Adds one worker, unless one is starting. */
+  #growTo(most: number): void {
+    if (this.#all.size >= most || [...this.#all].some(({ isReady }) => !isReady)) return
     const idle = (runner: Runner) => {
       this.#idle.push(runner)
       this.#assign()
