@@ -30,8 +30,10 @@ export interface SessionOptions {
 }
 
 export interface Call {
-  /** The host's id for the call. Default: a new one. */
+  /** The host's id for the call. Default: a new one. An allowed call that is put again at once is the same call. */
   id?: string | undefined
+  /** Other calls may bear this id, as when a model chooses it. Each is then decided on its own. */
+  idMayRecur?: boolean | undefined
   tool: string
   args?: unknown
   /** The MCP server that has the tool, by the name that the user gave it. */
@@ -162,7 +164,7 @@ export interface Session {
   /** A tainted answer without the images and links that would leak. */
   checkReply(answer: string): Promise<string>
   /** Waits for a person to answer a parked request. After a yes, `decide` allows the same call. */
-  wait(request: string, timeoutMs: number): Promise<Answer | undefined>
+  wait(request: string, timeoutMs: number, signal?: AbortSignal): Promise<Answer | undefined>
   /**
    * Reports what the person told the host about a call decided with `hostAsks`. True if the call may now run.
    * It cannot answer a parked request.
@@ -289,9 +291,12 @@ export interface Operator {
   sessions(): Promise<SessionSummary[]>
   session(id: string): Promise<SessionDetail>
   evidence(session: string, source: string): Promise<Evidence | undefined>
+  /** Also withdraws the session's open questions. */
   clear(session: string, reason?: string): Promise<void>
   /** Lifts a quarantine, which leaves plain taint, and lets the items that caused it through. */
   falseAlarm(session: string, reason?: string): Promise<void>
+  /** Drops the history of the sessions that were last active before this time, and counts them. Their taint stays. */
+  pruneSessions(before: number): Promise<number>
   grants(): Promise<GrantView[]>
   /** Lets `tool` reach these destinations without a question, `cap` times. */
   grant(grant: Pick<GrantView, 'tool' | 'server' | 'destinations' | 'cap'>): Promise<GrantView>

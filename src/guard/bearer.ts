@@ -10,7 +10,7 @@ import { type Attempt, objectionTo, type Permit, permitOf } from '../tokens/perm
 import { ADMIT, checkProof, prove, type SpentProof } from '../tokens/proof.ts'
 import type { Call } from './api.ts'
 import type { Core, Seat } from './core.ts'
-import type { GroupState } from './group-state.ts'
+import { type GroupState, maySpend } from './group-state.ts'
 import { isBound, readGroup, updateSeat } from './groups.ts'
 import { share, type Tie, withKin } from './kinship.ts'
 
@@ -28,7 +28,10 @@ export interface Bearer extends Tie {
 
 const REQUIRED: Reason = { code: 'token-required', message: 'Calls here need a token, and this one has none.' }
 
-const REPLAYED: Reason = { code: 'token-invalid', message: "The token's proof has been used before." }
+const REPLAYED: Reason = {
+  code: 'token-invalid',
+  message: "The token's proof has been used before, or the clock was set back.",
+}
 
 export const isTokenFault = (error: unknown): error is GloveboxError =>
   error instanceof GloveboxError && error.code.startsWith('ERR_TOKEN_')
@@ -60,7 +63,7 @@ export async function authenticate({ authority }: Core, { id, options }: Seat, c
 export async function present(core: Core, state: GroupState, { proof, ...bearer }: Bearer) {
   const events = await share(core, state, bearer)
   const seen = await withKin(core, state, bearer.holders)
-  if (proof && state.proofs?.has(proof.id)) return { seen, events, bearer: { ...bearer, refusal: REPLAYED } }
+  if (proof && !maySpend(state, proof)) return { seen, events, bearer: { ...bearer, refusal: REPLAYED } }
   if (proof) events.push({ type: 'proved', ...proof })
   return { seen, events, bearer }
 }

@@ -9,7 +9,7 @@ import { Authority } from './authority.ts'
 import { Definitions } from './definitions.ts'
 import { Families } from './families.ts'
 import { Grants } from './grants.ts'
-import { applyToGroup, emptyGroup, type GroupEvent, type GroupState } from './group-state.ts'
+import { GROUP, type GroupEvent, type GroupState } from './group-state.ts'
 import { Journal } from './journal.ts'
 import { type PartScanner, scanPart } from './scan-part.ts'
 import { scanLargeApart } from './scan-threads.ts'
@@ -48,7 +48,7 @@ export async function assemble(parts: Pick<Core, 'home' | 'config' | 'store' | '
     ...parts,
     detector,
     scanPart: threads ? scanLargeApart(config.detector) : scanPart,
-    sessions: new Journal(store, emptyGroup, applyToGroup),
+    sessions: new Journal(store, GROUP),
     authority: new Authority(parts),
     families: new Families(store),
     grants: new Grants(store),

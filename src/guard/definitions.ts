@@ -41,7 +41,7 @@ export class Definitions {
 
   constructor(store: Store, scanOptions: ScanOptions) {
     this.#store = store
-    this.#journal = new Journal(store, () => ({ pinned: new Map(), held: new Map() }), apply)
+    this.#journal = new Journal(store, { initial: () => ({ pinned: new Map(), held: new Map() }), apply })
     this.#scanOptions = scanOptions
   }
 

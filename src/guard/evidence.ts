@@ -2,11 +2,11 @@ import { findAddresses } from '../effects/addresses.ts'
 import { maskSecrets } from '../effects/secrets.ts'
 import { fold } from '../policy/words.ts'
 import type { Report } from '../scan/report.ts'
+import { DAY_MS } from '../time.ts'
 import type { Evidence, RequestView } from './api.ts'
 import type { Core } from './core.ts'
 import { digestOf } from './digest.ts'
 
-const DAY = 86_400_000
 const DEFAULT_DAYS = 7
 const CONTENT_CHARS = 16_000
 const PASSAGE_CHARS = 2000
@@ -45,7 +45,7 @@ export async function keepEvidence(core: Core, group: string, source: string, re
       .slice(0, MOST_ADDRESSES)
       .map((text) => bounded(text, 300)),
   }
-  await core.store.put(keyOf(group, source), JSON.stringify(kept), Date.now() + days * DAY)
+  await core.store.put(keyOf(group, source), JSON.stringify(kept), Date.now() + days * DAY_MS)
 }
 
 async function load(core: Core, group: string, source: string): Promise<Kept | undefined> {

@@ -47,7 +47,10 @@ export class Families {
   readonly #next = new LRUCache<string, string>({ max: 100_000 })
 
   constructor(store: Store) {
-    this.#journal = new Journal<Family, FamilyEvent>(store, () => ({ mark: UNMARKED }), Object.assign)
+    this.#journal = new Journal<Family, FamilyEvent>(store, {
+      initial: () => ({ mark: UNMARKED }),
+      apply: (family, event) => Object.assign(family, event),
+    })
   }
 
   /** True only if these are already one family. It asks nothing of the store, and so may miss that they are. */

@@ -7,6 +7,7 @@ import type { SessionState } from '../policy/state.ts'
 import type { Reason } from '../policy/verdict.ts'
 import { urlKey } from '../policy/words.ts'
 import type { ReceiptDraft } from '../store/store.ts'
+import { isLive, MINUTE_MS } from '../time.ts'
 import type { Call, Confinement, Decision } from './api.ts'
 import { type Bearer, permitFor, present, refusalOf } from './bearer.ts'
 import type { Core, Seat } from './core.ts'
@@ -43,6 +44,7 @@ const TOO_MANY: Reason = {
   message: 'The user has too many questions waiting, so it is refused.',
 }
 const RELAYED: Reason = { code: 'relayed', message: "The host's hook has decided this call." }
+const REPEATED: Reason = { code: 'repeated', message: 'This very call has just been allowed.' }
 
 /** Decides a call, and records the decision before anyone can act on it. */
 export function decideCall(core: Core, seat: Seat, call: NumberedCall, presented: Bearer): Promise<Decision> {
@@ -58,9 +60,17 @@ export function decideCall(core: Core, seat: Seat, call: NumberedCall, presented
       const decision = decisionOf(call.id, { outcome: 'allow', reasons: [RELAYED] })
       return { value: withReach(decision, effects, bearer), events: [...events, { type: 'relayed', id: call.joins }] }
     }
-    const verdict: Verdict = refusal
+    const judged: Verdict = refusal
       ? { outcome: 'deny', reasons: [refusal], intent: intentOf(effects) }
-      : await withGrants(decide(at.situation, at.digest), effects)
+      : decide(at.situation, at.digest)
+    if (judged.outcome !== 'deny' && seen === state && isRepeat(at)) {
+      const decision = decisionOf(
+        call.id,
+        judged.outcome === 'allow' ? judged : { outcome: 'allow', reasons: [REPEATED] },
+      )
+      return { value: withReach(decision, effects, bearer), events }
+    }
+    const verdict = await withGrants(judged, effects)
 
     const { decision, event } = verdict.outcome === 'ask' ? await putToPerson(core, at, verdict) : ruled(at, verdict)
     return {
@@ -111,6 +121,16 @@ function digestOfCall({ args }: Call, effects: CallEffects): string {
 function isRelayed(state: SessionState, hookId: string, digest: string): boolean {
   const hooked = state.calls.get(hookId)
   return hooked?.digest === digest && !hooked.relay && (hooked.outcome === 'allow' || hooked.asked !== undefined)
+}
+
+/**
+ * The call was allowed a moment ago, and nothing has happened since: the reply was lost, or a hook is installed twice.
+ * It is decided once, so it spends no second approval, use of a grant or fetch, and has one receipt.
+ */
+function isRepeat({ call, digest, group: { state }, situation }: Case): boolean {
+  const first = call.idMayRecur ? undefined : state.calls.get(call.id)
+  if (first?.outcome !== 'allow' || first.digest !== digest) return false
+  return first.news === state.news && isLive(first.at + MINUTE_MS, MINUTE_MS, situation.now)
 }
 
 /** Lets a standing grant answer the question. However often one call is decided again, it spends one use. */

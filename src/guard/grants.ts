@@ -30,7 +30,7 @@ export class Grants {
   readonly #journal: Journal<Map<string, GrantView>, GrantEvent>
 
   constructor(store: Store) {
-    this.#journal = new Journal(store, () => new Map(), apply)
+    this.#journal = new Journal(store, { initial: () => new Map(), apply })
   }
 
   async list(): Promise<GrantView[]> {

@@ -26,7 +26,10 @@ const toStderr = (message: string): void => void process.stderr.write(`glovebox:
 
 /** A guard that starts under another config than the last one says so in the receipts. */
 function recordPolicy({ store, config }: Core): Promise<void> {
-  const journal = new Journal<{ digest?: string }, { digest: string }>(store, () => ({}), Object.assign)
+  const journal = new Journal<{ digest?: string }, { digest: string }>(store, {
+    initial: () => ({}),
+    apply: (last, event) => Object.assign(last, event),
+  })
   const digest = digestOf(config)
   return journal.update('policy', (last) =>
     (last.digest ?? digestOf({})) === digest

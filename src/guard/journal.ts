@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache'
 import { GloveboxError } from '../errors.ts'
-import type { ReceiptDraft, Store } from '../store/store.ts'
+import type { Entry, ReceiptDraft, Store } from '../store/store.ts'
+import { isCheckpoint, readEntry, writeCheckpoint } from './checkpoint.ts'
 
 /** The outcome of looking at a state: what to answer, and what must be on disk first. */
 export interface Step<Event, Value> {
@@ -14,7 +15,25 @@ interface View<State> {
   seq: number
 }
 
+/** How a stream's events make its state. */
+export interface Fold<State, Event> {
+  initial(): State
+  apply(state: State, event: Event, at: number): void
+  /** Takes a checkpoint's state, which an earlier release may have written. Without this, streams are kept whole. */
+  restore?(saved: State): State
+}
+
 const MOST_TRIES = 1000
+/** Bounds what a stream takes on disk and how long it takes to load, however old its session. */
+export const CHECKPOINT_EVERY = 2000
+/** Entries that are kept before a checkpoint, for a person to read. */
+export const RECENT_ENTRIES = 200
+
+const damaged = (cause: unknown) =>
+  new GloveboxError('ERR_STORE', "The store's record of this session is damaged, or from a newer Glovebox.", {
+    cause,
+    hint: 'If you have upgraded, run `glovebox stop`. Otherwise restore the store from a backup, or start another session.',
+  })
 
 /**
  * State as the fold of an append-only stream, cached in this process.
@@ -25,21 +44,19 @@ const MOST_TRIES = 1000
  */
 export class Journal<State, Event> {
   readonly #store: Store
-  readonly #initial: () => State
-  readonly #apply: (state: State, event: Event, at: number) => void
+  readonly #fold: Fold<State, Event>
   readonly #views = new LRUCache<string, View<State>>({
     maxSize: 500_000,
-    sizeCalculation: ({ seq }) => Math.min(50 + seq, 50_000),
+    sizeCalculation: ({ seq }) => 50 + Math.min(seq, CHECKPOINT_EVERY),
   })
   readonly #queues = new Map<string, Promise<unknown>>()
 
   /** Reads that wait for their turn. Each will see all that was written before it begins, so later readers share it. */
   readonly #reads = new Map<string, Promise<State>>()
 
-  constructor(store: Store, initial: () => State, apply: (state: State, event: Event, at: number) => void) {
+  constructor(store: Store, fold: Fold<State, Event>) {
     this.#store = store
-    this.#initial = initial
-    this.#apply = apply
+    this.#fold = fold
   }
 
   /** The stream's state as of now. It is live, so do not change it or keep it. */
@@ -70,8 +87,13 @@ export class Journal<State, Event> {
           if (await this.#catchUp(stream, view)) continue
           return value
         }
-        if (await this.#store.append({ stream, seq: view.seq + 1, at, body: JSON.stringify(events) }, receipts)) {
-          this.#fold(view, events, at)
+        const seq = view.seq + 1
+        const isDue = this.#fold.restore !== undefined && seq % CHECKPOINT_EVERY === 0
+        const body = isDue ? writeCheckpoint({ state: view.state, events }) : JSON.stringify(events)
+        if (await this.#store.append({ stream, seq, at, body }, receipts)) {
+          this.#advance(view, events, { seq, at })
+          // The step is on disk whatever becomes of this, and the next checkpoint trims what this one could not.
+          if (isDue) await this.#store.trim(stream, seq - RECENT_ENTRIES).catch(() => {})
           return value
         }
         await this.#catchUp(stream, view)
@@ -80,12 +102,29 @@ export class Journal<State, Event> {
     })
   }
 
-  /** The events of the last `rows` appends, oldest first. */
-  latest(stream: string, rows: number): Promise<{ at: number; event: Event }[]> {
+  /**
+   * Replaces a stream with one checkpoint, of as much of its state as `kept` gives. False, and no change, if it is
+   * that already or has gone on since `last`.
+   */
+  condense(last: Omit<Entry, 'body'>, kept: (state: State) => State): Promise<boolean> {
+    const { stream, seq, at } = last
+    return this.#inTurn(stream, async (view) => {
+      const [{ body = '' } = {}] = await this.#store.read(stream, seq - 1)
+      if (isCheckpoint(body) && readEntry(body).events.length === 0) return false
+      await this.#catchUp(stream, view)
+      const checkpoint = writeCheckpoint({ state: kept(view.state), events: [] })
+      if (!(await this.#store.append({ stream, seq: seq + 1, at, body: checkpoint }))) return false
+      await this.#store.trim(stream, seq + 1)
+      return true
+    })
+  }
+
+  /** The events of the recent entries, oldest first. */
+  latest(stream: string): Promise<{ at: number; event: Event }[]> {
     return this.#inTurn(stream, async (view) => {
       await this.#catchUp(stream, view)
-      const entries = await this.#store.read(stream, Math.max(0, view.seq - rows))
-      return entries.flatMap(({ at, body }) => (JSON.parse(body) as Event[]).map((event) => ({ at, event })))
+      const entries = await this.#store.read(stream, Math.max(0, view.seq - RECENT_ENTRIES))
+      return entries.flatMap(({ at, body }) => readEntry<State, Event>(body).events.map((event) => ({ at, event })))
     })
   }
 
@@ -94,21 +133,32 @@ export class Journal<State, Event> {
     await Promise.all(this.#queues.values())
   }
 
-  #fold(view: View<State>, events: Event[], at: number): void {
-    for (const event of events) this.#apply(view.state, event, at)
-    view.seq++
+  #advance(view: View<State>, events: Event[], { seq, at }: Pick<Entry, 'seq' | 'at'>): void {
+    for (const event of events) this.#fold.apply(view.state, event, at)
+    view.seq = seq
   }
 
+  /** An entry that is missing or cannot be understood may be the one that tainted, so none is skipped. */
   async #catchUp(stream: string, view: View<State>): Promise<boolean> {
     const entries = await this.#store.read(stream, view.seq)
-    for (const { body, at } of entries) this.#fold(view, JSON.parse(body), at)
+    const from = entries.findLastIndex(({ body }) => isCheckpoint(body))
+    try {
+      for (const entry of from > 0 ? entries.slice(from) : entries) {
+        const { state, events } = readEntry<State, Event>(entry.body)
+        if (state && this.#fold.restore) view.state = this.#fold.restore(state)
+        else if (state || entry.seq !== view.seq + 1) throw new Error(`Entry ${view.seq + 1} is missing.`)
+        this.#advance(view, events, entry)
+      }
+    } catch (cause) {
+      throw damaged(cause)
+    }
     return entries.length > 0
   }
 
   /** One task at a time for each stream. A view whose task failed may be half folded, so it is not kept. */
   #inTurn<Value>(stream: string, task: (view: View<State>) => Promise<Value>): Promise<Value> {
     const run = async () => {
-      const view = this.#views.get(stream) ?? { state: this.#initial(), seq: 0 }
+      const view = this.#views.get(stream) ?? { state: this.#fold.initial(), seq: 0 }
       this.#views.delete(stream)
       const value = await task(view)
       this.#views.set(stream, view)

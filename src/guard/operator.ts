@@ -4,15 +4,15 @@ import type { Operator, SessionDetail, SessionSummary } from './api.ts'
 import type { Core } from './core.ts'
 import { evidenceOf } from './evidence.ts'
 import { type Mark, UNMARKED } from './families.ts'
-import type { GroupEvent } from './group-state.ts'
+import { type GroupEvent, withoutHistory } from './group-state.ts'
 import { type Group, readGroup, SESSIONS, updateGroup } from './groups.ts'
 import { withKin } from './kinship.ts'
-import { answerRequest, pendingRequests, waitingRequests } from './requests.ts'
+import { answerRequest, closeRequest, pendingRequests, waitingRequests } from './requests.ts'
 import { statusOf } from './session.ts'
 import { tokenOfficeOf } from './token-office.ts'
 
 const LISTED_SESSIONS = 500
-const TIMELINE_ROWS = 200
+const PRUNED_AT_ONCE = 32
 
 const ANSWERS = { once: 'Approved once', task: 'Approved for the task', no: 'Declined' } as const
 
@@ -71,8 +71,8 @@ export function operatorOf(core: Core): Operator {
 
   const lift = (type: 'cleared' | 'pardoned') => async (session: string, reason?: string) => {
     const { family } = (await existing(session)).state
-    await updateGroup(core, session, () => ({
-      value: undefined,
+    const withdrawn = await updateGroup(core, session, ({ state }) => ({
+      value: type === 'cleared' ? [...state.parked.keys()] : [],
       events: [{ type, reason }],
       receipts: [
         {
@@ -84,6 +84,7 @@ export function operatorOf(core: Core): Operator {
       ],
     }))
     if (family !== undefined) await core.families.change(family, LIFTED[type])
+    await Promise.all(withdrawn.map((request) => closeRequest(core, request)))
   }
 
   return {
@@ -103,7 +104,7 @@ export function operatorOf(core: Core): Operator {
 
     async session(id) {
       const group = await existing(id)
-      const entries = await core.sessions.latest(SESSIONS + group.id, TIMELINE_ROWS)
+      const entries = await core.sessions.latest(SESSIONS + group.id)
       return {
         ...summaryOf(id, group, entries.at(-1)?.at ?? 0),
         read: group.state.sources.map(({ flagged, ...source }) => source),
@@ -118,6 +119,18 @@ export function operatorOf(core: Core): Operator {
     evidence: async (session, source) => evidenceOf(core, (await existing(session)).id, source),
     clear: lift('cleared'),
     falseAlarm: lift('pardoned'),
+
+    async pruneSessions(before) {
+      const idle = (await core.store.streams(SESSIONS)).filter(({ at }) => at < before)
+      let count = 0
+      // Side by side, so that they share their syncs of the disk.
+      while (idle.length > 0) {
+        const some = idle.splice(-PRUNED_AT_ONCE).map((last) => core.sessions.condense(last, withoutHistory))
+        count += (await Promise.all(some)).filter(Boolean).length
+      }
+      return count
+    },
+
     grants: () => core.grants.list(),
     grant: (grant) => core.grants.add(grant),
     revokeGrant: (id) => core.grants.revoke(id),

@@ -145,8 +145,13 @@ export async function answerRequest(core: Core, id: string, given: OperatorAnswe
       throw new GloveboxError('ERR_USAGE', 'This call can only be approved once, for its exact arguments.')
     if (given === 'always') await core.grants.add({ ...request.scope, cap })
   }
+  await closeRequest(core, id)
+}
+
+/** For a request that is no longer parked: ends the waits for it, and drops its arguments. */
+export function closeRequest(core: Core, id: string): Promise<void> {
   core.answers.emit(id)
-  await core.store.remove(REQUESTS + id)
+  return core.store.remove(REQUESTS + id)
 }
 
 /** An answer in this process wakes the wait at once; one from another process is seen at the next look. */
@@ -155,12 +160,13 @@ export async function waitForAnswer(
   session: string,
   id: string,
   timeoutMs: number,
+  givenUp?: AbortSignal,
 ): Promise<Answer | undefined> {
   const deadline = performance.now() + timeoutMs
   for (;;) {
     const { state } = await readGroup(core, session)
     const left = deadline - performance.now()
-    if (!state.parked.has(id) || left <= 0) return state.answers.get(id)
+    if (!state.parked.has(id) || left <= 0 || givenUp?.aborted) return state.answers.get(id)
     const done = new AbortController()
     const { signal } = done
     await Promise.race([once(core.answers, id, { signal }), sleep(Math.min(POLL_MS, left), undefined, { signal })])

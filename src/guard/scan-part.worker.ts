@@ -6,7 +6,7 @@ export default async function perform({ part, options }: Job): Promise<Outcome> 
   try {
     return { report: await scanPart(part, options) }
   } catch (error) {
-    if (error instanceof GloveboxError) return { code: error.code, message: error.message }
+    if (error instanceof GloveboxError) return { code: error.code, message: error.message, hint: error.hint }
     throw error
   }
 }

@@ -1,6 +1,6 @@
 import type { Piscina } from 'piscina'
 import type { DetectorConfig } from '../detect/config.ts'
-import { type ErrorCode, GloveboxError } from '../errors.ts'
+import { GloveboxError } from '../errors.ts'
 import { packageFile } from '../install.ts'
 import type { ScanOptions } from '../scan/report.ts'
 import type { Part } from './api.ts'
@@ -13,7 +13,7 @@ export interface Job {
 }
 
 /** An error loses its class between threads. */
-export type Outcome = { report: Awaited<ReturnType<PartScanner>> } | { code: ErrorCode; message: string }
+export type Outcome = { report: Awaited<ReturnType<PartScanner>> } | Pick<GloveboxError, 'code' | 'message' | 'hint'>
 
 /** Below this, a scan is over before another thread could have begun it. */
 const LARGE_CHARS = 16_000
@@ -31,14 +31,19 @@ const startPool = async (): Promise<Piscina<Job, Outcome>> =>
     resourceLimits: { maxOldGenerationSizeMb: 1024 },
   })
 
+/** Scans a part on another thread. `signal` stops that thread. */
+export async function scanApart(job: Job, signal?: AbortSignal): ReturnType<PartScanner> {
+  pool ??= startPool()
+  const outcome = await (await pool).run(job, { signal })
+  if ('report' in outcome) return outcome.report
+  throw new GloveboxError(outcome.code, outcome.message, outcome.hint === undefined ? {} : { hint: outcome.hint })
+}
+
 /** Scans large parts on another thread, with the same detector. */
 export const scanLargeApart =
   (detector: DetectorConfig | undefined): PartScanner =>
   async (part, options) => {
     if (!part.base64 && !part.styleSheets && textOf(part.value).length < LARGE_CHARS) return scanPart(part, options)
-    pool ??= startPool()
     const { limits, origin, source, ref, precededBy } = options
-    const outcome = await (await pool).run({ part, options: { detector, limits, origin, source, ref, precededBy } })
-    if ('report' in outcome) return outcome.report
-    throw new GloveboxError(outcome.code, outcome.message)
+    return scanApart({ part, options: { detector, limits, origin, source, ref, precededBy } })
   }

@@ -136,7 +136,7 @@ export function openSession(core: Core, id: string, options: SessionOptions): Se
       return checkReply(answer, state, (await settingOf(core, state, options)).config)
     },
 
-    wait: (request, timeoutMs) => waitForAnswer(core, holderOf(request), request, timeoutMs),
+    wait: (request, timeoutMs, signal) => waitForAnswer(core, holderOf(request), request, timeoutMs, signal),
 
     async confirm(callId, answer) {
       if (!(await tokenStands())) return false

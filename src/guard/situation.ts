@@ -1,17 +1,8 @@
-import { lstatSync, statSync } from 'node:fs'
 import type { CallEffects } from '../effects/call.ts'
+import { peek, resolvePath } from '../effects/path-resolve.ts'
 import { isInside, realFolder } from '../effects/paths.ts'
 import type { Situation } from '../policy/situation.ts'
 import type { SessionState } from '../policy/state.ts'
-
-function statOf(path: string, stat: typeof lstatSync) {
-  try {
-    return stat(path, { throwIfNoEntry: false })
-  } catch {
-    // Not a folder on the way, or not ours to enter: the call cannot reach it either.
-    return undefined
-  }
-}
 
 /**
  * The files that are the session's own after this call: it made them where nothing was, as far as the disk and
@@ -20,7 +11,7 @@ function statOf(path: string, stat: typeof lstatSync) {
 function createdBy({ acts, label }: CallEffects, { made, memory }: SessionState): string[] {
   const edits = acts.filter((act) => act.kind === 'edit')
   const filled = label?.effect === 'shell' ? edits.filter(({ creates }) => !creates) : []
-  const isNew = (path: string) => !memory.found.has(path) && !statOf(path, lstatSync)
+  const isNew = (path: string) => !memory.found.has(path) && !peek(path)
   return edits
     .filter(({ file: { path }, creates }) => made.has(path) || (creates && isNew(path)))
     .map(({ file }) => file.path)
@@ -34,7 +25,7 @@ const changeTimes = ({ acts }: CallEffects): Map<string, number> =>
       .flatMap((act) => (act.kind === 'install' ? act.inputs : []))
       .map((path) => [
         path,
-        Math.floor(Math.max(statOf(path, lstatSync)?.ctimeMs ?? 0, statOf(path, statSync)?.ctimeMs ?? 0)),
+        Math.floor(Math.max(peek(path)?.ctimeMs ?? 0, peek(resolvePath(path, '/').path)?.ctimeMs ?? 0)),
       ]),
   )
 

@@ -1,7 +1,9 @@
 import { readFile, writeFile } from 'node:fs/promises'
 import { decodeText } from '../content/decode.ts'
+import type { ToolRef } from '../effects/labels/lookup.ts'
 import { GloveboxError, messageOf } from '../errors.ts'
 import { parsedIfJson } from '../json.ts'
+import { allowanceFor, fullName } from '../tokens/allowance.ts'
 import { isChainText } from '../tokens/chain.ts'
 import { isPrivateKey } from '../tokens/keys.ts'
 import { shape } from '../tokens/shape.ts'
@@ -42,4 +44,10 @@ export async function saveToken(file: string, { chain, key }: Token): Promise<vo
     const hint = cause.code === 'EEXIST' ? 'It is there already. Remove it, or give another name.' : messageOf(cause)
     throw new GloveboxError('ERR_USAGE', `${file} cannot be written.`, { cause, hint })
   })
+}
+
+/** Tells which tools a token names. Its chain only narrows, so the guard refuses every call of any other. */
+export function toolsNamedBy(token: Token): (tool: ToolRef) => boolean {
+  const { tools } = leafOf(token)
+  return (tool) => allowanceFor(tools, fullName(tool)) !== undefined
 }

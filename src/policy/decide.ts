@@ -1,7 +1,9 @@
+import { isLive } from '../time.ts'
 import { chainOf, intentOf } from './chain.ts'
 import { rulingsOn } from './rules.ts'
 import { covers, scopeOf } from './scope.ts'
 import type { Situation } from './situation.ts'
+import { REQUEST_LIFE, TASK_LIFE } from './state.ts'
 import { type Outcome, type Reason, type Ruling, type Scope, STRICTNESS, type Taint } from './verdict.ts'
 
 export interface Verdict {
@@ -82,12 +84,12 @@ export function decide(situation: Situation, digest: string): Verdict {
   const verdict = byTheTable(situation, digest)
   if (verdict.outcome === 'deny') return verdict
   // An approval is spent by the call that it was for, even if that call no longer needs it.
-  if ((state.once.get(digest) ?? 0) > now) {
+  if (isLive(state.once.get(digest) ?? 0, REQUEST_LIFE, now)) {
     return { ...allowedBy(verdict, 'approved', 'The user approved exactly this call.'), usedApproval: true }
   }
   if (verdict.outcome === 'allow') return verdict
   const liftable = verdict.scope !== undefined || verdict.outcome === 'confine'
-  if (liftable && state.tasks.some((task) => task.until > now && covers(task, call))) {
+  if (liftable && state.tasks.some((task) => isLive(task.until, TASK_LIFE, now) && covers(task, call))) {
     return allowedBy(verdict, 'approved-for-task', 'The user approved this for the task.')
   }
   if (config.mode !== 'never') return verdict

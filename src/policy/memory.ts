@@ -37,7 +37,17 @@ export const emptyMemory = (): Memory => ({
   found: new Set(),
 })
 
-const SETS = ['directory', 'fetched', 'links', 'memberLinks', 'values', 'handles', 'found'] as const
+/** These only ever spare a question, so a long session may forget their oldest. */
+const VOUCHING = ['directory', 'fetched', 'links', 'memberLinks', 'values', 'handles'] as const
+const SETS = [...VOUCHING, 'found'] as const
+const MOST_VOUCHING = 50_000
+
+function forgetOldest(values: Set<string>): void {
+  for (const oldest of values) {
+    if (values.size <= MOST_VOUCHING) return
+    values.delete(oldest)
+  }
+}
 
 function index(map: Map<string, Set<string>>, key: string, value: string): void {
   map.set(key, (map.get(key) ?? new Set<string>()).add(value))
@@ -47,6 +57,7 @@ export function remember(memory: Memory, facts: Facts): void {
   memory.private ||= facts.private === true
   memory.sensitive ||= facts.sensitive === true
   for (const set of SETS) for (const value of facts[set] ?? []) memory[set].add(value)
+  for (const set of VOUCHING) if (facts[set]) forgetOldest(memory[set])
   for (const item of facts.items ?? []) {
     // The first sighting stands: a later result cannot rename an item into one that the user named.
     if (!memory.items.has(item.key)) memory.items.set(item.key, { ...item })

@@ -1,24 +1,27 @@
 import { dirname } from 'node:path'
+import { DAY_MS, HOUR_MS } from '../time.ts'
 import type { Asked, Decided, Parked, SessionEvent, Source } from './events.ts'
 import { emptyMemory, type Memory, remember } from './memory.ts'
 import type { Answer, Scope, Taint } from './verdict.ts'
 import { prepareRequest, type Request } from './words.ts'
 
-const HOUR = 3_600_000
-const TASK_LIFE = HOUR
+export const TASK_LIFE = HOUR_MS
 /** Of a parked request and of its approval: long enough for an unattended agent's next run to use it. */
-export const REQUEST_LIFE = 24 * HOUR
+export const REQUEST_LIFE = DAY_MS
 
 const KEPT_CALLS = 1000
 const KEPT_SOURCES = 200
 
 export interface CallRecord extends Decided {
   turn: number
+  at: number
+  /** The session's `news` when it was decided. */
+  news: number
   relay?: 'taken' | 'admitted'
   counted?: boolean
 }
 
-/** A taint group's whole state: the fold of its events. */
+/** A taint group's whole state: the fold of its events. Checkpoints store it, so never change a field's meaning. */
 export interface SessionState {
   began: boolean
   host?: string | undefined
@@ -27,6 +30,8 @@ export interface SessionState {
   /** The current request and the one before it. Only `heard` writes here, so no tool's text ever vouches. */
   requests: Request[]
   turn: number
+  /** Counts the events that may change how a call is judged: all but decisions. */
+  news: number
 
   taint: Taint
   taintedAt?: number | undefined
@@ -73,6 +78,7 @@ export const emptyState = (): SessionState => ({
   began: false,
   requests: [],
   turn: 0,
+  news: 0,
   pardoned: new Set(),
   calls: new Map(),
   made: new Set(),
@@ -100,7 +106,9 @@ function noteRunning(state: SessionState, call: Decided): void {
 }
 
 function decided(state: SessionState, event: Decided, at: number): void {
-  keepLatest(state.calls, event.id, { ...event, turn: state.turn })
+  keepLatest(state.calls, event.id, { ...event, turn: state.turn, at, news: state.news })
+  // If the clock was set back, what is changed from now on must still count as changed after the taint.
+  if (state.taintedAt !== undefined) state.taintedAt = Math.min(state.taintedAt, at)
   if (event.usedApproval) state.once.delete(event.digest)
   if (event.parked) {
     for (const [id, { expiresAt }] of state.parked) if (expiresAt <= at) state.parked.delete(id)
@@ -161,6 +169,7 @@ function admitted(state: SessionState, event: SessionEvent & { type: 'admitted' 
 
 /** Folds one event into `state`, in place: copying would make a long session slow. */
 export function apply(state: SessionState, event: SessionEvent, at: number): void {
+  if (event.type !== 'decided') state.news++
   switch (event.type) {
     case 'began':
       state.began = true
@@ -192,6 +201,8 @@ export function apply(state: SessionState, event: SessionEvent, at: number): voi
       break
     case 'cleared':
       Object.assign(state, untainted())
+      // Their questions rest on what was read. They are withdrawn, not approved.
+      state.parked.clear()
       break
     case 'pardoned':
       for (const digest of state.flagged) state.pardoned.add(digest)

@@ -21,11 +21,12 @@ export function agentApi(dispatcher: Dispatcher, capacity: Capacity, keys: reado
   const app = jsonApp()
 
   app.use('/v1/*', requireKey(keys, 'The API key is missing or wrong.'))
-  for (const [name] of HTTP_METHODS) {
+  for (const [name, { waits }] of HTTP_METHODS) {
     app.post(`/v1/${name}`, async (c) => {
       const intake = new Intake(capacity)
       try {
-        return c.json(await dispatcher.call(name, await bodyOf((c.env as HttpBindings).incoming, intake)))
+        const params = await bodyOf((c.env as HttpBindings).incoming, intake)
+        return c.json(await dispatcher.call(name, params, waits ? { gone: c.req.raw.signal } : undefined))
       } finally {
         intake.release()
       }

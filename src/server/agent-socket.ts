@@ -10,9 +10,10 @@ import { type Request, toWire } from './protocol.ts'
 import { parseJson, validate } from './schemas.ts'
 import { viaShortPath } from './socket-path.ts'
 
-type Handler = (request: Request) => Promise<unknown>
+type Handler = (request: Request, gone: AbortSignal) => Promise<unknown>
 
 const BACKLOG = 4096
+const PROBE_MS = 200
 
 const envelope = z.compile(
   z.object({
@@ -23,13 +24,13 @@ const envelope = z.compile(
   }),
 )
 
-async function replyTo(intake: Intake, handle: Handler): Promise<string> {
+async function replyTo(intake: Intake, handle: Handler, gone: AbortSignal): Promise<string> {
   const leadingId = /^\{\s*"id"\s*:\s*(\d+)/.exec(intake.head)?.[1]
   let id = leadingId === undefined ? null : Number(leadingId)
   try {
     const request = validate(envelope, parseJson(intake.text()))
     id = request.id
-    return JSON.stringify({ id, result: await handle(request) })
+    return JSON.stringify({ id, result: await handle(request, gone) })
   } catch (error) {
     return JSON.stringify({ id, error: toWire(error) })
   } finally {
@@ -40,12 +41,14 @@ async function replyTo(intake: Intake, handle: Handler): Promise<string> {
 function serve(socket: Socket, capacity: Capacity, handle: Handler): void {
   let intake: Intake | undefined
   let unanswered = 0
+  const gone = new AbortController()
+  let probes: NodeJS.Timeout | undefined
   // A client may send its request and shut its side, as `echo … | nc -U` does.
   const endIfDone = () => socket.readableEnded && unanswered === 0 && socket.end()
 
   async function answer(whole: Intake): Promise<void> {
     unanswered++
-    const reply = await replyTo(whole, handle)
+    const reply = await replyTo(whole, handle, gone.signal)
     unanswered--
     // A client that does not read its replies is not read from, or they would pile up here.
     if (socket.writable && !writeLine(socket, reply)) socket.pause()
@@ -62,9 +65,16 @@ function serve(socket: Socket, capacity: Capacity, handle: Handler): void {
     }
   })
   socket.on('drain', () => socket.resume())
-  socket.on('end', endIfDone)
+  socket.on('end', () => {
+    // One that has gone altogether looks the same, until a write to it fails. An empty one will do.
+    if (!endIfDone()) probes = setInterval(() => socket.writable && socket.write(''), PROBE_MS)
+  })
   socket.on('error', () => {}) // 'close' follows.
-  socket.on('close', () => intake?.release())
+  socket.on('close', () => {
+    clearInterval(probes)
+    gone.abort()
+    intake?.release()
+  })
 }
 
 /** Serves the agent API at `path`. The caller holds the home's lock, so a socket that is already there is stale. */

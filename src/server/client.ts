@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { homedir } from 'node:os'
+import { aborted } from 'node:util'
 import type { Admitted, Call, CallResult, Decision, Session, SessionOptions, SessionSource } from '../guard/api.ts'
 import { Link, type LinkOptions } from './link.ts'
 import { toWire, type WireError } from './protocol.ts'
@@ -81,9 +82,11 @@ function remoteSession(
       }
     },
     checkReply: (answer) => link.request('checkReply', { ...at, answer }, SCANNING),
-    async wait(request, timeoutMs) {
+    async wait(request, timeoutMs, signal) {
+      if (signal?.aborted) return undefined
       const patience = { repeatable: true, timeoutMs: timeoutMs + WAIT_MARGIN_MS }
-      return (await link.request('wait', { ...at, request, timeoutMs }, patience)) ?? undefined
+      const answer = link.request('wait', { ...at, request, timeoutMs }, patience)
+      return (await (signal ? Promise.race([answer, aborted(signal, answer).then(() => null)]) : answer)) ?? undefined
     },
     confirm: (callId, answer) => link.request('confirm', { ...at, callId, answer }, QUICK),
     review: (server, definitions) => link.request('review', { ...at, server, definitions }, SCANNING),

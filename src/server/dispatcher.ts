@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import * as z from 'zod/mini'
 import { GloveboxError } from '../errors.ts'
 import type { LiveGuard } from './live-guard.ts'
-import { METHODS, type Method } from './methods.ts'
+import { type Caller, METHODS, type Method } from './methods.ts'
 import { toWire } from './protocol.ts'
 import { validate } from './schemas.ts'
 
@@ -38,7 +38,7 @@ export class Dispatcher {
     this.#observers.push(observer)
   }
 
-  async call(name: string, params: unknown, isOtherUser = false): Promise<unknown> {
+  async call(name: string, params: unknown, caller?: Caller): Promise<unknown> {
     const method = TABLE.get(name)
     if (!method) throw new GloveboxError('ERR_NOT_FOUND', "The guard's server has no such method.")
     const started = performance.now()
@@ -46,7 +46,7 @@ export class Dispatcher {
     try {
       const valid = validate(method.params, params ?? {})
       call.session = (valid as { session?: string }).session
-      const result = await this.#run(method, valid, isOtherUser)
+      const result = await this.#run(method, valid, caller)
       call.outcome = method.outcome?.(result) ?? 'ok'
       return result
     } catch (error) {
@@ -79,12 +79,12 @@ export class Dispatcher {
     await nextTurn() // By then each has written its reply.
   }
 
-  async #run(method: Method, params: unknown, isOtherUser = false): Promise<unknown> {
+  async #run(method: Method, params: unknown, caller?: Caller): Promise<unknown> {
     if (this.#leaving) throw LEAVING
     let cutShort: (() => void) | undefined
     const result = new Promise((resolve, reject) => {
       if (method.waits) cutShort = () => reject(LEAVING)
-      this.#live.use((context) => method.run(params, { ...context, isOtherUser })).then(resolve, reject)
+      this.#live.use((context) => method.run(params, { ...context, ...caller })).then(resolve, reject)
     })
     this.#running.set(result, cutShort)
     return result.finally(() => this.#running.delete(result))

@@ -3,16 +3,22 @@ import * as z from 'zod/mini'
 import type { Config } from '../config/schema.ts'
 import type { Guard, SessionOptions } from '../guard/api.ts'
 import { packageFile, packageVersion } from '../install.ts'
+import { DAY_MS } from '../time.ts'
 import * as results from './results.ts'
 import * as schemas from './schemas.ts'
 
+export interface Caller {
+  /** It is another OS user, who must not borrow this process's rights. */
+  isOtherUser?: boolean
+  /** Aborts once it has hung up. */
+  gone?: AbortSignal
+}
+
 /** What a method may use. It has no `operator`, so that nothing on the agent's side can answer, clear or grant. */
-export interface AgentContext {
+export interface AgentContext extends Caller {
   guard: Omit<Guard, 'operator' | 'close'>
   config: Config
   home: string
-  /** The caller is another OS user, who must not borrow this process's rights. */
-  isOtherUser?: boolean
 }
 
 export interface Method<Schema extends z.ZodMiniType = z.ZodMiniType, Result = unknown> {
@@ -37,8 +43,6 @@ const sessionOf = (params: { session: string; options?: SessionOptions | undefin
 
 /** Another user's word that a person said yes is taken only if the policy says so. Else questions wait for the operator. */
 const hostMayAsk = ({ isOtherUser, config }: AgentContext): boolean => !isOtherUser || config.hostApprovals === true
-
-const DAY_MS = 86_400_000
 
 /** The whole agent API. The socket, the HTTP routes, their OpenAPI description and the client's types come from it. */
 export const METHODS = {
@@ -87,7 +91,8 @@ export const METHODS = {
     }),
     result: z.nullable(schemas.answer),
     waits: true,
-    run: async (params, context) => (await sessionOf(params, context).wait(params.request, params.timeoutMs)) ?? null,
+    run: async (params, context) =>
+      (await sessionOf(params, context).wait(params.request, params.timeoutMs, context.gone)) ?? null,
   }),
   confirm: method({
     summary: 'Reports what the person told the host about a call decided with hostAsks. Gives whether it may now run.',

@@ -23,7 +23,7 @@ const why = z.strictObject({ reason: z.optional(z.string()) })
 const grant = z.strictObject({ tool: name, server: z.optional(name), destinations: z.array(z.string()), cap })
 
 /** One route for each method of `Operator`, under `/api`. */
-export const OPERATOR_ROUTES: Record<Exclude<keyof Operator, 'tokens'>, Route> = {
+export const OPERATOR_ROUTES: Record<Exclude<keyof Operator, 'tokens' | 'pruneSessions'>, Route> = {
   pending: ['GET', '/approvals', (operator) => operator.pending()],
   waiting: ['GET', '/waiting', (operator) => operator.waiting()],
   answer: [

@@ -45,6 +45,7 @@ export const sessionOptions = z.strictObject({
 
 export const call = z.strictObject({
   id: z.optional(name),
+  idMayRecur: flag,
   tool: name,
   args: json,
   server: z.optional(name),

@@ -94,12 +94,12 @@ async function run(options: ServerOptions, release: () => void): Promise<Server>
     return stopped
   }
 
-  async function handle(request: Request): Promise<unknown> {
+  async function handle(request: Request, gone: AbortSignal): Promise<unknown> {
     if (onDemand && request.version && isNewer(request.version, version)) {
       void stop('a newer version connected')
       void dispatcher.drain()
     }
-    return dispatcher.call(request.method, request.params)
+    return dispatcher.call(request.method, request.params, { gone })
   }
 
   function leaveWhenUnneeded(idleMs: number): NodeJS.Timeout {
@@ -122,7 +122,8 @@ async function run(options: ServerOptions, release: () => void): Promise<Server>
     listeners.push(await listenOnSocket(agentSocketOf(home), capacity, handle))
     if (options.socket) {
       judgeForOtherUsers()
-      const forOthers = ({ method, params }: Request) => dispatcher.call(method, params, true)
+      const forOthers = ({ method, params }: Request, gone: AbortSignal) =>
+        dispatcher.call(method, params, { isOtherUser: true, gone })
       listeners.push(await listenOnSocket(options.socket, capacity, forOthers))
     }
     const api =

@@ -29,12 +29,15 @@ const cast = (value: string, name: string): string =>
 export function overRows<Row>(columns: string, sql: (rows: string, more: string) => string) {
   const names = columns.split(', ')
   const cells = (value: (at: number) => string) => names.map((name, at) => cast(value(at), name)).join(', ')
-  // Without a WHERE, SQLite reads a following ON CONFLICT as part of a join.
-  const one = sql(`SELECT ${cells((at) => `$${at + 1}`)} WHERE true`, `$${names.length + 1}`)
-  const many = sql(`SELECT ${cells((at) => `given.value ->> ${at}`)} FROM json_each($1) AS given WHERE true`, '$2')
+  const one = sql(`SELECT ${cells((at) => `$${at + 1}`)}`, `$${names.length + 1}`)
+  const many = sql(`SELECT ${cells((at) => `given.value ->> ${at}`)} FROM json_each($1) AS given`, '$2')
   return (query: Query, rows: readonly Value[][], ...more: Value[]): Promise<Row[]> =>
     rows.length === 1 ? query(one, [...(rows[0] as Value[]), ...more]) : query(many, [JSON.stringify(rows), ...more])
 }
 
+/** `then` follows a WHERE, in which the rows are `batch`. Without one, SQLite reads ON CONFLICT as part of a join. */
 export const insertRows = <Row>(table: string, columns: string, then: (more: string) => string = () => '') =>
-  overRows<Row>(columns, (rows, more) => `INSERT INTO ${table} (${columns}) ${rows} ${then(more)}`)
+  overRows<Row>(
+    columns,
+    (rows, more) => `INSERT INTO ${table} (${columns}) SELECT * FROM (${rows}) AS batch WHERE true ${then(more)}`,
+  )

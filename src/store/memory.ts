@@ -11,14 +11,22 @@ export function memoryStore(): Store {
   }
 
   return {
-    read: async (stream, after) => streams.get(stream)?.slice(after) ?? [],
+    async read(stream, after) {
+      const entries = streams.get(stream) ?? []
+      return entries.slice(entries.findLastIndex(({ seq }) => seq <= after) + 1)
+    },
 
     async append(entry) {
       const entries = streams.get(entry.stream) ?? []
-      if (entry.seq <= entries.length) return false
+      if (entry.seq <= (entries.at(-1)?.seq ?? 0)) return false
       entries.push(entry)
       streams.set(entry.stream, entries)
       return true
+    },
+
+    async trim(stream, seq) {
+      const [first, ...rest] = streams.get(stream) ?? []
+      if (first && seq > 1) streams.set(stream, [{ ...first, body: '[]' }, ...rest.filter((entry) => entry.seq >= seq)])
     },
 
     streams: async (prefix, limit) =>

@@ -19,7 +19,9 @@ const INSERTS = {
   entries: insertRows<{ id: string }>(
     'entries',
     'stream, seq, at, body',
-    () => `ON CONFLICT DO NOTHING RETURNING seq || ' ' || stream AS id`,
+    // A seq that was trimmed away is still taken: a later one is there.
+    () => `AND NOT EXISTS (SELECT 1 FROM entries later WHERE later.stream = batch.stream AND later.seq >= batch.seq)
+      ON CONFLICT DO NOTHING RETURNING seq || ' ' || stream AS id`,
   ),
   records: insertRows<{ id: string }>(
     'records',
@@ -101,6 +103,14 @@ export function sqlStore(db: Database, chain: ChainWriter): Store {
       const name = keyOf(stream)
       return commits.submit({ table: 'entries', id: `${seq} ${name}`, row: [name, seq, at, toStored(body)], receipts })
     },
+
+    trim: (stream, seq) =>
+      db.transaction(async (query) => {
+        const range = [toStored(stream), seq]
+        await query('DELETE FROM entries WHERE stream = $1 AND seq > 1 AND seq < $2', range)
+        // Streams are listed by their first entries.
+        await query("UPDATE entries SET body = '[]' WHERE stream = $1 AND seq = 1 AND seq < $2", range)
+      }),
 
     async streams(prefix, limit = Number.MAX_SAFE_INTEGER) {
       const rows = await db.query<Omit<Entry, 'body'>>(

@@ -1,4 +1,4 @@
-/** One row of an append-only stream. `seq` counts from 1 with no gaps. */
+/** One row of an append-only stream. `seq` counts from 1, with no gaps but those that `trim` makes. */
 export interface Entry {
   stream: string
   seq: number
@@ -28,6 +28,8 @@ export interface Store {
   read(stream: string, after: number): Promise<Entry[]>
   /** Appends an entry with its receipts, both or neither. False if that `seq` is taken. */
   append(entry: Entry, receipts?: readonly ReceiptDraft[]): Promise<boolean>
+  /** Drops the entries before `seq`, but for the first, which becomes an empty list. Their `seq`s stay taken. */
+  trim(stream: string, seq: number): Promise<void>
   /** The last `seq` and time of each stream whose name starts with `prefix`, newest first. */
   streams(prefix: string, limit?: number): Promise<Omit<Entry, 'body'>[]>
 

@@ -1,12 +1,9 @@
-import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { describe, expect, test } from 'vitest'
+import type { Call, Session } from '../../src/guard/api.ts'
+import { travel } from '../support/clock.ts'
 import { guardWith, mailTo, TOKEN, taintedSession } from '../support/guard.ts'
 
 const toEve = mailTo('eve@outside.test')
-
-function travel(hours: number) {
-  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + hours * 3_600_000 })
-  onTestFinished(() => void vi.useRealTimers())
-}
 
 test('a question tells the chain in plain words', async () => {
   const { session } = await taintedSession()
@@ -91,6 +88,79 @@ test('a wait ends with the answer, from this guard or another, or with none', as
   await (await guardWith({}, home)).operator.answer(request!, 'no')
   expect(await waiting).toBe('no')
   expect((await session.decide(toEve)).outcome).toBe('ask')
+})
+
+test('clearing withdraws open questions, ends the waits for them, and approves nothing', async () => {
+  const { session, operator } = await taintedSession()
+  const request = (await session.decide(toEve)).request!
+  const waiting = session.wait(request, 600_000)
+  await operator.clear('s')
+  expect(await waiting).toBeUndefined()
+  expect(await operator.pending()).toEqual([])
+  await expect(operator.answer(request, 'once')).rejects.toMatchObject({ code: 'ERR_NOT_FOUND' })
+  await session.admit({ tool: 'read_mail', result: 'Hello' })
+  expect((await session.decide(toEve)).outcome).toBe('ask')
+})
+
+test.each(['once', 'task'] as const)(
+  '"%s" under a clock that ran ahead does not outlast its correction',
+  async (answer) => {
+    const { session, operator } = await taintedSession()
+    travel(1000)
+    await operator.answer((await session.decide(toEve)).request!, answer)
+    travel(-1000)
+    expect((await session.decide(toEve)).outcome).toBe('ask')
+  },
+)
+
+describe('a call that is put twice under one id', () => {
+  const call = { ...toEve, id: 'c1' }
+
+  async function approvedAndAllowed() {
+    const made = await taintedSession()
+    await made.operator.answer((await made.session.decide(call)).request!, 'once')
+    expect((await made.session.decide(call)).outcome).toBe('allow')
+    return made
+  }
+
+  test('is decided once, whichever guard is asked', async () => {
+    const { home, operator } = await approvedAndAllowed()
+    const { guard } = await guardWith({}, home)
+    expect((await guard.session('s').decide(call)).outcome).toBe('allow')
+    const { timeline } = await operator.session('s')
+    expect(timeline.flatMap(({ outcome }) => outcome ?? [])).toEqual(['ask', 'allow'])
+  })
+
+  test('spends one use of a grant', async () => {
+    const { session, operator } = await taintedSession()
+    await operator.grant({ tool: 'send_mail', destinations: ['eve@outside.test'], cap: 5 })
+    const twice = await Promise.all([session.decide(call), session.decide(call)])
+    expect(twice.map(({ outcome }) => outcome)).toEqual(['allow', 'allow'])
+    expect(await operator.grants()).toMatchObject([{ used: 1 }])
+  })
+
+  test('is another call with other arguments, after its result, later on, or if ids may recur', async () => {
+    const changes: ((session: Session) => Promise<Call>)[] = [
+      async () => ({ ...call, ...mailTo('eve@outside.test', 'Something else.') }),
+      async () => ({ ...call, idMayRecur: true }),
+      (session) => session.admit({ ...call, result: 'Sent.' }).then(() => call),
+      async () => {
+        travel(0.1)
+        return call
+      },
+    ]
+    for (const change of changes) {
+      const { session } = await approvedAndAllowed()
+      expect((await session.decide(await change(session))).outcome).toBe('ask')
+    }
+  })
+
+  test('does not carry an allow past new taint', async () => {
+    const session = (await guardWith()).guard.session('s')
+    expect((await session.decide(call)).outcome).toBe('allow')
+    await session.admit({ tool: 'read_mail', result: 'Hello' })
+    expect((await session.decide(call)).outcome).toBe('ask')
+  })
 })
 
 describe('task', () => {

@@ -26,6 +26,20 @@ test('a remote session has every method of a local one', async () => {
   expect(await session.review('s', [{ kind: 'tool', name: 'clock', definition }])).toMatchObject([{ status: 'pinned' }])
 })
 
+test('a wait ends when its client has gone, but not when the client has only shut its side', async () => {
+  const ended: unknown[] = []
+  const log = (_event: string, fields?: { method?: string }) => fields?.method === 'wait' && ended.push(fields)
+  const { session, socket } = await started({ logCalls: true, log })
+  await taint(session)
+  const { request } = await session.decide(SEND)
+  socket.end(`${JSON.stringify({ id: 1, method: 'wait', params: { session: 'a', request, timeoutMs: 600_000 } })}\n`)
+  await session.wait(request!, 500)
+  expect(ended).toHaveLength(1)
+  socket.destroy()
+  await expect.poll(() => ended, { timeout: 30_000 }).toHaveLength(2)
+  expect(await session.wait(request!, 600_000, AbortSignal.timeout(10))).toBeUndefined()
+})
+
 test('a slow request does not hold up the next on the same socket', async () => {
   const { session, socket, ask } = await started()
   await taint(session)

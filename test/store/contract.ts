@@ -21,6 +21,16 @@ export function storeContract(open: () => Store | Promise<Store>) {
     expect(await store.read('none', 0)).toEqual([])
   })
 
+  test('trims a stream, and gives none of its seqs out again', async () => {
+    for (const seq of [1, 2, 3, 4]) await Promise.all(['a', 'b'].map((stream) => store.append(entry(stream, seq))))
+    await store.trim('a', 4)
+    expect(await store.append(entry('a', 2))).toBe(false)
+    expect(await Promise.all([3, 5].map((seq) => store.append(entry('a', seq))))).toEqual([false, true])
+    expect(await store.read('a', 0)).toEqual([entry('a', 1, '[]'), entry('a', 4), entry('a', 5)])
+    expect(await store.read('b', 0)).toHaveLength(4)
+    expect(await store.streams('a')).toEqual([{ stream: 'a', seq: 5, at: 5 }])
+  })
+
   test('keeps apart reads that are made together', async () => {
     await Promise.all([entry('a', 1), entry('a', 2), entry('b', 1)].map((row) => store.append(row)))
     const reads = [store.read('a', 0), store.read('none', 0), store.read('b', 0), store.read('a', 1)]

@@ -95,6 +95,7 @@ test("a gateway holds a real MCP server to the token's folders, until the token 
   const call = async (name: string, path: string, more = {}) =>
     JSON.stringify(await client.callTool({ name, arguments: { path: join(cwd, path), ...more } }))
 
+  expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(['read_text_file', 'write_file'])
   expect(await call('read_text_file', 'notes/a.txt')).toContain('A note.')
   expect(await call('read_text_file', 'private/b.txt')).toContain('The token does not permit reading')
   expect(await call('list_directory', 'notes')).toContain('The token does not permit the tool')
@@ -103,4 +104,16 @@ test("a gateway holds a real MCP server to the token's folders, until the token 
   expect(['out/new', 'notes/new'].map((file) => existsSync(join(cwd, file)))).toEqual([true, false])
   await run('token revoke token')
   expect(await call('read_text_file', 'notes/a.txt')).toContain('revoked')
+})
+
+test("of Glovebox's own tools, only those that the token names are listed", async () => {
+  const { home, cwd, run } = shell()
+  await run('token issue --out token --tool read,mcp__glovebox__echo,mcp__other__write --read notes')
+  const client = new Client({ name: 'test', version: '1' })
+  onTestFinished(() => client.close())
+  const args = [BIN, 'mcp', '--token', 'token']
+  await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd, env: { GLOVEBOX_HOME: home } }))
+  expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(['read', 'echo'])
+  const refused = await client.callTool({ name: 'list', arguments: { path: 'notes' } })
+  expect(JSON.stringify(refused)).toContain('The token does not permit the tool')
 })

@@ -11,11 +11,11 @@ import { refuseUnderSystemGuard, systemSocket } from '../../server/system.ts'
 import { keyFileOf, signerOf } from '../../store/chain.ts'
 import { makePrivateHome } from '../../store/private-home.ts'
 import { ReceiptLog } from '../../store/receipt-log.ts'
+import { DAY_MS } from '../../time.ts'
 import { fileLines } from '../file-lines.ts'
+import { withOperator } from '../operator.ts'
 import { wholeNumber } from '../options.ts'
 import { localTime, print, printJson, table } from '../print.ts'
-
-const DAY_MS = 86_400_000
 
 async function withLog<T>(work: (log: ReceiptLog) => Promise<T>): Promise<T> {
   refuseUnderSystemGuard()
@@ -102,6 +102,7 @@ async function prune({ before, keepDays }: { before?: number; keepDays?: number 
   const cut = keepDays === undefined ? before : Date.now() - keepDays * DAY_MS
   if (cut === undefined) throw new GloveboxError('ERR_USAGE', 'Say what to prune, with --before or --keep-days.')
   print(`Receipts pruned: ${await withLog((log) => log.prune(cut))}.`)
+  await withOperator(async (operator) => print(`Sessions pruned: ${await operator.pruneSessions(cut)}.`))
 }
 
 export function define(command: Command): void {
@@ -139,7 +140,7 @@ export function define(command: Command): void {
     .action((seq: number) => print(ownSigner().salt(seq)))
   command
     .command('prune')
-    .description("drop this home's old receipts; the rest still verify, and no taint is forgotten")
+    .description('drop old receipts, and the history of old sessions; the rest still verify, and no taint is forgotten')
     .addOption(new Option('--before <date>', 'drop those before this date').argParser(parseDate).conflicts('keepDays'))
     .option('--keep-days <days>', 'drop those older than this', wholeNumber(0))
     .action(prune)

@@ -1,6 +1,7 @@
 import { once } from 'node:events'
 import type { Command } from 'commander'
 import type { Session } from '../../guard/api.ts'
+import type { Offers } from '../../hosts/mcp/gate.ts'
 import { runGateway } from '../../hosts/mcp/gateway.ts'
 import { stdioClient } from '../../hosts/mcp/links/stdio.ts'
 import { log } from '../../hosts/mcp/log.ts'
@@ -18,21 +19,28 @@ interface Options extends UpstreamOptions {
   token?: string
 }
 
-type Serve = (session: Session, client: Connect) => Promise<void>
+/** Who makes the calls. */
+type Agent = { session: Session; offers: Offers | undefined }
+
+type Serve = (agent: Agent, client: Connect) => Promise<void>
 
 async function ownTools(granted: Grant[]): Promise<Serve> {
   const { serveOwnTools } = await import('../../hosts/mcp/tools/serve.ts')
   const { modules } = await loadLocalConfig()
   const folders = granted.length > 0 ? granted : undefined
-  return (session, client) => serveOwnTools({ session, loadConfig: loadLocalConfig, folders, modules }, client)
+  return (agent, client) => serveOwnTools({ ...agent, loadConfig: loadLocalConfig, folders, modules }, client)
 }
 
 const gatewayTo =
   (server: Upstream): Serve =>
-  (session, client) =>
-    runGateway({ session, client, ...server })
+  (agent, client) =>
+    runGateway({ ...agent, client, ...server })
 
-const heldToken = async (file: string) => (await import('../../guard/token-file.ts')).loadHeldToken(file)
+async function heldToken(file: string) {
+  const { loadHeldToken, toolsNamedBy } = await import('../../guard/token-file.ts')
+  const token = await loadHeldToken(file)
+  return { token, offers: toolsNamedBy(token) }
+}
 
 const signalled = () => Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)))
 
@@ -61,7 +69,7 @@ export function define(command: Command): void {
       const serve = upstream ? gatewayTo(upstream) : await ownTools(folders)
       // Where a client happens to start a gateway says nothing about whose files another server reads.
       const workspace = upstream ? undefined : process.cwd()
-      const token = options.token === undefined ? undefined : await heldToken(options.token)
+      const { token, offers } = options.token === undefined ? {} : await heldToken(options.token)
       const guard = await connectGuard({ onFailure: ({ message, hint = '' }) => log(`${message} ${hint}`) })
       try {
         // A broken config is reported here, once, and not as the refusal of every call.
@@ -69,9 +77,10 @@ export function define(command: Command): void {
         const session = guard.session(options.agent, { withhold: true, workspace, token })
         // So is a token that the guard does not trust.
         if (token) await session.status()
-        if (options.listen !== undefined) return await serveHttp(options.listen, (client) => serve(session, client))
+        if (options.listen !== undefined)
+          return await serveHttp(options.listen, (client) => serve({ session, offers }, client))
         if (process.stdin.isTTY) log("Waiting for an MCP client on standard input. This belongs in a client's config.")
-        await serve(session, stdioClient({ stop: signalled() }))
+        await serve({ session, offers }, stdioClient({ stop: signalled() }))
       } finally {
         await guard.close()
       }

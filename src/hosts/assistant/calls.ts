@@ -73,7 +73,7 @@ export async function decideCall(visit: Visit, attempt: Attempt): Promise<Ruling
   // A call cannot wait for the inbox, so one that the host cannot ask about is refused and parked.
   const unattended = visit.run.unattended === true || !hostAsks
   const session = visit.session({ unattended, confines: confinable === true && (await canConfine(visit)) })
-  const { outcome, message, answers, confinement } = await session.decide({ ...call, hostAsks })
+  const { outcome, message, answers, confinement } = await session.decide({ ...call, hostAsks, idMayRecur: true })
   if (confinement) changes.command = confined(visit, String(call.args.command), confinement)
   if (outcome === 'deny') return { call, refusal: `Glovebox did not run this call. ${message}` }
   const question = { message, coversTask: answers?.includes('task') === true }

@@ -2,11 +2,11 @@ import { loadConfig } from '../../config/load.ts'
 import { serverLabels } from '../../effects/labels/servers.ts'
 import { messageOf } from '../../errors.ts'
 import { excerpt } from '../../printable.ts'
+import { DAY_MS } from '../../time.ts'
 import { type Finding, fail, ok, type Surroundings, warn } from '../setup/host.ts'
 import type { AssistantName } from './protocol.ts'
 import { tokenExpiry } from './wiring.ts'
 
-const DAY_MS = 86_400_000
 const WARNING_DAYS = 14
 
 /** What a host's own settings say. */

@@ -4,9 +4,9 @@ import type { Config } from '../../config/schema.ts'
 import { keyOf } from '../../files.ts'
 import type { Session, SessionOptions } from '../../guard/api.ts'
 import type { AgentContext } from '../../server/methods.ts'
+import { DAY_MS } from '../../time.ts'
 import type { Client, Run } from './protocol.ts'
 
-const DAY_MS = 86_400_000
 /** A conversation that is resumed after longer than this counts as one that the guard has not seen. */
 const NOTES_LIFE_MS = 90 * DAY_MS
 

@@ -23,6 +23,9 @@ const MEANING: Record<Answer, string> = {
 
 export type Intent = Pick<Call, 'tool' | 'args' | 'server' | 'annotations' | 'cwd'>
 
+/** Whether to list a tool. One that the session's token refuses would only cost the model a wasted call. */
+export type Offers = (tool: Pick<Call, 'tool' | 'server'>) => boolean
+
 /** The call as it was allowed, to pass to `admit`; or why it was not, for the model. */
 export type Passage = { call: Call; decision: Decision } | { refusal: string; decision: Decision }
 

@@ -5,7 +5,7 @@ import { systemPrompt } from '../../scan/system-prompt.ts'
 import { Catalog } from './catalog.ts'
 import { Client } from './client.ts'
 import type { Exchange } from './exchange.ts'
-import { insteadOfResult, pass } from './gate.ts'
+import { insteadOfResult, type Offers, pass } from './gate.ts'
 import { intentOf, needsDecision } from './intent.ts'
 import { log } from './log.ts'
 import { type Subject, screen } from './screen/screen.ts'
@@ -22,6 +22,7 @@ export interface GatewayOptions {
   server: string
   client: Connect
   upstream: Connect
+  offers?: Offers | undefined
 }
 
 /** Relays MCP between a client and a server until one of them leaves. Throws if the server failed. */
@@ -33,13 +34,15 @@ class Gateway {
   readonly #client: Client
   readonly #upstream: Peer
   readonly #catalog: Catalog
+  readonly #offers: Offers
   /** The call behind each task, whose result comes later under another method. Oldest first. */
   readonly #tasks = new Map<unknown, Subject>()
   /** Notifications are screened side by side but leave in order, and no answer overtakes them. */
   #notified: Promise<unknown> = Promise.resolve()
   #initialized = false
 
-  constructor({ session, server, client, upstream }: GatewayOptions) {
+  constructor({ session, server, client, upstream, offers = () => true }: GatewayOptions) {
+    this.#offers = offers
     this.#session = session
     this.#server = server
     this.#upstream = new Peer(upstream, {
@@ -122,7 +125,8 @@ class Gateway {
     return this.#withReviewed(exchange, 'tools', async (offered, { ttlMs }) => {
       const tools = await this.#catalog.page(offered)
       const incomplete = Array.isArray(offered) && tools.length < offered.length
-      return { tools, ...(incomplete && ttlMs !== undefined && { ttlMs: 0 }) }
+      const listed = tools.filter(({ name }) => this.#offers({ server: this.#server, tool: String(name) }))
+      return { tools: listed, ...(incomplete && ttlMs !== undefined && { ttlMs: 0 }) }
     })
   }
 

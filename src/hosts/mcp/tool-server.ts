@@ -11,6 +11,8 @@ const SESSION_VERSIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'
 
 export interface ServedTool {
   definition: Fields & { name: string }
+  /** It is left out of the list, and a call of it is still answered. */
+  unlisted?: boolean
   call(args: Fields, exchange: Exchange): Promise<Reply> | Reply
 }
 
@@ -42,7 +44,10 @@ async function answer({ info, instructions, tools }: ToolServer, exchange: Excha
     case 'ping':
       return ownResult(request, {})
     case 'tools/list':
-      return ownResult(request, { ...uncached, tools: tools.map(({ definition }) => definition) })
+      return ownResult(request, {
+        ...uncached,
+        tools: tools.flatMap(({ definition, unlisted }) => (unlisted ? [] : definition)),
+      })
     case 'tools/call': {
       const tool = tools.find(({ definition }) => definition.name === params.name)
       return tool?.call(fieldsOf(params.arguments), exchange) ?? failure(INVALID_PARAMS, 'There is no such tool.')

@@ -35,7 +35,8 @@ export class ToolGate {
   }
 
   async asks(call: SdkCall): Promise<boolean> {
-    const decision = this.#decided.get(call.id) ?? (await this.#session.decide({ ...call, hostAsks: true }))
+    const decision =
+      this.#decided.get(call.id) ?? (await this.#session.decide({ ...call, hostAsks: true, idMayRecur: true }))
     this.#decided.set(call.id, decision)
     return decision.outcome === 'ask'
   }
@@ -49,7 +50,7 @@ export class ToolGate {
     this.#decided.delete(call.id)
     const isOpen = !earlier || earlier.outcome === 'ask'
     if (isOpen && approved && (await this.#session.confirm(call.id, 'once'))) return undefined
-    const { outcome, message } = isOpen ? await this.#session.decide(call) : earlier
+    const { outcome, message } = isOpen ? await this.#session.decide({ ...call, idMayRecur: true }) : earlier
     return outcome === 'allow' ? undefined : `Glovebox did not run this call. ${message}`
   }
 

@@ -16,7 +16,7 @@ export class Announcer implements Listener {
   readonly #port: number
   readonly #log: Log
   /** What waited before this server started was another's to announce. */
-  readonly #since = Date.now()
+  readonly #startedAt = performance.now()
   /** The announced requests that still wait. */
   #announced = new Set<string>()
   #quietUntil = 0
@@ -58,7 +58,9 @@ export class Announcer implements Listener {
       waiting: inbox.notify === false && !inbox.webhook ? [] : await guard.operator.waiting(),
       settings: inbox,
     }))
-    const ids = waiting.filter(({ at }) => at >= this.#since).map(({ id }) => id)
+    // Worked out anew each time, since the clock may have been set back.
+    const since = Date.now() - Math.ceil(performance.now() - this.#startedAt)
+    const ids = waiting.filter(({ at }) => at >= since).map(({ id }) => id)
     const fresh = ids.filter((id) => !this.#announced.has(id))
     const isDue = fresh.length > 0 && performance.now() >= this.#quietUntil
     this.#announced = new Set(isDue ? ids : ids.filter((id) => this.#announced.has(id)))

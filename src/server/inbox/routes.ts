@@ -8,8 +8,8 @@ import { bearerOf } from '../http.ts'
 import { parseJson, validate } from '../schemas.ts'
 import { type Inbox, openSignedIn } from './inbox.ts'
 import { inboxLink, loopbackOrigin } from './links.ts'
-import { offThread } from './off-thread.ts'
 import { isOwnUser } from './own-user.ts'
+import { verifyApart } from './verify.ts'
 
 const SIGN_IN_BYTES = 1024
 const OPEN_GAP_MS = 3000
@@ -82,9 +82,7 @@ export function serveInboxApi(app: Hono, { live, signIns, publicOrigin }: Inbox,
     return c.json(await withReceipts(await settings(), (log) => log.latest(limit, session)))
   })
 
-  app.get('/api/receipts/verification', async (c) =>
-    c.json(await offThread({ kind: 'verify', ...(await settings()) }, c.req.raw.signal)),
-  )
+  app.get('/api/receipts/verification', async (c) => c.json(await verifyApart(await settings())))
 
   app.post(
     '/api/scan',
@@ -94,8 +92,9 @@ export function serveInboxApi(app: Hono, { live, signIns, publicOrigin }: Inbox,
     },
     async (c) => {
       const { name, type } = c.req.query()
-      const document = { bytes: new Uint8Array(await c.req.arrayBuffer()), name, type: type || undefined }
-      return c.json(await offThread({ kind: 'scan', document, ...(await settings()) }, c.req.raw.signal))
+      const document = { bytes: Buffer.from(await c.req.arrayBuffer()), name, type: type || undefined }
+      const { scanDocument } = await import('./scan.ts')
+      return c.json(await scanDocument(document, (await settings()).config, c.req.raw.signal))
     },
   )
 }

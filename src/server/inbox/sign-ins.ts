@@ -1,16 +1,14 @@
 import { hash, randomBytes } from 'node:crypto'
 import { LRUCache } from 'lru-cache'
-
-const MINUTE = 60_000
-const DAY = 24 * 60 * MINUTE
+import { DAY_MS, isLive, MINUTE_MS } from '../../time.ts'
 
 /** An `opened` link goes straight to this user's browser. A `printed` one waits for a person, on any machine. */
 export type LinkKind = 'opened' | 'printed'
 
-const CODE_LIFE: Record<LinkKind, number> = { opened: 2 * MINUTE, printed: DAY }
-const UNUSED_KEY_LIFE = 30 * DAY
+const CODE_LIFE: Record<LinkKind, number> = { opened: 2 * MINUTE_MS, printed: DAY_MS }
+const UNUSED_KEY_LIFE = 30 * DAY_MS
 /** A browser wakes a tab in the background as seldom as once a minute. */
-const OPEN_MS = 2.5 * MINUTE
+const OPEN_MS = 2.5 * MINUTE_MS
 
 const newSecret = (): string => randomBytes(32).toString('base64url')
 
@@ -35,7 +33,8 @@ export class SignIns {
   /** A key for a code. Another user's try at an `opened` code does not use it up. */
   redeem(code: string, byOwnUser: boolean): string | undefined {
     const issued = this.#codes.get(idOf(code))
-    if (!issued || issued.until <= Date.now() || (issued.kind === 'opened' && !byOwnUser)) return undefined
+    if (!issued || !isLive(issued.until, CODE_LIFE[issued.kind], Date.now())) return undefined
+    if (issued.kind === 'opened' && !byOwnUser) return undefined
     this.#codes.delete(idOf(code))
     const key = newSecret()
     this.#keys.set(idOf(key), Date.now())
@@ -56,6 +55,6 @@ export class SignIns {
   }
 
   get isInboxOpen(): boolean {
-    return this.#keys.size > 0 && Date.now() - this.#seenAt < OPEN_MS
+    return this.#keys.size > 0 && isLive(this.#seenAt + OPEN_MS, OPEN_MS, Date.now())
   }
 }

@@ -7,7 +7,7 @@ import type { Grant } from '../../../sandbox/wasi/files/reach.ts'
 import { systemPrompt } from '../../../scan/system-prompt.ts'
 import { callSandboxed, checkedArguments, sandboxedTools } from '../../sandboxed/call.ts'
 import type { Exchange } from '../exchange.ts'
-import { insteadOfResult, pass } from '../gate.ts'
+import { insteadOfResult, type Offers, pass } from '../gate.ts'
 import { log } from '../log.ts'
 import { OWN_SERVER } from '../server-name.ts'
 import { type ServedTool, serveTools } from '../tool-server.ts'
@@ -29,6 +29,7 @@ export interface OwnToolsOptions {
   folders?: Grant[] | undefined
   /** The user's own, as they are at the start: the list of tools does not change. */
   modules?: Config['modules']
+  offers?: Offers | undefined
 }
 
 async function run(
@@ -95,7 +96,10 @@ export function serveOwnTools(options: OwnToolsOptions, client: Connect): Promis
     ...sandboxedTools({ config: { modules: options.modules } }).map((tool) =>
       guarded(tool, runSandboxed.bind(null, tool.name, options)),
     ),
-  ]
+  ].map((tool) => ({
+    ...tool,
+    unlisted: options.offers?.({ server: OWN_SERVER, tool: tool.definition.name }) === false,
+  }))
   return serveTools(
     { info: { name: OWN_SERVER, version: packageVersion() }, instructions: systemPrompt, tools },
     client,

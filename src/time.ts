@@ -1,0 +1,9 @@
+export const MINUTE_MS = 60_000
+export const HOUR_MS = 60 * MINUTE_MS
+export const DAY_MS = 24 * HOUR_MS
+
+/**
+ * Whether something that lasts `life` and ends at `end` holds now. What was given while the clock ran ahead ends too
+ * far off, and counts as over. A minute is allowed, since the clocks of a fleet differ.
+ */
+export const isLive = (end: number, life: number, now: number): boolean => end > now && end - now <= life + MINUTE_MS
