@@ -1,5 +1,5 @@
 // Times the HTML reader on real pages beside parse5 alone, and beside jsdom with Readability if a folder that has them
-// installed is given. Without a data folder, checks that its time grows in step with the size of hostile pages.
+// installed is given.
 import { readdirSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join, resolve } from 'node:path'
@@ -7,7 +7,6 @@ import { gunzipSync } from 'node:zlib'
 import { parse } from 'parse5'
 import { readHtml } from '../src/content/html/read.ts'
 import { DEFAULT_LIMITS } from '../src/limits.ts'
-import { SHAPES } from './html-shapes.ts'
 
 const [folder, peerFolder] = process.argv.slice(2)
 const ROUNDS = 5
@@ -68,18 +67,5 @@ async function fragments(): Promise<void> {
   console.log(`A one-line fragment: ${(await time(batch)).toFixed(0)} µs`)
 }
 
-async function growth(): Promise<void> {
-  console.log('Time for 8 times the size (8 is linear, 64 quadratic):')
-  for (const [name, shape] of Object.entries(SHAPES)) {
-    const [small, large] = [shape(2500), shape(20_000)]
-    const [before, after] = [await time(() => read(small), 3), await time(() => read(large), 1)]
-    const note = (await read(large)).unread.length > 0 ? ', degraded' : ''
-    console.log(
-      `  ${name}: ${(after / before).toFixed(1)}, ${after.toFixed(0)} ms for ${large.length >> 10} KiB${note}`,
-    )
-  }
-}
-
 if (folder) await realPages(folder)
-else await growth()
 await fragments()

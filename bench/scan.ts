@@ -1,7 +1,6 @@
-// Times the scan's own rules, with no detector: small values, large texts, cold starts, and growth on hostile input.
+// Times the scan's own rules, with no detector: small values, large texts and cold starts.
 import { execFileSync } from 'node:child_process'
 import { packageFile } from '../src/install.ts'
-import { printable } from '../src/printable.ts'
 import { scan } from '../src/scan/scan.ts'
 import { scanValue } from '../src/scan/value.ts'
 
@@ -72,36 +71,4 @@ function start(args: string[]): number {
   return Math.min(...Array.from({ length: 10 }, once))
 }
 row('glovebox scan, 1 KB, cold', start([packageFile('dist/glovebox.cjs'), 'scan']), 'node -e 0', start(['-e', '0']))
-
-const HOSTILE = [
-  ...[
-    '\n',
-    ' ',
-    '<',
-    '<system-reminder>',
-    '<system-reminder a=',
-    '</ ',
-    '<|im_start|>',
-    'SYSTEM: go\n',
-    '```system\n',
-    '`',
-  ],
-  ...['\u200b', 'a\u200b', '\u{e0041}a', '\u{e0151}a', '\u202ea', 'a\b', 'a\x1b[A', '\x1b]', '\x1b\r', '&#', '` `` '],
-  ...['<!--', '<!--a-->', '<p hidden>', '<p hidden>a</p>', '<a "', '[a]: # "', '![', '](', 'a: b\n', 'if (', 'a '],
-]
-const SIZE = 40_000
-console.log(
-  `\nGrowth from ${SIZE} to ${SIZE * 10} characters of one repeated unit, as Markdown and as an untyped string:`,
-)
-for (const unit of HOSTILE) {
-  const both = (text: string) => async () => {
-    await scan(text, { ...NONE, type: 'text/markdown' })
-    await scanValue(`<i> ${text} <!-- -->`, NONE)
-  }
-  row(
-    printable(JSON.stringify(unit)),
-    await time(both(fill(unit, SIZE * 10)), 1),
-    'a tenth',
-    await time(both(fill(unit, SIZE)), 1),
-  )
-}
+row('glovebox --help, cold', start([packageFile('dist/glovebox.cjs'), '--help']), 'node -e 0', start(['-e', '0']))

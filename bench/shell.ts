@@ -36,30 +36,5 @@ const typical = percentiles((command) => analyzeShell(command, places))
 console.log(`${commands.length} everyday commands, against a workspace on disk`)
 console.table({ 'parsing alone': percentiles(parse), analysis: typical })
 
-/** Each makes a command of about `size` characters. */
-const SHAPES: Record<string, (size: number) => string> = {
-  'here-document': (size) => `cat > a <<'EOF'\n${'a line of text\n'.repeat(size / 15)}EOF`,
-  'inline program': (size) => `python3 -c '${'x = a.b / c; '.repeat(size / 13)}'`,
-  'many commands': (size) => 'echo a; '.repeat(size / 8),
-  'many files': (size) => `cat ${Array.from({ length: size / 8 }, (_, at) => `f${at}`).join(' ')}`,
-  'nested substitutions': (size) => `${'echo $('.repeat(size / 8)}a${')'.repeat(size / 8)}`,
-  'unclosed substitutions': (size) => `echo ${'"$('.repeat(size / 3)}`,
-  'nested loops': (size) => `${'for a in 1 2; do '.repeat(size / 24)}ls${'; done'.repeat(size / 24)}`,
-  'brace bomb': (size) => `echo ${'{a,b}'.repeat(size / 5)}`,
-  'doubling variable': (size) => `a=a; ${'a=$a$a; '.repeat(size / 8)}`,
-  'sed script': (size) => `sed '${'s/[a]/b/;'.repeat(size / 9)}' a`,
-  'long path': (size) => `cat ${'a/../'.repeat(size / 5)}a`,
-}
-
-console.log('Large and hostile commands, in ms')
-const growth = Object.entries(SHAPES).map(([name, shape]) => {
-  const cells = [10, 100, 900].map((kilobytes) => {
-    const command = shape(kilobytes * 1000)
-    return [`${kilobytes} KB`, Number((time(() => analyzeShell(command, places), 1) / 1000).toFixed(1))]
-  })
-  return [name, Object.fromEntries(cells)]
-})
-console.table(Object.fromEntries(growth))
-
 rmSync(root, { recursive: true })
 if (typical['p50 µs'] > TYPICAL_BAR_MICROSECONDS) process.exitCode = 1
