@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { SHAPES } from '../../bench/html-shapes.ts'
 import { DEFAULT_LIMITS } from '../../src/limits.ts'
+import { repeated } from '../support/repeated.ts'
 import { fateOf, page, read, SENTENCE } from './support.ts'
 import { TECHNIQUES } from './techniques.ts'
 
@@ -77,7 +77,8 @@ describe('limits', () => {
   const laughs = Array.from({ length: 12 }, (_, at) => `--v${at + 1}:${`var(--v${at}) `.repeat(9)}`).join(';')
 
   test.each([
-    ['rules times elements', SHAPES['rules that cannot be indexed']!(2000)],
+    ['rules times elements', repeated('<style>«:not([a№]){top:0}»</style>«<p>a»', 2000)],
+    ['one long selector list', repeated('<style>«p,»p{top:0}</style><p>a', 30_000)],
     ['variables that multiply', `<style>b{--v0:a;${laughs};color:var(--v12)}</style><b>a</b>`],
     ['nested brackets', `<style>b{top:${'calc('.repeat(10_000)}}</style><b>a</b>`],
     ['nested rules', `<style>${'b{'.repeat(10_000)}</style>`],
@@ -89,15 +90,15 @@ describe('limits', () => {
   })
 
   test.each([
-    'nested blocks',
-    'nested tables',
-    'table rows',
-    'one selector repeated',
-    'descendant chains',
-    'sibling chains',
-    ':has',
-  ])('%s stay within the budget', async (shape) => {
-    expect((await read(SHAPES[shape]!(12_000))).unread).toEqual([])
+    '«<div>a»',
+    '«<table><tr><td>a»',
+    '<style>tr:nth-child(odd){color:red}</style><table>«<tr><td>a<td>b»',
+    '<style>«p{top:№px}»</style>«<p>a»',
+    '<style>main div div div div{top:0}</style>«<div><i></i>»',
+    '<style>h1~p~p~p{top:0}</style>«<p>a»',
+    '<style>div:has(b i){top:0}</style>«<div>»<b><i>',
+  ])('%s stays within the budget', async (shape) => {
+    expect((await read(repeated(shape, 12_000))).unread).toEqual([])
   })
 })
 

@@ -46,6 +46,16 @@ export function parsePage(source: string, limits: Limits): [Tree, ...Tree[]] {
       if (attributeSize > attributeLimit) throw tooLarge(`more than the limit of ${attributeLimit} bytes of attributes`)
       return createElement(name, namespace, attributes)
     },
+    // Most elements have one child, and the first `push` would make room for seventeen.
+    appendChild(parent, child) {
+      if (parent.childNodes.length > 0) parent.childNodes.push(child)
+      else parent.childNodes = [child]
+      child.parentNode = parent
+    },
+    insertText(parent, text) {
+      if (parent.childNodes.length > 0) defaultTreeAdapter.insertText(parent, text)
+      else treeAdapter.appendChild(parent, defaultTreeAdapter.createTextNode(text))
+    },
   }
   return indexTree(source, (markup) => {
     const document = MarkerKeepingParser.parse<DefaultTreeAdapterMap>(markup, { treeAdapter })

@@ -60,7 +60,7 @@ const HTML_HINTS = tableOf<Hint>({
   bgcolor: on('body table thead tbody tfoot tr td th marquee', 'background-color', legacyColor),
   background: on('body table thead tbody tfoot tr td th', 'background-image', (url) => (url ? 'url(a)' : undefined)),
   width: on(SIZED, 'width', dimension),
-  height: on(SIZED, 'height', dimension),
+  height: on(`${SIZED} tr`, 'height', dimension),
   align: on('div p h1 h2 h3 h4 h5 h6 td th tr', 'text-align'),
   nowrap: on('td th', 'white-space', () => 'nowrap'),
 })

@@ -206,6 +206,7 @@ export const PROPERTIES = {
   flexGrow: own(nonNegative, 0),
   flexShrink: own(nonNegative, 1),
   flexBasis: optional(`content ${CONTENT_SIZES}`, size),
+  rowGap: optional('normal', size),
   /** Whether the only track has no size, which is how a grid folds an accordion away. */
   gridTemplateRows: own((values) => values.every(isZeroTrack), false),
   gridTemplateColumns: own((values) => values.every(isZeroTrack), false),

@@ -27,6 +27,8 @@ type Simple = Partial<Selector> & { matchesHost?: true }
 type Step = Selector & { combinator: Combinator }
 
 const [ID, CLASS, TYPE] = [1 << 20, 1 << 10, 1]
+/** The steps that one simple selector is charged for the memory that its test keeps. */
+const COMPILING = 64
 const LEGACY_PSEUDO_ELEMENTS = setOf('before after first-line first-letter')
 const PSEUDO_ELEMENTS = setOf(`marker placeholder selection backdrop cue file-selector-button part highlight target-text
   details-content spelling-error grammar-error picker picker-icon checkmark column scroll-marker scroll-button
@@ -101,6 +103,7 @@ function compound(values: Value[], scope: SelectorScope): Selector | undefined {
   const tests = simples.flatMap(({ test }) => test ?? [])
   const keys = simples.flatMap(({ key }) => key || [])
   const { budget, tree } = scope
+  budget.spend(COMPILING * simples.length)
   const host = simples.every(({ matchesHost, pseudo }) => matchesHost || pseudo) ? undefined : tree.host
   return {
     test(element) {

@@ -131,6 +131,7 @@ const STANDARD = new Map<string, Expansion>([
     font,
     flex,
     'flex-flow': anyOrder(['flexDirection', 'flexWrap']),
+    gap: { longhands: ['rowGap'], share: (values) => [values.slice(0, 1)] },
     overflow: sides('overflowX', 'overflowY'),
     'overflow-inline': alias('overflowX'),
     'overflow-block': alias('overflowY'),

@@ -20,6 +20,9 @@ export interface Value {
 /** Everything that reads values recurses into them, so this bounds the stack. */
 export const MAX_NESTING = 48
 
+/** Far more than the longest selector list of any real sheet. Each costs a hundred times the bytes that spell it. */
+const MAX_VALUES = 50_000
+
 const NUMBER = /^[+-]?(?:\d*\.\d+|\d+)(?:e[+-]?\d+)?/i
 const CLOSERS: Partial<Record<string, string>> = { '(': ')', '[': ']', '{': '}' }
 
@@ -32,9 +35,11 @@ export function parseValues(source: string): Value[] {
   const values: Value[] = []
   const open: Value[] = []
   let spaced = false
+  let count = 0
   tokenize(source, (type, start, end) => {
     if (type === Token.WhiteSpace) spaced = true
     if (type === Token.WhiteSpace || type === Token.Comment) return
+    if (++count > MAX_VALUES) throw new TooComplex()
     const raw = source.slice(start, end)
     const parent = open.at(-1)
     if (parent && raw === closerOf(parent)) open.pop()

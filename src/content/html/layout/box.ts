@@ -58,7 +58,7 @@ export class Box {
   /** The corner of its content on the page. */
   x: Pair
   y: Pair
-  /** Where its content begins in its parent's flow, before any offset. */
+  /** Where its content begins in its parent's flow, before any offset. Not kept once it is closed. */
   top: Pair = ZERO
   /** The size of its content. The height is NaN while the content decides it; `usedHeight` is set on closing. */
   width: Pair

@@ -11,6 +11,9 @@ export const keepsNewlines = ({ whiteSpace }: Style): boolean => whiteSpace !== 
 const wraps = ({ whiteSpace, textWrapMode }: Style): boolean =>
   whiteSpace !== 'nowrap' && whiteSpace !== 'pre' && textWrapMode !== 'nowrap'
 
+/** How many characters of a line take up room. */
+const lengthOf = (line: string, { whiteSpace }: Style): number => (whiteSpace === 'pre' ? line : line.trim()).length
+
 export const textWidth = (characters: number, style: Style): number =>
   characters * Math.max(0, CHARACTER * style.fontSize + (style.letterSpacing ?? 0))
 
@@ -24,6 +27,8 @@ export function textHeight(characters: number, style: Style, width: number): num
 export class Flow {
   /** The top of the current line. */
   y: Pair = ZERO
+  /** The margin that lies just above, in the tight layout. The next one collapses into it. */
+  margin = 0
   /** The total width of the boxes that stand side by side here. */
   besideWidth = 0
   /** The part of that which can neither wrap nor shrink, as the slides of a carousel. */
@@ -67,7 +72,7 @@ export class Flow {
     for (let blank = 0; blank < first; blank++) this.breakLine(lineHeight)
 
     const start = this.#text
-    const width = textWidth(lines[first]?.trim().length ?? 0, style)
+    const width = textWidth(lengthOf(lines[first] ?? '', style), style)
     this.#wraps = wraps(style)
     this.#lineHeight = Math.max(this.#lineHeight, lineHeight)
     const top = { tight: this.#lineTop('tight'), loose: this.#lineTop('loose') }
@@ -75,7 +80,7 @@ export class Flow {
     const across = this.#across(start, lines.length - first > 1, style)
     for (const line of lines.slice(first + 1)) {
       this.breakLine(lineHeight)
-      this.#text = textWidth(line.trim().length, style)
+      this.#text = textWidth(lengthOf(line, style), style)
       this.#lineHeight = line ? lineHeight : 0
     }
     const leading = (lineHeight - fontSize) / 2
@@ -85,7 +90,18 @@ export class Flow {
       right: across.right,
       bottom: this.#lineTop(layout) + leading + fontSize,
     })
-    return { tight: bounds('tight'), loose: bounds('loose') }
+    const tight = bounds('tight')
+    return { tight, loose: this.#lineTop('tight') === this.#lineTop('loose') ? tight : bounds('loose') }
+  }
+
+  /** How many characters of `text` it takes to run out of `view`, however tightly they are set. */
+  roomFor(text: string, style: Style, view: Rect): number {
+    const lines = Math.ceil((view.bottom - this.#lineTop('tight')) / style.lineHeight(style.fontSize))
+    const character = textWidth(1, style) * STRAY.tight
+    const byWidth = wraps(style) ? lines * Math.ceil(this.#width.loose / character) : view.right / character
+    if (!keepsNewlines(style) || !text.includes('\n')) return byWidth
+    const shown = text.split('\n', Math.max(0, Math.min(lines, text.length) || 0)).join('\n').length
+    return wraps(style) ? Math.min(shown, byWidth) : shown
   }
 
   /** Ends the current line, if it holds anything. `least` is the height that it has even if it does not. */
@@ -93,14 +109,15 @@ export class Flow {
     const height = Math.max(this.#lineHeight, least)
     if (height > 0 || this.#floor > this.y.tight) {
       this.y = { tight: Math.max(this.#lineTop('tight') + height, this.#floor), loose: this.#lineTop('loose') + height }
-      this.indent = 0
+      this.indent = this.margin = 0
     }
     this.#text = this.#lineHeight = this.besideWidth = 0
   }
 
-  /** Makes room for a block, which ends at `bottom`. */
-  addBlock(bottom: Pair): void {
+  /** Makes room for a block, which ends at `bottom`, with `margin` as the last of it. */
+  addBlock(bottom: Pair, margin: number): void {
     this.y = bottom
+    this.margin = margin
     this.indent = 0
   }
 

@@ -18,9 +18,10 @@ export const ZERO: Pair = { tight: 0, loose: 0 }
 
 export const LAYOUTS = ['tight', 'loose'] as const
 
-export const exactly = (amount: number): Pair => (amount === 0 ? ZERO : { tight: amount, loose: amount })
+export const pair = (tight: number, loose: number): Pair => (tight === 0 && loose === 0 ? ZERO : { tight, loose })
+export const exactly = (amount: number): Pair => pair(amount, amount)
 export const plus = (a: Pair, b: Pair): Pair =>
-  b === ZERO ? a : { tight: a.tight + b.tight, loose: a.loose + b.loose }
+  b === ZERO ? a : a === ZERO ? b : { tight: a.tight + b.tight, loose: a.loose + b.loose }
 export const minus = (a: Pair, b: Pair): Pair =>
   b === ZERO ? a : { tight: a.tight - b.tight, loose: a.loose - b.loose }
 

@@ -2,7 +2,7 @@ import { VIEWPORT } from '../css/numbers.ts'
 import type { Style } from '../css/properties.ts'
 import type { Box, Placement } from './box.ts'
 import { Flow } from './flow.ts'
-import { each, exactly, minus, type Pair, plus, ZERO } from './geometry.ts'
+import { each, exactly, minus, type Pair, pair, plus, ZERO } from './geometry.ts'
 import { guessSize, isFlex, isGrid, isTabular, lengthIn, limitHeight, paddingOf, setSize } from './sizing.ts'
 
 /** The most that is allowed for a height that nothing on the page states, such as a picture's. */
@@ -30,6 +30,8 @@ export function place(box: Box, parent: Box): void {
     if (placement === 'out-of-flow') placeOutOfFlow(box, parent)
     else placeInFlow(box, parent)
     box.flow = new Flow(box.width, style.textIndent(box.width.loose))
+    if (placement === 'block' && box.padding.top === 0)
+      box.flow.margin = Math.max(parent.flow.margin, style.marginTop?.(parent.width.loose) ?? 0)
     // Sideways text is not followed.
     if (style.writingMode !== 'horizontal-tb') [box.space, box.clipper] = [box, undefined]
   }
@@ -71,7 +73,8 @@ function placeInFlow(box: Box, parent: Box): void {
     x = plus(x, { tight: 0, loose: slack })
 
   const margin = style.marginTop?.(whole.loose) ?? 0
-  box.top = plus(flow.y, exactly(margin + padding.top))
+  const collapsed = margin > 0 ? Math.min(margin, flow.margin) : 0
+  box.top = plus(flow.y, pair(margin - collapsed + padding.top, margin + padding.top))
   box.move(x, box.top)
   if (margin < 0 || isGrid(parent.style)) parent.hasOverlaps = true
 }
@@ -132,27 +135,42 @@ const isSlide = ({ style }: Box, { style: track, clipped }: Box): boolean =>
   track.flexWrap === 'nowrap' &&
   track.direction === 'ltr'
 
+/** An item of a flex column that is sure to keep its height, so that the next lies below it. */
+const isStacked = ({ style }: Box, { style: column, height }: Box): boolean =>
+  column.display.endsWith('flex') &&
+  column.flexDirection === 'column' &&
+  column.flexWrap === 'nowrap' &&
+  (style.flexShrink === 0 || (Number.isNaN(height) && !column.maxHeight))
+
 /** Settles a box's height, and makes room for it in its parent. */
 export function settle(box: Box, isPicture: boolean): void {
   const { style, parent, flow, padding } = box
   if (box.placement === 'inline' && box.anchor === box) box.usedHeight = flow.bottom
   if (box.placement === 'inline' || !parent) return
   flow.breakLine()
+  // The margin below its last child may reach out of it, and collapse with its own.
+  const inner = Number.isNaN(box.height) && padding.bottom === 0 ? Math.min(flow.margin, Math.max(0, flow.y.tight)) : 0
   if (!Number.isNaN(box.height)) box.usedHeight = exactly(box.height)
   else {
     const asked = (isTabular(style) && style.height?.(parent.height)) || 0
     const loose = Math.max(flow.y.loose, asked) + (isPicture || style.aspectRatio ? UNKNOWN_HEIGHT : 0)
-    box.usedHeight = each({ tight: Math.max(flow.y.tight, asked), loose }, (height) =>
+    box.usedHeight = each({ tight: Math.max(flow.y.tight - inner, asked), loose }, (height) =>
       limitHeight(box, height, parent.height),
     )
   }
   if (box.placement === 'out-of-flow') return
-  // Margins may collapse into one another, so the tight layout counts only those above a box.
   const margin = style.marginBottom?.(parent.width.loose) ?? 0
-  const below = { tight: padding.bottom + Math.min(margin, 0), loose: padding.bottom + margin }
+  const stacks = box.placement === 'block' || isStacked(box, parent)
+  const gap = stacks && box.placement === 'beside' ? parent.style.rowGap?.(parent.height) || 0 : 0
+  const reachesOut = box.usedHeight.tight === flow.y.tight - inner ? inner : 0
+  // An empty block lets the margins above and below it collapse into one.
+  const above = box.usedHeight.tight + padding.top + padding.bottom === 0 ? flow.margin : 0
+  const tight = margin < 0 ? margin : stacks ? Math.max(margin, reachesOut, above) - above : 0
+  const below = pair(padding.bottom + gap + tight, padding.bottom + gap + margin)
   const bottom = plus(plus(box.top, box.usedHeight), below)
+  box.top = ZERO
   if (margin < 0) parent.hasOverlaps = true
   if (isSlide(box, parent)) parent.flow.rigidWidth += box.width.tight
-  if (box.placement === 'block') parent.flow.addBlock(bottom)
+  if (stacks) parent.flow.addBlock(bottom, Math.max(0, tight) + above)
   else parent.flow.addBeside(bottom, box.width.tight + padding.left + padding.right, style.float !== 'none')
 }

@@ -62,7 +62,8 @@ export function setSize(box: Box, whole: Pair, wholeHeight: number, room: Pair, 
     }
     return limited(width, style.minWidth, isTabular(style) ? null : style.maxWidth, whole[layout], inside ? sides : 0)
   }
-  box.width = { tight: widthIn('tight'), loose: widthIn('loose') }
+  const [tight, loose] = [widthIn('tight'), widthIn('loose')]
+  box.width = tight === whole.tight && loose === whole.loose ? whole : { tight, loose }
 
   const height = preferred(box, 'height')?.(wholeHeight) ?? Number.NaN
   if (!Number.isNaN(height))

@@ -7,6 +7,7 @@ import type { Match, Shared, Styler, Surroundings } from '../css/styler.ts'
 import { attribute, type Element, hasAttribute, isElement, isSvg, isText, type Node, type Tree } from '../tree.ts'
 import { Box, type Carrier, type Run } from './box.ts'
 import { type ChildRule, childRuleOf, foldedOptions, generatedText, isReplaced, labelOf, Slots } from './content.ts'
+import { cutAtEdge } from './edge.ts'
 import { keepsNewlines, textHeight } from './flow.ts'
 import { openBox } from './open.ts'
 import { settle } from './placing.ts'
@@ -138,13 +139,10 @@ class Walker {
       else this.#enter(node, frame)
     } else if (isText(node)) {
       if (hiddenBy) pieces.push({ kind: 'undrawn', text: node.value, hiddenBy, parent: frame.element })
-      else
-        this.#addText(
-          node.value,
-          frame.box,
-          firstLineStyle(node.value, frame),
-          frame.element && isSvgText(frame.element),
-        )
+      else {
+        const [style, inDrawing] = [firstLineStyle(node.value, frame), frame.element && isSvgText(frame.element)]
+        for (const text of cutAtEdge(node.value, frame.box)) this.#addText(text, frame.box, style, inDrawing)
+      }
     } else if ('data' in node) pieces.push({ kind: 'undrawn', text: node.data, hiddenBy: 'comment', parent: undefined })
   }
 
