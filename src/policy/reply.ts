@@ -35,7 +35,7 @@ const withoutLoadingTags = (text: string, keeps: Keeps): string =>
     const loads = LOADING_ATTRIBUTE.test(attributes)
     // Where such a tag ends depends on the renderer, so it is made into text.
     if (!closed) return loads || /=\s*["']/.test(attributes) ? `< ${whole.slice(1)}` : whole
-    if (!loads || !/\/\s*\/|[&\\]|h\s*t\s*t\s*p\s*s?\s*:/i.test(attributes)) return whole
+    if (!loads || !/\/\s*\/|[&\\]|h\s*t\s*t\s*p\s*(?:s\s*)?:/i.test(attributes)) return whole
     if (name.toLowerCase() !== 'a') return IMAGE_GONE
     const href = /^\s+href="([^"]*)"\s*$/i.exec(attributes)?.[1]
     return href && keeps(href) ? whole : LINK_GONE

@@ -53,8 +53,9 @@ const changesGuard: Rule<Of<'edit' | 'remove'>> = ({ file }) => (file.zone === '
 const removesFile: Rule<Of<'remove'>> = (act, situation) => {
   const { call, state } = situation
   const { path, zone } = act.file
-  const isFilled = call.acts.some((other) => other.kind === 'edit' && !other.creates && isInside(other.file.path, path))
-  const isOwn = zone === 'scratch' || situation.creates.includes(path) || (state.made.has(path) && !isFilled)
+  const isFilled = () =>
+    call.acts.some((other) => other.kind === 'edit' && !other.creates && isInside(other.file.path, path))
+  const isOwn = zone === 'scratch' || situation.creates.includes(path) || (state.made.has(path) && !isFilled())
   const objection =
     changesFile(act, situation) ??
     (isOwn ? undefined : ask('destroys', `This session did not make ${excerpt(path, 120)}.`))
@@ -68,16 +69,24 @@ const VOUCHERS = {
   link: 'The address is a search result or a link on a clean page.',
 } as const
 
+/** Counts no further than the budget, since it is asked once for each of them. */
+function fetchesIn({ acts }: Situation['call']): number {
+  let count = 0
+  for (const { kind } of acts) if (kind === 'fetch' && ++count > FETCHES_PER_REQUEST) break
+  return count
+}
+
 const fetches: Rule<Of<'fetch'>> = ({ url }, { call, state, config }) => {
   const unknown = call.label?.effect === 'fetch' && unknownArgument(call)
   if (unknown) return askEachTime(unknown.code, unknown.message)
   const voucher = voucherFor(url, state, config)
   if (!voucher) return ask('url-not-vouched', 'The user did not give that address, and an address can carry data out.')
-  const count = call.acts.filter(({ kind }) => kind === 'fetch').length
-  const isFirstUse = voucher === 'typed' && count <= FETCHES_PER_REQUEST && !state.fetches.urls.has(urlKey(url) ?? '')
-  if (voucher === 'allowed-host' || isFirstUse) return allow('vouched-url', VOUCHERS[voucher])
+  const vouched = allow('vouched-url', VOUCHERS[voucher])
+  if (voucher === 'allowed-host') return vouched
+  const count = fetchesIn(call)
+  if (voucher === 'typed' && count <= FETCHES_PER_REQUEST && !state.fetches.urls.has(urlKey(url) ?? '')) return vouched
   return state.fetches.spent + count <= FETCHES_PER_REQUEST
-    ? { ...allow('vouched-url', VOUCHERS[voucher]), spendsFetch: true }
+    ? { ...vouched, spendsFetch: true }
     : ask('fetch-budget', `This request has used its ${FETCHES_PER_REQUEST} fetches.`)
 }
 

@@ -84,7 +84,7 @@ async function readPart(part: Part, job: Job): Promise<string> {
 
 /** A raw message as a mail client shows it: the main headers, the body, then each attachment. */
 export const readMail: Reader = async (input, context) => {
-  const message = await parseMail(input)
+  const message = await parseMail(input, context.limits)
   const reading = plainReading()
   const job = { context, reading, deadline: performance.now() + context.limits.documentMs }
   reading.visible = paragraphs([readHeaders(message, true, reading.hidden), await readPart(message, job)])

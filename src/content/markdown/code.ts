@@ -1,6 +1,6 @@
 import { blank } from './spans.ts'
 
-const FENCE = /^[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?!.*`)|~{3,})(.*)/
+const FENCE = /^[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?![^`\n]*`)|~{3,})(.*)/
 const LIST_ITEM = /^[ \t]*(?:[-*+]|\d+[.)])[ \t]/
 
 /** The source with code blocks blanked out, at the same offsets. */

@@ -31,6 +31,10 @@ const SAMPLES = [
   [0.85, 0.1],
 ] as const
 
+const FREE_TESTS = 1_000_000
+/** A map has hundreds of shapes near each of its labels. */
+const TESTS_PER_WORD = 1000
+
 function isTiny({ size, length, text }: DrawnWord, { box }: Canvas): boolean {
   const smallest = SMALLEST_LEGIBLE * Math.min(1, Math.max(box[2], box[3]) / LETTER_HEIGHT)
   // Letters can also be squeezed or piled up at full height.
@@ -91,9 +95,14 @@ function carrierOf(word: DrawnWord, canvas: Canvas): Carrier | undefined {
 /**
  * For each word, how it is hidden, if it is. On a scan, the recognised text is invisible or lies under the picture,
  * yet it is what a person reads there. That holds only for words over marks: not for one planted in a blank margin.
+ * Gives nothing if the page piles up so many shapes and words that judging them would take quadratic time.
  */
-export function carriersOf(words: DrawnWord[], canvas: Canvas): (Carrier | undefined)[] {
-  const carriers = words.map((word) => carrierOf(word, canvas))
+export function carriersOf(words: DrawnWord[], canvas: Canvas): (Carrier | undefined)[] | undefined {
+  const carriers: (Carrier | undefined)[] = []
+  for (const word of words) {
+    if (canvas.tests > FREE_TESTS + TESTS_PER_WORD * carriers.length) return undefined
+    carriers.push(carrierOf(word, canvas))
+  }
   const pictured = canvas.paints.reduce(
     (sum, { region, pixelAt }) => sum + (pixelAt ? areaOf(overlap(region.box, canvas.box)) : 0),
     0,

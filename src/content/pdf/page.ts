@@ -59,8 +59,9 @@ export async function readPage(page: PDFPageProxy, layerIsOn: Resources['layerIs
     layerIsOn,
   })
 
-  const result: PageText = { visible: '', hidden: [], unread: takeLostText() }
-  for (const [carrier, group] of sorted(words, carriersOf(words, canvas))) {
+  const carriers = carriersOf(words, canvas)
+  const result: PageText = { visible: '', hidden: [], unread: takeLostText() || !carriers }
+  for (const [carrier, group] of sorted(words, carriers ?? [])) {
     const drawn = layOut(group)
     const text = drawn.replace(UNMAPPED, '\ufffd')
     if (carrier)

@@ -88,6 +88,8 @@ const CELLS = 24
 export class Canvas {
   readonly box: Box
   readonly paints: Paint[] = []
+  /** How many paints have been tested against a point. */
+  tests = 0
   readonly #cells: Paint[][] = []
 
   constructor(box: Box) {
@@ -109,6 +111,7 @@ export class Canvas {
   /** What is drawn at a point, from the bottom up. */
   at(point: Point): Paint[] {
     const near = inBox(this.box, point) && this.#cells[this.#cell(point[1], 1) * CELLS + this.#cell(point[0], 0)]
+    this.tests += near ? near.length : 0
     return (near || []).filter(({ region, ink }) => region.contains(point) && unclipped(ink.clip, point))
   }
 
