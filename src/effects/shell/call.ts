@@ -12,6 +12,11 @@ export type Handler = (call: Call) => void
 /** Handlers by command. One key may hold several names, with spaces between them. */
 export type Family = Record<string, Handler>
 
+const DOWNLOADER = /^(?:curl|wget)$/
+/** The plain ways to delete files in Python, Node, Ruby, Perl and PHP. The sandbox lets confined code do that. */
+const DELETES =
+  /\b(?:rmtree|remove_tree|rm_rf?|rimraf|os\.remove|(?:rm|unlink)Sync|fs\.rm|File\.delete|unlink)(?:\(| [\w"'$<@])/
+
 /** One run of a known command. */
 export class Call extends Actor implements Outcome {
   readonly shell: Shell
@@ -67,6 +72,16 @@ export class Call extends Actor implements Outcome {
     this.opaque()
     this.refuseDownloaded(code)
     checkCode(code, this)
+    if (DELETES.test(code)) this.act('destroy', `${this.rule} with code that deletes`)
+  }
+
+  /** Downloading a script and running it is `curl … | sh` in two steps. */
+  refuseDownloadedFile(path: string): void {
+    const saved = this.findings.acts.flatMap((act) =>
+      act.kind === 'edit' && DOWNLOADER.test(act.rule) ? act.file.path : [],
+    )
+    if (saved.length > 0 && this.targets(path).some(({ file }) => saved.includes(file.path)))
+      this.refuseDownloaded(DOWNLOADED)
   }
 
   refuseDownloaded(code: string): void {

@@ -28,6 +28,7 @@ type Node = PipelineNode | AndOr | CompoundList
 const MAX_DEPTH = 100
 /** Variables whose value other programs run as a command. */
 const RUNS_VALUE = /(?:PAGER|EDITOR|_COMMAND|_EXTERNAL_DIFF)$/
+const PRINTS_NOTHING = /^(?:|:|true|cat \/dev\/null|echo -n ?|printf )$/
 
 /** What opens a construct that the parser may have to search to the end for. `$(date)` and `${name}` are closed at once. */
 const OPENER = /[$<>]\((?![\w ./-]{0,64}\))|\$\{(?![\w.]{0,64}\})|<<|\(\(/g
@@ -242,7 +243,7 @@ export class Interpreter implements Shell {
     }
     return this.#withInput(() => {
       const before = this.state
-      const intact = redirect(node.redirects, this, /^(?:|:|true|cat \/dev\/null)$/.test(argv.slice(0, 3).join(' ')))
+      const intact = redirect(node.redirects, this, PRINTS_NOTHING.test(argv.slice(0, 3).join(' ')))
       const outcome = this.run(argv)
       // A redirection that fails skips the command.
       return intact ? outcome : { prints: blurred(outcome.prints), failed: join(before, outcome.failed) }

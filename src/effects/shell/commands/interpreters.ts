@@ -21,11 +21,14 @@ function shell(call: Call): void {
     // The commands share their input with the shell, so one can swallow the start of the next.
     call.unproven()
     call.script(call.stdin)
+    const hasSocket = call.findings.acts.some(({ kind, rule }) => kind === 'send' && rule === 'redirection')
+    if (hasSocket) call.act('critical', 'a shell for a remote party')
   } else runFile(call, options.operands)
 }
 
 function runFile(call: Call, argv: readonly string[]): void {
   if (argv[0]?.startsWith(PIPE)) call.refuseDownloaded(argv[0])
+  else call.refuseDownloadedFile(argv[0] ?? '')
   if (/(?:^|\/)(?:manage\.py|artisan)$/.test(argv[0] ?? '')) call.exec([`./${argv[0]}`, ...argv.slice(1)])
   else if (!runsGlovebox(call, argv)) call.opaque()
 }
