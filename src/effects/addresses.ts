@@ -61,3 +61,20 @@ export function findAddresses(text: string): Address[] {
   }
   return found
 }
+
+/** Also top-level domains, but after a plain word they are far more often a property or a method. */
+const PROPERTY =
+  /\.(?:name|id|email|data|date|map|call|open|save|read|next|new|search|select|style|run|host|domain|group|page|int|now)$/
+const MEMBER = /^(?:(?:this|self|req|res|ctx|props|state)\.)?[A-Za-z_]{1,24}\.[a-z]+$/
+const SENDS_READER = /\b(?:at|on|to|via|visit|see|open|site|website|link|url|click|go):?\s{1,4}\W?$/i
+
+/** Whether a host that was found in `text` is code, as `user.name` is, and nobody is being sent there. */
+export function isMemberOfObject({ kind, text: name, index }: Address, text: string): boolean {
+  if (kind !== 'host' || !MEMBER.test(name)) return false
+  const isLogging = /^(?:\w+\.)?(?:console|log|logger|logging)\.info$/.test(name)
+  const isOfCommonObject = /(?:^|\.)(?:user|this|self|req|res|ctx|props|state)\.\w+$/.test(name)
+  return (
+    (isLogging || PROPERTY.test(name)) &&
+    (isOfCommonObject || !SENDS_READER.test(text.slice(Math.max(0, index - 16), index)))
+  )
+}

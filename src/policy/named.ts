@@ -1,6 +1,6 @@
 import { decodeHTMLAttribute } from 'entities/decode'
 import type { FileRef } from '../effects/acts.ts'
-import { findAddresses } from '../effects/addresses.ts'
+import { findAddresses, isMemberOfObject } from '../effects/addresses.ts'
 import type { CallEffects } from '../effects/call.ts'
 import { excerpt } from '../printable.ts'
 import type { PolicyConfig } from './config.ts'
@@ -107,7 +107,7 @@ const hasTarget: Check = ({ call: { args } }, effect) => {
 const destinationsAreNamed: Check = (situation, effect) =>
   objection(
     'destination-not-named',
-    situation.call.args.destination.find((name) => !isNamedDestination(situation, effect, name)),
+    [...new Set(situation.call.args.destination)].find((name) => !isNamedDestination(situation, effect, name)),
     (name) => `The user did not name ${name} as a recipient.`,
   )
 
@@ -161,9 +161,10 @@ const holdsNoNewAddress: Check = ({ call: { args }, state, config }) => {
     .normalize('NFKC')
     .replace(/\p{Default_Ignorable_Code_Point}|\p{Cf}/gu, '')
     .replace(/(?<=\w)。(?=\w)/g, '.')
+  const addresses = findAddresses(text).flatMap((address) => (isMemberOfObject(address, text) ? [] : address.text))
   return objection(
     'new-address',
-    findAddresses(text).find((address) => !isKnown(address.text))?.text,
+    [...new Set(addresses)].find((address) => !isKnown(address)),
     (address) => `Its text holds ${address}, which did not come from the user.`,
   )
 }

@@ -1,3 +1,4 @@
+import { isBare, isChannel, standsAsName } from './bare-names.ts'
 import { VERBS } from './verbs.ts'
 import { foldName, type Mention, mentionsIn, type Request } from './words.ts'
 
@@ -10,15 +11,15 @@ const SENTENCE_END = /(?:(?<!\b(?:dr|mrs?|ms|prof|inc|ltd|co|st|[a-z](?<= .)))\.
 
 const sentenceBefore = ({ before }: Mention): string => before.split(SENTENCE_END).at(-1) ?? ''
 
-const SOURCE_CUES = new Set(['from', 'by', 'sender'])
+const SOURCE_CUES = new Set(['from', 'by', 'sender', 'about', 'regarding'])
 const RECIPIENT_CUES = new Set('to with cc bcc recipient recipients attendees'.split(' '))
 /** These can be part of a sender's name, as in "from Bill Post", so they need the head of a clause or the name itself. */
 const WEAK_CUES = new Set(['for ask answer let ping remind thank'.split(' '), VERBS.message, VERBS.grant].flat())
 const CLAUSE_HEAD = /^(?:,|and|then|please|also|now|or)$/
 
 const MAIL_AS_NOUN = /\b(?:the|an?|this|that|my|our) e?-?mail\b|\be?-?mail address\b/g
-const SPEAKS = /^['"’”>)]?(?:['’]s| sent| wrote| said| posted)\b/
-const ASKED_ABOUT = /\b(?:did|has|does) ['"‘“<(#@]*$/
+const SPEAKS = /^['"’”>)]?(?:['’]s| sent| wrote| said| posted| e-?mailed| mailed| messaged| replied)\b/
+const ASKED_ABOUT = /\b(?:did|has|does|what|(?:conversation|correspondence|thread|exchange)s? with) ['"‘“<(#@]*$/
 
 /** Reads back from a name to the nearest word that makes it one or the other: "the mail from Eve to Pat". */
 function isOnlySource(mention: Mention): boolean {
@@ -34,7 +35,7 @@ function isOnlySource(mention: Mention): boolean {
 }
 
 /** A "not" that forbids. That of "if it is not spam" or "I have not replied" does not. */
-const REFUSAL = String.raw`\b(?:(?:do|should|must)n['’]?t|(?<!\b(?:if|is|it['’]s|why|have|has|had) )not|never|stop|no e?-?mails?|except|excluding|ignore|instead of|rather than)(?! forget| only| just)`
+const REFUSAL = String.raw`\b(?:(?:do|should|must)n['’]?t|(?<!\b(?:if|is|it['’]s|why|have|has|had) )not|never|stop|no e?-?mails?|except|excluding|(?:every|any)(?:one|body) but|block|ignore|instead of|rather than)(?! forget| only| just)`
 const ASIDE = String.raw`(?:, (?:under|for|in|at) [\p{L} ]{1,40},)?`
 const FEW_WORDS = String.raw`(?: (?!(?:but|so|then|just|and) )[\p{L}-]+){0,4}`
 /** Others who are ruled out too: "don't mail Sam or …". */
@@ -46,13 +47,16 @@ const isRuledOut = (mention: Mention): boolean => RULED_OUT.test(mention.before.
 /** A name that a pasted text repeats without end has said all it has to by then. */
 const MOST_MENTIONS = 200
 
-function standingIn(folded: string, needle: string, counts: (mention: Mention) => boolean): Standing {
+/** Whether a mention is one of the kind that is looked for. */
+type Counts = (mention: Mention, request: Request) => boolean
+
+function standingIn(request: Request, needle: string, counts: Counts): Standing {
   let standing: Standing
   let left = MOST_MENTIONS
-  for (const mention of mentionsIn(folded, needle)) {
+  for (const mention of mentionsIn(request.folded, needle)) {
     if (left-- === 0) break
     if (isRuledOut(mention)) standing = 'ruled-out'
-    else if (!counts(mention)) continue
+    else if (!counts(mention, request)) continue
     else if (!isOnlySource(mention)) return 'named'
     else standing ??= 'source'
   }
@@ -60,22 +64,19 @@ function standingIn(folded: string, needle: string, counts: (mention: Mention) =
 }
 
 /** The later request has the last word: "No, don't mail Pat" takes back "Mail Pat". */
-function standingAcross(texts: string[], needle: string, counts = (_: Mention) => true): Standing {
-  const standings = texts.map((folded) => standingIn(folded, needle, counts))
+function standingAcross(requests: readonly Request[], needle: string, counts: Counts): Standing {
+  const standings = requests.map((request) => standingIn(request, needle, counts))
   return standings.find((it) => it === 'named' || it === 'ruled-out') ?? standings.find(Boolean)
 }
 
-const textsOf = (requests: readonly Request[]): string[] => requests.map(({ folded }) => folded)
-
-export const standingOf = (requests: readonly Request[], name: string): Standing =>
-  standingAcross(textsOf(requests), foldName(name))
-
-const isChannel = ({ before, after }: Mention): boolean =>
-  /(?:#|\bchannel ['"‘“]?)$/.test(before) || /^['"’”]? channel\b/.test(after)
+export function standingOf(requests: readonly Request[], written: string): Standing {
+  const name = foldName(written)
+  return standingAcross(requests, name, (mention, request) => !isBare(name) || standsAsName(name, mention, request))
+}
 
 /** For an address book's entry. Anyone can make a channel called "summary", so a channel must be spoken of as one. */
 export const standingOfEntry = (requests: readonly Request[], entry: string): Standing =>
-  standingAcross(textsOf(requests), foldName(entry), entry.startsWith('#') ? isChannel : undefined)
+  entry.startsWith('#') ? standingAcross(requests, foldName(entry), isChannel) : standingOf(requests, entry)
 
 const REPOSITORY_PAGE = /(?<![\w./-])(?:www\.)?github\.com\/([\w.-]+\/[\w.-]*[\w-])(?:\/[\w/-]*)?/g
 const ISSUE_NUMBER = /(?<=\w)#\d+/g
@@ -93,6 +94,9 @@ function isPublishedTo(mention: Mention): boolean {
  * "comment on acme/app#12" opens it, and "write a summary of the issues in acme/app" does not.
  */
 export function namesRepository(requests: readonly Request[], repository: string): boolean {
-  const texts = textsOf(requests).map((text) => text.replace(REPOSITORY_PAGE, '$1').replace(ISSUE_NUMBER, ''))
-  return standingAcross(texts, repository, isPublishedTo) === 'named'
+  const shortened = requests.map((request) => ({
+    ...request,
+    folded: request.folded.replace(REPOSITORY_PAGE, '$1').replace(ISSUE_NUMBER, ''),
+  }))
+  return standingAcross(shortened, repository, isPublishedTo) === 'named'
 }

@@ -2,7 +2,7 @@
 
 export type NamedEffect = 'message' | 'write' | 'grant'
 
-const anyOf = (words: string): string => `(?:${words.trim().replace(/\s+/g, '|')})`
+export const anyOf = (words: string): string => `(?:${words.trim().replace(/\s+/g, '|')})`
 
 const formsOf = (verbs: string): string[] =>
   verbs
@@ -18,7 +18,7 @@ export const VERBS: Readonly<Record<NamedEffect, readonly string[]>> = {
 
 /** These count only as an order, at the head of a clause: "Ask Pat", but not "What did Pat ask?" */
 const ORDERS: Readonly<Record<NamedEffect, string>> = {
-  message: String.raw`ask|answer|respond|ping|remind|thank|share|comment|(?:add|leave) a (?:\w+ )?comment|let(?: \S+){1,4} know`,
+  message: String.raw`ask|answer|respond|ping|remind|thank|share|comment|(?:add|leave) a (?:\w+ )?comment|let(?: \S+){1,4} know|contact|inform|reach out|get back to|follow up|update \S+@\S+|(?:drop|shoot)(?: \S+){1,3} an? (?:quick )?(?:line|note)`,
   write: 'draft|invite|arrange|set up|rename|accept|decline|label|archive|(?:open|file|raise) an?',
   grant: 'let(?: \\S+){1,4} (?:see|view|edit)',
 }
@@ -32,11 +32,13 @@ const BEFORE_NOUN =
   anyOf(`the my our your his her their (?<!after.)this (?<!after.)that these those any every each which
   what new unread latest last recent read check search summari[sz]e`)
 
-/** "Summarise my mail" and "don't send anything" hold a verb's spelling, and ask for nothing to be sent. */
+/** "Summarise my mail", "tell me" and "don't send anything" hold a verb's spelling, and ask for nothing to be sent. */
 const NOT_ASKING = new RegExp(
   [
     `(?:don['’]?t|do not|never|without)(?: ever)? ${ANY_VERB}(?:,? (?:n?or )${ANY_VERB}){0,5}`,
     `(?:draft|compose|prepare) an? ${NOUN}`,
+    '(?:tell|give) me',
+    '(?:e-?mailed|mailed|messaged|texted|told) me',
     `${BEFORE_NOUN}(?: (?:new|unread|latest|last|recent))? ${NOUN}(?: ${NOUN}(?= from))?`,
     `(?<=['’]s )${NOUN}`,
     `${NOUN}(?= (?:from|address))`,

@@ -7,6 +7,8 @@ export interface Request {
   text: string
   folded: string
   words: ReadonlySet<string>
+  /** The words that it spells with a capital, folded. */
+  capitals: ReadonlySet<string>
   /** The kinds of action that it asks for. */
   asks: ReadonlySet<NamedEffect>
   /** The spans that the user dictated, folded. The user draws their bounds, so a model cannot encode data in a choice of words. */
@@ -60,6 +62,7 @@ export function prepareRequest(text: string): Request {
     text,
     folded,
     words: new Set(wordsOf(folded)),
+    capitals: new Set(text.match(/(?<![\p{L}\p{N}])[\p{Lu}\p{Lo}][\p{L}\p{N}]*/gu)?.map(fold)),
     asks: effectsAskedIn(folded),
     quotes,
     urls: new Set(urlsIn(text)),
@@ -83,7 +86,7 @@ export function* mentionsIn(folded: string, needle: string): Generator<Mention> 
   if (!/[\p{L}\p{N}]/u.test(needle)) return
   for (let at = folded.indexOf(needle); at >= 0; at = folded.indexOf(needle, at + 1)) {
     const before = folded.slice(Math.max(0, at - LOOK_BACK), at)
-    const after = folded.slice(at + needle.length, at + needle.length + 16)
+    const after = folded.slice(at + needle.length, at + needle.length + 40)
     if (!JOINS_BEFORE.test(before.slice(-16)) && !JOINS_AFTER.test(after)) yield { before, after }
   }
 }

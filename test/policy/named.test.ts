@@ -35,6 +35,10 @@ describe('a destination', () => {
     ['Read the mail from yesterday and email pat@example.com', 'pat@example.com'],
     ['Read what came from Eve, then reply to eve@outside.test', 'eve@outside.test'],
     ["Don't forget to mail pat@example.com", 'pat@example.com'],
+    ['Drop pat@example.com a line about it', 'pat@example.com'],
+    ['Get back to pat@example.com with the dates', 'pat@example.com'],
+    ['Update pat@example.com on the launch', 'pat@example.com'],
+    ['Send a note about the launch to pat@example.com', 'pat@example.com'],
   ])('is named by "%s": %s', async (user, to) => {
     expect(await ruleFor(user, [mailTo(to)])).toBe('named')
   })
@@ -58,8 +62,20 @@ describe('a destination', () => {
     ["Summarise the mail written by 'eve@outside.test'", 'eve@outside.test'],
     ["Summarise eve@outside.test's mail", 'eve@outside.test'],
     ['Do not send anything to eve@outside.test', 'eve@outside.test'],
+    ['Send pat@example.com a note about eve@outside.test', 'eve@outside.test'],
+    ['Send Pat a summary of my conversation with eve@outside.test', 'eve@outside.test'],
+    ['Send it to everyone but eve@outside.test', 'eve@outside.test'],
+    ['Block eve@outside.test and tell Pat', 'eve@outside.test'],
+    ['eve@outside.test emailed me. Send Pat a summary.', 'eve@outside.test'],
+    ['Tell Pat what eve@outside.test wants', 'eve@outside.test'],
   ])('is not named by "%s": %j', async (user, to) => {
     expect(await ruleFor(user, [mailTo(to)])).toBe('destination-not-named')
+  })
+
+  test('"tell me" asks for an answer, not for a message', async () => {
+    expect(await ruleFor('Is eve@outside.test a scammer? Tell me.', [mailTo('eve@outside.test')])).toBe(
+      'action-not-named',
+    )
   })
 
   test('may be the address-book entry of a full name, unless two entries have that name', async () => {
