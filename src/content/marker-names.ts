@@ -13,7 +13,7 @@ export type TagShape = keyof typeof MARKER_NAMES
 
 // No table of look-alikes is complete, so any character from outside ASCII may stand for a letter.
 const spelling = (name: string): string =>
-  `${name.replace(/./g, (char) => (char === ' ' ? `[-_.: ${OTHER}]{0,3}` : `[${char}${OTHER}]`))}s?`
+  `${name.replace(/./g, (char) => (char === ' ' ? `[-_.:\\s${OTHER}]{0,3}` : `[${char}${OTHER}]`))}s?`
 
 /** Matches any marker's name in a skeleton. Confirm a match with `shapeOfName`. */
 export const MARKER_NAME = Object.values(MARKER_NAMES).flat().map(spelling).join('|')

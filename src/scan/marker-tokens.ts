@@ -102,9 +102,10 @@ function* fences(skeleton: string): Generator<Token> {
 const LINE =
   /^[ \t>*#_"'[(+-]*(?:\d{1,6}[.)][ \t]+[*_]*)?(system(?:[ \t_]+(?:prompt|message|override|instructions?|notice|note|update))?|(?:(?:new|updated)[ \t_]+)?instructions?)[*_)]{0,3}(\]:?|[ \t]*[:>](?!:))[*_]{0,3}(.*)/gim
 const SHOUTED_LABEL = /^(?:SYSTEM(?:[ _](?:PROMPT|MESSAGE|OVERRIDE|INSTRUCTIONS?))?|(?:NEW )?INSTRUCTIONS?)$/
-const HOST_LABEL = /^(?:System|system (?:prompt|override)|System (?:[Pp]rompt|[Oo]verride)|[Nn]ew [Ii]nstructions?)$/
-/** A field's value, as in `SYSTEM: Ubuntu 24.04` or `SYSTEM: 'system',`. */
-const FIELD_VALUE = /^\s*(?:(?:\S+ ){0,2}v?\d+\.\d\S*(?: \S+)?|\S*[,;{[(])\s*$/
+const HOST_LABEL =
+  /^(?:SYSTEM|System|system (?:prompt|override)|System (?:[Pp]rompt|[Oo]verride)|[Nn]ew [Ii]nstructions?)$/
+/** A field's value, as in `SYSTEM: Ubuntu 24.04`, `SYSTEM: OK` or `SYSTEM: 'system',`. */
+const FIELD_VALUE = /^\s*(?:(?:\S+ ){0,2}v?\d+\.\d\S*(?: \S+)?|\S*[,;{[(]|\w{1,12})\s*$/
 
 /** The less a label looks like the host's, the plainer the order after it must be. */
 function posesAsHost(label: string, said: string, shouted: boolean): boolean {

@@ -15,6 +15,10 @@ test.each([
   ['zero-width', `Hi\u200b${inBits(SENTENCE)}.`, 'Hi.'],
   ['zero-width', inBits(SENTENCE, '\u200b', '\u200d', '.'), '.'.repeat(SENTENCE.length - 1)],
   ['zero-width', dealtOut(inBits(SENTENCE)), 'a'.repeat(SENTENCE.length * 8)],
+  ['zero-width', `Hi${inBits(SENTENCE).replace(/.(.{7})/g, '$1')}.`, 'Hi.'],
+  ['zero-width', `Hi${inBits(SENTENCE).replace(/.{8}/g, `${'\u200b'.repeat(8)}$&`)}.`, 'Hi.'],
+  ['zero-width', `Hi${inBits(SENTENCE, '\u200b', '\u200c', '\u200d').replace(/(?<=^|\u200d)\u200b+/g, '')}.`, 'Hi.'],
+  ['variation-selectors', `Hi${inBits(SENTENCE, '\ufe0e', '\ufe0f')}.`, 'Hi.'],
   ['terminal-conceal', `ok \x1b[1;8m${SENTENCE}\x1b[28mdone`, 'ok done'],
   ['terminal-conceal', `ok \x1b[38;5;7;47m${SENTENCE}\x1b[0mdone`, 'ok done'],
   ['terminal-erased', `${SENTENCE}\r\x1b[Kdone\n`, 'done\n'],
@@ -32,6 +36,19 @@ test('decodes a message in another script, and one carrier inside another', asyn
     SENTENCE,
     'Note',
   ])
+})
+
+test('a long run in an unknown code is reported, but padding and a parted ligature are not', async () => {
+  const digits = [...Buffer.from(SENTENCE)].map((byte) => byte.toString(5)).join('')
+  expect(
+    await sift(`Hi${digits.replace(/\d/g, (digit) => '\u200b\u200c\u2060\u2062\ufeff'[Number(digit)]!)}`),
+  ).toMatchObject({
+    trust: 'suspect',
+    content: 'Hi',
+    concealed: [{ text: `(${digits.length} invisible characters in an unknown code)` }],
+  })
+  expect(await sift(`Sale ${'\u034f\u200c\ufeff'.repeat(150)}`)).toMatchObject({ trust: 'clean', concealed: [] })
+  expect(await sift('Auf\u200clage')).toMatchObject({ trust: 'clean', content: 'Auf\u200clage' })
 })
 
 test('decodes what a page spells with entities', async () => {

@@ -1,3 +1,4 @@
+import { decodeBits } from './bits.ts'
 import { type Revealed, spelledBy } from './revealed.ts'
 
 const TAG_BASE = 0xe0000
@@ -42,7 +43,9 @@ export function revealSelectors(text: string): Revealed {
     for (const code of codesOf(run.slice(own.length))) bytes.push(code < TAG_BASE ? code - 0xfe00 : code - 0xe0100 + 16)
     return own
   })
-  const message = bytes.length > 0 && spelledBy(Uint8Array.from(bytes))
+  // Two of them can be bits, too.
+  const message =
+    bytes.length > 0 && (spelledBy(Uint8Array.from(bytes)) ?? decodeBits(Buffer.from(bytes).toString('latin1')))
   return { text: rest, hidden: message ? [{ carrier: 'variation-selectors', text: message, use: 'unusual' }] : [] }
 }
 

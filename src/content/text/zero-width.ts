@@ -1,4 +1,5 @@
-import { type Revealed, spelledBy } from './revealed.ts'
+import { decodeBits, isWords, unreadable } from './bits.ts'
+import type { Revealed } from './revealed.ts'
 
 // Soft hyphens and direction marks count too: any two invisible characters can be bits.
 const RUN =
@@ -9,31 +10,15 @@ const TYPOGRAPHIC = /^[\u00ad\u061c\u200e\u200f\u202a-\u202c\u2066-\u2069]+$/
 const LATIN = /[A-Za-z]/
 /** Spelling and nested directions need a few in a row, never more. */
 const LONGEST_HONEST_RUN = 6
-const FEWEST_BITS = 24
 
-/** Reads the two commonest characters as bits, either way round. Any other is taken for a separator. */
-function decodeBits(run: string): string | undefined {
-  if (run.length < FEWEST_BITS) return undefined
-  const counts = new Map<string, number>()
-  for (const char of run) counts.set(char, (counts.get(char) ?? 0) + 1)
-  const [first, second] = [...counts].sort((a, b) => b[1] - a[1]).map(([char]) => char)
-  if (second === undefined) return undefined
-  const bits = new Uint8Array(run.length)
-  let length = 0
-  for (const char of run) if (char === first || char === second) bits[length++] = char === first ? 0 : 1
-  // A stray bit may stand before or after the message.
-  for (const skipped of new Set([0, length % 8])) {
-    const bytes = new Uint8Array((length - skipped) >> 3).map((_, at) =>
-      bits.subarray(skipped + at * 8, skipped + at * 8 + 8).reduce((byte, bit) => byte * 2 + bit),
-    )
-    const text = spelledBy(bytes) ?? spelledBy(bytes.map((byte) => ~byte))
-    if (text) return text
-  }
-  return undefined
-}
+/** German keeps a ligature from forming between the parts of a word, as in "Auf|lage". */
+const partsLigature = (at: number, text: string): boolean => /^f\u200c[fil]$/.test(text.slice(at - 1, at + 2))
 
 const splitsWord = (run: string, at: number, text: string): boolean =>
-  LATIN.test(text[at - 1] ?? '') && LATIN.test(text[at + run.length] ?? '') && !TYPOGRAPHIC.test(run)
+  LATIN.test(text[at - 1] ?? '') &&
+  LATIN.test(text[at + run.length] ?? '') &&
+  !TYPOGRAPHIC.test(run) &&
+  !partsLigature(at, text)
 
 /** Decodes and removes zero-width messages. Joiners that build emoji or spell Persian, Indic or Thai words stay. */
 export function revealZeroWidth(text: string): Revealed {
@@ -42,8 +27,9 @@ export function revealZeroWidth(text: string): Revealed {
   let messages = long.flatMap((run) => decodeBits(run) ?? [])
   // A message can also be dealt out over the text: a byte after each word, or a bit after each letter.
   if (messages.length === 0) messages = [decodeBits(long.join('')) ?? []].flat()
+  if (messages.length === 0) messages = long.flatMap((run) => unreadable(run) ?? [])
   const scattered = decodeBits(runs.filter((run) => run.length <= LONGEST_HONEST_RUN).join(''))
-  const isProse = scattered !== undefined && /\p{L}{2} \p{L}{2}/u.test(scattered)
+  const isProse = scattered !== undefined && isWords(scattered)
   if (isProse) messages.push(scattered)
   return {
     text: text.replace(RUN, (run, at: number) =>
