@@ -16,7 +16,7 @@ const BUNDLED = ['commander', 'pdfjs-dist', 'zod']
 
 /** Loading a file costs more than parsing it, so what a cold `glovebox scan` needs comes in two. */
 const groups = [
-  { name: 'base', test: /src.(errors|printable|install|home|limits|config.load)\.ts/, priority: 2 },
+  { name: 'base', test: /src.(errors|printable|install|home|json|limits|usage|config.load)\.ts/, priority: 2 },
   {
     name: 'scan',
     test: /src.(scan.|content.(text.|(absorb|decode|format|guess|json|marker-names|readers|skeleton)\.ts))/,

@@ -25,4 +25,4 @@ export type { GuardOptions }
  * const decision = await session.decide({ tool, args })
  */
 export const createGuard = async (options?: GuardOptions): Promise<Guard> =>
-  (await import('./guard/guard.ts')).openGuard({ workspace: process.cwd(), ...options })
+  (await import('./guard/checked.ts')).openCheckedGuard(options)

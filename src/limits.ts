@@ -1,3 +1,5 @@
+import { anAmount, objectWith } from './usage.ts'
+
 const MiB = 1024 * 1024
 
 /** Past one of these, input is refused at once. Below them, time and memory grow linearly. */
@@ -25,3 +27,14 @@ export const DEFAULT_LIMITS: Limits = {
   fetchPdfBytes: 32_000_000,
   fetchMs: 30_000,
 }
+
+export const someLimits = objectWith(Object.fromEntries(Object.keys(DEFAULT_LIMITS).map((name) => [name, anAmount])))
+
+/** The defaults, with those that are given in their place. */
+export const limitsWith = (given: Partial<Limits> | undefined): Limits =>
+  given
+    ? {
+        ...DEFAULT_LIMITS,
+        ...Object.fromEntries(Object.entries(given).filter(([, limit]) => typeof limit === 'number')),
+      }
+    : DEFAULT_LIMITS

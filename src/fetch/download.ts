@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http'
 import { unescape as percentDecode } from 'node:querystring'
 import { GloveboxError } from '../errors.ts'
-import { DEFAULT_LIMITS, type Limits } from '../limits.ts'
+import { type Limits, limitsWith } from '../limits.ts'
 import type { Body } from './body.ts'
 import { forbiddenNote } from './forbidden.ts'
 import { hop } from './hop.ts'
@@ -57,7 +57,7 @@ function afterRedirect(error: unknown): never {
 
 /** Gets a URL's body, checking every hop. Throws ERR_FETCH_REFUSED before connecting to what it may not reach. */
 export async function download(address: string, options: DownloadOptions = {}, accept = ACCEPT): Promise<Download> {
-  const limits = { ...DEFAULT_LIMITS, ...options.limits }
+  const limits = limitsWith(options.limits)
   const given = parseUrl(address)
   const requested = withoutCredentials(given)
   let credentials = given.username || given.password ? { authorization: basicAuth(given) } : undefined

@@ -1,6 +1,9 @@
 import { GloveboxError } from '../errors.ts'
+import { someLimits } from '../limits.ts'
+import { aDetector, anAddress } from '../scan/options.ts'
 import type { Report, ScanOptions } from '../scan/report.ts'
 import { scan } from '../scan/scan.ts'
+import { aFunction, kind, objectWith } from '../usage.ts'
 import { type DownloadOptions, download } from './download.ts'
 import { sheetLoader } from './style-sheets.ts'
 
@@ -12,6 +15,13 @@ export interface FetchReport extends Report {
   /** The body went on past the size cap. The report covers what came before it. */
   truncated: boolean
 }
+
+const fetchOptions = objectWith({
+  detector: aDetector,
+  limits: someLimits,
+  signal: kind('an AbortSignal', (value) => value instanceof AbortSignal),
+  beforeNewOrigin: aFunction,
+})
 
 /** A mistyped rule would match nothing, so the rules are held to the config's schema. */
 async function checkRules({ allow, deny, allowPrivate, proxy }: FetchOptions): Promise<void> {
@@ -28,6 +38,8 @@ async function checkRules({ allow, deny, allowPrivate, proxy }: FetchOptions): P
  * const { trust, envelope } = await safeFetch('https://example.com/', { deny: ['ads.example.com'] })
  */
 export async function safeFetch(url: string | URL, options: FetchOptions = {}): Promise<FetchReport> {
+  anAddress(url, 'url')
+  fetchOptions(options, 'options')
   await checkRules(options)
   const page = await download(String(url), options)
   const report = await scan(page.bytes, {

@@ -1,6 +1,6 @@
 import { decodeText } from '../content/decode.ts'
 import { parseType } from '../content/format.ts'
-import { DEFAULT_LIMITS } from '../limits.ts'
+import { limitsWith } from '../limits.ts'
 import { type Download, type DownloadOptions, download } from './download.ts'
 import { refusal } from './route.ts'
 
@@ -60,7 +60,7 @@ export async function linkedSheets(page: Download, options: SheetOptions): Promi
   const load = sheetLoader(page, options)
   const sheets: Record<string, string> = {}
   await readHtml(page.bytes, {
-    limits: { ...DEFAULT_LIMITS, ...options.limits },
+    limits: limitsWith(options.limits),
     source: page.url,
     charset,
     readPart: async () => undefined,

@@ -8,7 +8,7 @@ export interface ScanOptions {
   /** A media type, with `; charset=…` if one was declared. Default: plain text. */
   type?: string | undefined
   /** Where the input came from: a URL, a path or a tool's name. */
-  source?: string | undefined
+  source?: string | URL | undefined
   /** Which item of that source it is. */
   ref?: string | undefined
   /** Default: `tool`, which no remote detector gets to see. */

@@ -3,6 +3,7 @@ import { GloveboxError } from '../errors.ts'
 import { excerpt } from '../printable.ts'
 import { envelope, fence } from './envelope.ts'
 import { examine } from './examine.ts'
+import { bytesOf, scanOptions } from './options.ts'
 import type { Report, ScanOptions } from './report.ts'
 import { Sieve } from './sieve.ts'
 import { judge } from './verdict.ts'
@@ -22,8 +23,8 @@ export async function reportOn(content: string, sieve: Sieve, options: ScanOptio
   const { causes, ...verdict } = judge(sieve, await examine(sieve, options))
   const caused = new Set(causes.map(({ piece }) => piece))
   const attributes = {
-    source: options.source ?? 'unknown',
-    ref: options.ref ?? '',
+    source: String(options.source ?? 'unknown'),
+    ref: String(options.ref ?? ''),
     trust: 'untrusted',
     suspect: verdict.trust === 'clean' ? undefined : 'true',
     converted_from: [...sieve.converted].join(' ') || undefined,
@@ -47,10 +48,14 @@ export async function reportOn(content: string, sieve: Sieve, options: ScanOptio
  * const report = await scan(html, { type: 'text/html', source: url })
  * if (report.trust !== 'quarantine') messages.push({ role: 'user', content: report.envelope })
  */
-export async function scan(input: string | Uint8Array, options: ScanOptions = {}): Promise<Report> {
-  if (typeof input !== 'string' && !(input instanceof Uint8Array)) {
-    throw new GloveboxError('ERR_INPUT_TYPE', 'The input must be a string or a Uint8Array.')
+export async function scan(given: string | Uint8Array | ArrayBuffer, options: ScanOptions = {}): Promise<Report> {
+  const input = typeof given === 'string' ? given : bytesOf(given)
+  if (input === undefined) {
+    throw new GloveboxError('ERR_INPUT_TYPE', 'The input must be a string or bytes.', {
+      hint: 'For JSON that is already parsed, use scanValue.',
+    })
   }
+  scanOptions(options, 'options')
   const { format, charset } = declaredType(options.type)
   const sieve = new Sieve(options)
   return reportOn(await sieve.document(input, format, charset), sieve, options)

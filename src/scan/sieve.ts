@@ -6,7 +6,7 @@ import { isJson, jsonStrings } from '../content/json.ts'
 import { read } from '../content/readers.ts'
 import type { Hidden, ReadContext, Reading } from '../content/reading.ts'
 import { reveal } from '../content/text/reveal.ts'
-import { DEFAULT_LIMITS } from '../limits.ts'
+import { limitsWith } from '../limits.ts'
 import { type Stripped, stripMarkers } from './markers.ts'
 import type { ScanOptions } from './report.ts'
 
@@ -28,8 +28,7 @@ export class Sieve {
   readonly #context: Omit<ReadContext, 'readPart'>
 
   constructor({ limits, source, loadStyleSheet }: ScanOptions) {
-    const given = Object.entries(limits ?? {}).filter(([, limit]) => limit !== undefined)
-    this.#context = { limits: { ...DEFAULT_LIMITS, ...Object.fromEntries(given) }, source, loadStyleSheet }
+    this.#context = { limits: limitsWith(limits), source: source?.toString(), loadStyleSheet }
   }
 
   checkSize(input: string | Uint8Array, format: Format): void {

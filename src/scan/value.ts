@@ -1,4 +1,5 @@
 import { GloveboxError } from '../errors.ts'
+import { bytesOf, scanOptions } from './options.ts'
 import type { Report, ScanOptions } from './report.ts'
 import { reportOn, scan } from './scan.ts'
 import { Sieve } from './sieve.ts'
@@ -16,8 +17,10 @@ function serialise(value: unknown): string {
  * visible, marker-free text. It is the very value that was given if no string changed.
  */
 export async function scanValue(value: unknown, options: ScanOptions = {}): Promise<Report & { value: unknown }> {
-  if (value instanceof Uint8Array || (typeof value === 'string' && options.type)) {
-    const report = await scan(value, options)
+  scanOptions(options, 'options')
+  const document = typeof value === 'string' && options.type ? value : bytesOf(value)
+  if (document !== undefined) {
+    const report = await scan(document, options)
     return { ...report, value: report.content }
   }
   const sieve = new Sieve(options)

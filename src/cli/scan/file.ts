@@ -2,7 +2,7 @@ import { createReadStream, statSync } from 'node:fs'
 import type { Readable } from 'node:stream'
 import { checkSize, sizeLimit, typeOfName } from '../../content/format.ts'
 import { GloveboxError } from '../../errors.ts'
-import { DEFAULT_LIMITS } from '../../limits.ts'
+import { limitsWith } from '../../limits.ts'
 import type { Report, ScanOptions } from '../../scan/report.ts'
 import { declaredType, scan } from '../../scan/scan.ts'
 
@@ -28,7 +28,7 @@ export function unreadable(path: string, cause: unknown): GloveboxError {
 export async function scanFile(path: string, options: ScanOptions): Promise<Report> {
   const type = options.type ?? typeOfName(path)
   const { format } = declaredType(type)
-  const limits = { ...DEFAULT_LIMITS, ...options.limits }
+  const limits = limitsWith(options.limits)
   let bytes: Buffer
   try {
     if (path !== '-') checkSize(statSync(path).size, format, limits)
