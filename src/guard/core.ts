@@ -44,15 +44,16 @@ export interface Core {
 export async function assemble(parts: Pick<Core, 'home' | 'config' | 'store' | 'log'>, threads = false): Promise<Core> {
   const { config, store } = parts
   const detector = await chooseDetector(config.detector)
+  const scan = threads ? scanLargeApart(config.detector) : scanPart
   return {
     ...parts,
     detector,
-    scanPart: threads ? scanLargeApart(config.detector) : scanPart,
+    scanPart: scan,
     sessions: new Journal(store, GROUP),
     authority: new Authority(parts),
     families: new Families(store),
     grants: new Grants(store),
-    definitions: new Definitions(store, { detector, limits: config.limits }),
+    definitions: new Definitions(store, (part) => scan(part, { detector, limits: config.limits })),
     hooked: new LRUCache({ max: 2000 }),
     tails: new LRUCache({ max: 10_000 }),
     answers: new EventEmitter().setMaxListeners(0),

@@ -1,12 +1,11 @@
 import { GloveboxError } from '../errors.ts'
 import { excerpt } from '../printable.ts'
-import type { ScanOptions } from '../scan/report.ts'
-import { scanValue } from '../scan/value.ts'
 import type { Store } from '../store/store.ts'
-import type { Definition, DefinitionReview, DefinitionView } from './api.ts'
+import type { Definition, DefinitionReview, DefinitionView, Part } from './api.ts'
 import { digestOf, idOf } from './digest.ts'
 import { Journal } from './journal.ts'
 import { isPoisoned } from './poisoned.ts'
+import type { PartScanner } from './scan-part.ts'
 
 const STREAMS = 'definitions/'
 
@@ -31,18 +30,35 @@ function apply({ pinned, held }: Pins, { type, version }: DefinitionEvent): void
   ;(type === 'pinned' ? pinned : held).set(keyOf(version), version)
 }
 
+const journalOn = (store: Store) =>
+  new Journal<Pins, DefinitionEvent>(store, { initial: () => ({ pinned: new Map(), held: new Map() }), apply })
+
+async function pinsOfAll(store: Store, journal = journalOn(store)): Promise<Pins[]> {
+  return Promise.all((await store.streams(STREAMS)).map(({ stream }) => journal.read(stream)))
+}
+
+/** Every tool that has been pinned, with its server. */
+export const pinnedTools = async (store: Store): Promise<{ server: string; definition: unknown }[]> =>
+  (await pinsOfAll(store)).flatMap(({ pinned }) =>
+    [...pinned.values()].flatMap(({ kind, server, readable }) =>
+      kind === 'tool' ? [{ server, definition: readable }] : [],
+    ),
+  )
+
+type Scan = (part: Part) => ReturnType<PartScanner>
+
 const CHANGED = { code: 'definition-changed', message: 'It is not the definition that was accepted before.' }
 
 /** What servers say about themselves: scanned, pinned at first sight, and held back if it changes. */
 export class Definitions {
   readonly #store: Store
   readonly #journal: Journal<Pins, DefinitionEvent>
-  readonly #scanOptions: ScanOptions
+  readonly #scan: Scan
 
-  constructor(store: Store, scanOptions: ScanOptions) {
+  constructor(store: Store, scan: Scan) {
     this.#store = store
-    this.#journal = new Journal(store, { initial: () => ({ pinned: new Map(), held: new Map() }), apply })
-    this.#scanOptions = scanOptions
+    this.#journal = journalOn(store)
+    this.#scan = scan
   }
 
   review(server: string, definitions: Definition[]): Promise<DefinitionReview[]> {
@@ -69,7 +85,7 @@ export class Definitions {
   }
 
   async #examine(server: string, { kind, name, definition }: Definition, digest: string, pin: Version | undefined) {
-    const report = await scanValue(definition, { ...this.#scanOptions, source: `${server}: ${name}` })
+    const report = await this.#scan({ value: definition, source: `${server}: ${name}` })
     const poisoned = isPoisoned(report)
     const findings = poisoned ? report.reasons.map(({ code, message }) => ({ code, message })) : []
     const version: Version = {
@@ -84,20 +100,8 @@ export class Definitions {
   }
 
   async held(): Promise<DefinitionView[]> {
-    const streams = await this.#store.streams(STREAMS)
-    const all = await Promise.all(streams.map(({ stream }) => this.#journal.read(stream)))
+    const all = await pinsOfAll(this.#store, this.#journal)
     return all.flatMap(({ held }) => [...held.values()].map(({ digest, readable, ...view }) => view))
-  }
-
-  /** Every tool that has been pinned, with its server. */
-  async pinnedTools(): Promise<{ server: string; definition: unknown }[]> {
-    const streams = await this.#store.streams(STREAMS)
-    const all = await Promise.all(streams.map(({ stream }) => this.#journal.read(stream)))
-    return all.flatMap(({ pinned }) =>
-      [...pinned.values()].flatMap(({ kind, server, readable }) =>
-        kind === 'tool' ? [{ server, definition: readable }] : [],
-      ),
-    )
   }
 
   async accept(id: string): Promise<void> {

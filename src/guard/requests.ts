@@ -122,6 +122,9 @@ export async function pendingRequests(core: Core): Promise<RequestView[]> {
 export const waitingRequests = async (core: Core): Promise<Pick<RequestView, 'id' | 'at'>[]> =>
   (await openRequests(core)).map(({ record: { id, at } }) => ({ id, at }))
 
+/** An untyped caller may pass `false` or `"deny"`. Only a known yes is one. */
+export const plainAnswer = (given: unknown): Answer => (given === 'once' || given === 'task' ? given : 'no')
+
 export async function answerRequest(core: Core, id: string, given: OperatorAnswer, cap = DEFAULT_CAP): Promise<void> {
   const gone = new GloveboxError('ERR_NOT_FOUND', `No request ${excerpt(id)} is waiting.`, {
     hint: 'It may have been answered or have expired. `glovebox pending` lists those that wait.',
@@ -129,14 +132,20 @@ export async function answerRequest(core: Core, id: string, given: OperatorAnswe
   const record = await core.store.get(REQUESTS + id)
   if (record === undefined) throw gone
   const { session } = JSON.parse(record) as RequestRecord
-  const answer = given === 'always' ? 'once' : given
+  const answer = given === 'always' ? 'once' : plainAnswer(given)
   const request = await updateGroup(core, session, ({ state }) => {
     const found = state.parked.get(id)
     if (!found || (!found.scope && (given === 'task' || given === 'always'))) return { value: found }
     return {
       value: found,
       events: [{ type: 'answered', request: id, answer }],
-      receipts: [{ action: 'approval', session, facts: { request: id, answer: given, by: 'operator' } }],
+      receipts: [
+        {
+          action: 'approval',
+          session,
+          facts: { request: id, answer: given === 'always' ? given : answer, by: 'operator' },
+        },
+      ],
     }
   })
   if (!request) throw gone

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { Piscina } from 'piscina'
 import type { DetectorConfig } from '../detect/config.ts'
 import { GloveboxError } from '../errors.ts'
@@ -43,7 +44,9 @@ export async function scanApart(job: Job, signal?: AbortSignal): ReturnType<Part
 export const scanLargeApart =
   (detector: DetectorConfig | undefined): PartScanner =>
   async (part, options) => {
-    if (!part.base64 && !part.styleSheets && textOf(part.value).length < LARGE_CHARS) return scanPart(part, options)
+    const isSmall = !part.base64 && !part.styleSheets && textOf(part.value).length < LARGE_CHARS
+    // A turn each, since a result may be a thousand small parts.
+    if (isSmall) return nextTurn().then(() => scanPart(part, options))
     const { limits, origin, source, ref, precededBy } = options
     return scanApart({ part, options: { detector, limits, origin, source, ref, precededBy } })
   }

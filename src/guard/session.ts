@@ -13,7 +13,7 @@ import type { GroupState } from './group-state.ts'
 import { join, readGroup, updateGroup, updateSeat } from './groups.ts'
 import { admitResult } from './intake.ts'
 import { withKin } from './kinship.ts'
-import { waitForAnswer } from './requests.ts'
+import { plainAnswer, waitForAnswer } from './requests.ts'
 import { settingOf } from './setting.ts'
 
 const LONGEST_ID = 400
@@ -138,7 +138,8 @@ export function openSession(core: Core, id: string, options: SessionOptions): Se
 
     wait: (request, timeoutMs, signal) => waitForAnswer(core, holderOf(request), request, timeoutMs, signal),
 
-    async confirm(callId, answer) {
+    async confirm(callId, given) {
+      const answer = plainAnswer(given)
       if (!(await tokenStands())) return false
       return updateGroup(core, holderOf(callId), ({ state }) =>
         state.calls.get(callId)?.asked

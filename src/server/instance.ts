@@ -3,7 +3,7 @@ import { request } from 'node:http'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { GloveboxError } from '../errors.ts'
+import { GloveboxError, messageOf } from '../errors.ts'
 import { tryLock } from '../store/file-lock.ts'
 import { unreachable } from './dial.ts'
 
@@ -31,8 +31,13 @@ const noticeOf = (home: string): string => join(home, 'server.json')
 const lockOf = (home: string): string => join(home, 'server.lock')
 
 export function announce(home: string, instance: Instance): void {
-  writeFileSync(`${noticeOf(home)}.new`, JSON.stringify(instance), { mode: 0o600 })
-  renameSync(`${noticeOf(home)}.new`, noticeOf(home))
+  const notice = noticeOf(home)
+  try {
+    writeFileSync(`${notice}.new`, JSON.stringify(instance), { mode: 0o600 })
+    renameSync(`${notice}.new`, notice)
+  } catch (cause) {
+    throw new GloveboxError('ERR_HOME', `${notice} cannot be written.`, { cause, hint: messageOf(cause) })
+  }
 }
 
 export const withdraw = (home: string): void => rmSync(noticeOf(home), { force: true })

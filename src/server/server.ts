@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { setFlagsFromString } from 'node:v8'
 import { judgeForOtherUsers } from '../effects/path-resolve.ts'
 import { packageVersion } from '../install.ts'
 import { makePrivateHome } from '../store/private-home.ts'
@@ -146,6 +147,8 @@ async function run(options: ServerOptions, release: () => void): Promise<Server>
 
 /** Serves until the server stops or a signal asks it to, then ends the process. */
 export async function serveUntilStopped(server: Server): Promise<never> {
+  // By default V8 lets garbage grow to three times what is in use, which under a flood looks like a leak and acts as one.
+  setFlagsFromString('--heap-growing-percent=40')
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => void server.stop(signal))
   await server.stopped
   process.exit()

@@ -51,6 +51,18 @@ async function patiently<T>(file: string, call: () => T): Promise<T> {
   }
 }
 
+/**
+ * SQLite does this itself on closing, but the driver puts that off until its statements are collected. Without it, a
+ * backup of the one file would lack the latest taint, and the log would keep what has been pruned.
+ */
+function emptyLog(db: InstanceType<typeof DatabaseSync>): void {
+  try {
+    db.exec('PRAGMA wal_checkpoint(TRUNCATE)')
+  } catch {
+    // As on a full disk. The log stays, and nothing is lost.
+  }
+}
+
 export async function openSqlite(file: string): Promise<Database> {
   const db = await patiently(file, () => new DatabaseSync(file))
   // FULL syncs the log at every commit. On macOS only `fullfsync` reaches past the drive's cache.
@@ -95,8 +107,10 @@ export async function openSqlite(file: string): Promise<Database> {
       }),
     close: () =>
       inTurn(async () => {
+        if (!db.isOpen) return
         statements.clear()
-        if (db.isOpen) db.close()
+        emptyLog(db)
+        db.close()
       }),
   }
 }

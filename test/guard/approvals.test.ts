@@ -90,6 +90,13 @@ test('a wait ends with the answer, from this guard or another, or with none', as
   expect((await session.decide(toEve)).outcome).toBe('ask')
 })
 
+test.each([false, 'deny', undefined] as never[])('the answer %s is no yes', async (answer) => {
+  const { session, operator } = await taintedSession()
+  expect(await session.confirm((await session.decide({ ...toEve, hostAsks: true })).id, answer)).toBe(false)
+  await operator.answer((await session.decide(toEve)).request!, answer)
+  expect((await session.decide(toEve)).outcome).toBe('ask')
+})
+
 test('clearing withdraws open questions, ends the waits for them, and approves nothing', async () => {
   const { session, operator } = await taintedSession()
   const request = (await session.decide(toEve)).request!

@@ -23,6 +23,27 @@ test('a large result reads the same on another thread, and other agents are answ
   expect(await reading).toEqual(await (await guardWith(false)).session('reader').admit(result))
 })
 
+test('other agents are answered between the parts of a result, and between definitions', async () => {
+  const guard = await guardWith(true)
+  const many = Array.from({ length: 300 }, (_, n) => `Ferry ${n} leaves on the hour.`)
+  const reader = guard.session('reader')
+  const slowWork = [
+    () => reader.admit({ tool: 'read', parts: many.map((value) => ({ value })) }),
+    () =>
+      reader.review(
+        's',
+        many.map((definition, n) => ({ kind: 'tool', name: `${n}`, definition })),
+      ),
+  ]
+  for (const work of slowWork) {
+    let isDone = false
+    const working = work().then(() => (isDone = true))
+    for (let n = 0; n < 5; n++) await guard.session('other').decide({ tool: 'clock' })
+    expect(isDone).toBe(false)
+    await working
+  }
+})
+
 test('a refusal on another thread keeps its cause', async () => {
   const admitted = await (await guardWith(true, { htmlElements: 10 }))
     .session('s')

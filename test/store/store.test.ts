@@ -92,6 +92,16 @@ test('the home is made private, and a shared folder is refused', async () => {
   expect(statSync(home).mode & 0o7777).toBe(0o1777)
 })
 
+test('a closed store is whole in its one file', async () => {
+  const home = tempDir()
+  const store = await openStore({ home })
+  await store.append(entry('a', 1))
+  await store.close()
+  const restored = await openStore({ home: tempDir({ 'store.db': readFileSync(join(home, 'store.db')) }) })
+  expect(await restored.read('a', 0)).toEqual([entry('a', 1)])
+  await restored.close()
+})
+
 test('a damaged store is named, and left as it is', async () => {
   const garbage = 'not a database '.repeat(500)
   const home = tempDir({ 'store.db': garbage })

@@ -30,13 +30,13 @@ interface Row {
 }
 
 async function pinned(home: string, config: Config): Promise<Offered[]> {
-  const [{ openStore }, { Definitions }] = await Promise.all([
+  const [{ openStore }, { pinnedTools }] = await Promise.all([
     import('../../store/open.ts'),
     import('../../guard/definitions.ts'),
   ])
   const store = await openStore({ home, url: config.store })
   try {
-    return await new Definitions(store, {}).pinnedTools()
+    return await pinnedTools(store)
   } finally {
     await store.close()
   }
