@@ -65,6 +65,7 @@ try {
   console.log(`export:       ${audit(['export'], exported)}`)
   console.log(`verify store: ${audit(['verify'])}`)
   console.log(`verify file:  ${audit(['verify', exported])}`)
+  console.log(`log, no hit:  ${audit(['log', '--session', 'none'])}`)
   console.log(`prune all:    ${audit(['prune', '--keep-days', '0'])}`)
 } finally {
   removeTempDirs()

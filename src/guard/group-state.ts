@@ -1,6 +1,7 @@
 import type { SessionEvent } from '../policy/events.ts'
 import { emptyMemory } from '../policy/memory.ts'
 import { apply as applyToSession, emptyState, type SessionState } from '../policy/state.ts'
+import { prepareRequest } from '../policy/words.ts'
 import type { SpentProof } from '../tokens/proof.ts'
 import type { Fold } from './journal.ts'
 
@@ -61,7 +62,12 @@ function apply(state: GroupState, event: GroupEvent, at: number): void {
 export const GROUP: Fold<GroupState, GroupEvent> = {
   initial: emptyState,
   apply,
-  restore: (saved) => ({ ...emptyState(), ...saved, memory: { ...emptyMemory(), ...saved.memory } }),
+  restore: (saved) => ({
+    ...emptyState(),
+    ...saved,
+    memory: { ...emptyMemory(), ...saved.memory },
+    requests: saved.requests.map(({ text }) => prepareRequest(text)),
+  }),
 }
 
 /** What a pruned session keeps: all but the user's words and the list of its calls, neither of which ever tightens. */

@@ -38,8 +38,9 @@ export async function loadHeldToken(file: string): Promise<Token> {
 }
 
 /** Writes a token file that only its owner can read. It never replaces one, which may hold a key's only copy. */
-export async function saveToken(file: string, { chain, key }: Token): Promise<void> {
-  const text = `${JSON.stringify({ chain, key }, null, 2)}\n`
+export async function saveToken(file: string, token: Token): Promise<void> {
+  leafOf(token) // What is no token is refused now, and not when the file is needed.
+  const text = `${JSON.stringify({ chain: token.chain, key: token.key }, null, 2)}\n`
   await writeFile(file, text, { mode: 0o600, flag: 'wx', flush: true }).catch((cause: NodeJS.ErrnoException) => {
     const hint = cause.code === 'EEXIST' ? 'It is there already. Remove it, or give another name.' : messageOf(cause)
     throw new GloveboxError('ERR_USAGE', `${file} cannot be written.`, { cause, hint })

@@ -3,6 +3,9 @@ import { domainToASCII } from 'node:url'
 import { resolvePath } from '../effects/path-resolve.ts'
 import type { Allowance } from '../tokens/allowance.ts'
 import { signChild, type Terms, type Token } from '../tokens/token.ts'
+import { objectWith } from '../usage.ts'
+
+const aRecord = objectWith({})
 
 const realFolder = (folder: string): string =>
   folder && resolvePath(folder.replace(/^~(?=\/|$)/, homedir()), process.cwd()).path
@@ -22,6 +25,7 @@ function spelt<A extends Allowance>(allowance: A): A {
 
 /** Terms as a person writes them, with each folder made absolute and free of symlinks, and each host in ASCII. */
 export function resolvedTerms(terms: Terms): Terms {
+  aRecord(terms, 'terms')
   const { tools } = terms
   if (!tools || Array.isArray(tools)) return spelt(terms)
   return { ...spelt(terms), tools: Object.fromEntries(Object.entries(tools).map(([name, own]) => [name, spelt(own)])) }

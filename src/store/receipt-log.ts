@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs'
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { GloveboxError } from '../errors.ts'
 import type { Head } from '../receipts/head.ts'
 import { hashOf, NO_HASH, PRUNED, parseReceipt, type Receipt } from '../receipts/receipt.ts'
@@ -53,12 +54,7 @@ export class ReceiptLog {
 
   /** The latest receipts of all chains, oldest first. They are not verified. */
   async latest(limit: number, session?: string): Promise<Receipt[]> {
-    const only = session === undefined ? [] : [toStored(session)]
-    const sql = `SELECT line FROM receipts WHERE chain = $1 ${only.length > 0 ? 'AND session = $3' : ''}
-      ORDER BY seq DESC LIMIT $2`
-    const chains = await Promise.all(
-      (await this.heads()).map(({ key }) => this.#db.query<Row>(sql, [key, limit, ...only])),
-    )
+    const chains = await Promise.all((await this.heads()).map((head) => this.#latestOf(head, limit, session)))
     return chains
       .flatMap((rows) => rows.reverse().flatMap(({ line }) => parseReceipt(line) ?? []))
       .sort((a, b) => a.at - b.at)
@@ -106,6 +102,19 @@ export class ReceiptLog {
 
   close(): Promise<void> {
     return this.#db.close()
+  }
+
+  /** Newest first. No index finds a session's, so the search goes a stretch at a time, and a server goes on between. */
+  async #latestOf({ key, seq }: Head, limit: number, session: string | undefined): Promise<Row[]> {
+    const only = session === undefined ? [] : [toStored(session)]
+    const sql = `SELECT line FROM receipts WHERE chain = $1 AND seq <= $2 AND seq > $3
+      ${only.length > 0 ? 'AND session = $5' : ''} ORDER BY seq DESC LIMIT $4`
+    const rows: Row[] = []
+    for (let upTo = seq; upTo > 0 && rows.length < limit; upTo -= PAGE_ROWS) {
+      rows.push(...(await this.#db.query<Row>(sql, [key, upTo, upTo - PAGE_ROWS, limit - rows.length, ...only])))
+      await nextTurn()
+    }
+    return rows
   }
 
   async *#pages({ key, seq }: Omit<Head, 'hash'>): AsyncGenerator<Row[]> {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import type { ToolCall } from '../effects/call.ts'
 import { GloveboxError } from '../errors.ts'
+import { aString, objectWith } from '../usage.ts'
 import { fullName } from './allowance.ts'
 import { type Chain, CLOCK_SKEW_S } from './chain.ts'
 import { claimsIn, isSameJson, isSignedBy, malformed, sign, split } from './jws.ts'
@@ -45,10 +46,15 @@ const boundTo = (leaf: Link, { session, call }: Subject) => ({
   aat_tool: fullName(call),
 })
 
+const aToken = objectWith({})
+const aSubject = objectWith({ session: aString, call: objectWith({ tool: aString }, 'tool') }, 'session', 'call')
+
 const leaves = new WeakMap<Token, Link>()
 
 /** Shows that the token's holder makes this call, now. Nothing if the token came without its key. */
 export function prove(token: Token, subject: Subject, now = Date.now()): string | undefined {
+  aToken(token, 'token')
+  aSubject(subject, 'subject')
   if (!token.key) return undefined
   const known = leaves.get(token)
   const leaf = known && known.text === token.chain.at(-1) ? known : leafOf(token)

@@ -99,8 +99,9 @@ export function signRoot(issuer: PrivateKey, terms: Terms, now: number): Token {
   return { chain: [root.text], key }
 }
 
-export function leafOf({ chain }: Token): Link {
-  const text = Array.isArray(chain) ? chain.at(-1) : undefined
+export function leafOf(token: Token): Link {
+  // A caller in plain JavaScript may pass anything.
+  const text = Array.isArray(token?.chain) ? token.chain.at(-1) : undefined
   if (typeof text !== 'string') throw malformed('token', 'it has no chain')
   return parseLink(splitToken(text))
 }

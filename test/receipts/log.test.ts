@@ -43,6 +43,15 @@ onBothDatabases((fresh) => {
     expect((await log.latest(2, 'a')).map(({ session }) => session)).toEqual(['a', 'a'])
   })
 
+  test("a session's receipts are found however far back they lie", async () => {
+    const location = await fresh()
+    await record(location, 'early', 2)
+    await record(location, 'busy', 2100)
+    const { log } = await inspect(location)
+    expect((await log.latest(5, 'early')).map(({ seq }) => seq)).toEqual([1, 2])
+    expect((await log.latest(2050)).map(({ seq }) => seq)).toEqual(Array.from({ length: 2050 }, (_, n) => n + 53))
+  })
+
   test('an entry whose receipt cannot be written is not written either', async () => {
     const location = await fresh()
     const store = closing(await openStore(location))

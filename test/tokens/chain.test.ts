@@ -1,10 +1,13 @@
 import { createHash } from 'node:crypto'
+import { join } from 'node:path'
 import { calculateJwkThumbprintUri, importJWK, jwtVerify, SignJWT } from 'jose'
 import { describe, expect, test } from 'vitest'
+import { deriveToken, saveToken } from '../../src/guard/tokens.entry.ts'
 import { ChainVerifier, checkTime } from '../../src/tokens/chain.ts'
 import { createKey, pairOf, publicKeyOf } from '../../src/tokens/keys.ts'
 import { checkProof, prove } from '../../src/tokens/proof.ts'
 import { leafOf, signChild, signRoot, type Terms, type Token } from '../../src/tokens/token.ts'
+import { tempDir } from '../support/temp.ts'
 import { forged } from './forged.ts'
 
 const NOW = Date.now()
@@ -195,4 +198,16 @@ describe('a proof', () => {
     const proof = prove({ ...weak, key: createKey() }, subject)!.replace(/[^.]+$/, signature)
     expect(() => checkProof(verify(weak), proof, subject, NOW)).toThrow('not signed')
   })
+})
+
+test.each([undefined, null, 'text'] as never[])('%s in place of a token or a subject is named', async (wrong) => {
+  const named = { name: 'GloveboxError' }
+  for (const use of [
+    () => deriveToken(wrong),
+    () => prove(wrong, subject),
+    () => prove(root, wrong),
+    () => saveToken(join(tempDir(), 'token'), wrong),
+  ]) {
+    await expect((async () => use())()).rejects.toMatchObject(named)
+  }
 })

@@ -86,6 +86,17 @@ test('each run starts afresh, and runs side by side keep their own input', async
   expect(runs.map(({ stdout }) => Buffer.from(stdout).toString())).toEqual(inputs)
 })
 
+test('programs that sleep do not hold up one that is quick', async () => {
+  const done = new AbortController()
+  const options = { signal: done.signal, limits: { timeMs: 600_000 } }
+  const sleeper = program(SLEEP)
+  await sleeper.compiled(64 * 2 ** 20)
+  const sleepers = Promise.allSettled([1, 2, 3].map(() => runProgram(sleeper, options)))
+  expect((await runProgram(cat)).exitCode).toBe(0)
+  done.abort()
+  await sleepers
+})
+
 test('a run can be cancelled', async () => {
   const options = { signal: AbortSignal.timeout(200), limits: { timeMs: 100_000 } }
   await expect(runProgram(program(SPIN), options)).rejects.toMatchObject({ name: 'TimeoutError' })
