@@ -1,8 +1,7 @@
-export const quantile = (values: readonly number[], share: number): number =>
-  values.toSorted((a, b) => a - b)[Math.round((values.length - 1) * share)] ?? Number.NaN
+export { quantile } from './measure.ts'
 
 /** Prints a figure, and fails the run if it misses its bar. */
 export function report(met: boolean, line: string): void {
-  console.log(`${met ? 'ok  ' : 'MISS'} ${line}`)
+  console.log(`${met ? 'met   ' : 'MISSED'} ${line}`)
   if (!met) process.exitCode = 1
 }
