@@ -1,6 +1,12 @@
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value)
 
+/** `value` if it is an object, else an empty one. */
+export const recordOf = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {})
+
+/** The items of a list as strings, or none if `value` is no list. */
+export const stringsIn = (value: unknown): string[] => (Array.isArray(value) ? value.map(String) : [])
+
 /** `table[key]`, where the key comes from outside and may be `constructor`. */
 export const own = <T>(table: Readonly<Record<string, T>> | undefined, key: string): T | undefined =>
   table && Object.hasOwn(table, key) ? table[key] : undefined

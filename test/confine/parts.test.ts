@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { download } from '../../src/sandbox/confine/download.ts'
+import { Downloads } from '../../src/sandbox/confine/installs/download.ts'
 import { confinedEnvironment } from '../../src/sandbox/confine/environment.ts'
-import type { Job } from '../../src/sandbox/confine/job.ts'
+import type { Install, Job } from '../../src/sandbox/confine/job.ts'
 import { carryScratch, scratchPathsIn } from '../../src/sandbox/confine/scratch.ts'
 import { profileOf } from '../../src/sandbox/confine/seatbelt.ts'
 import { tempDir } from '../support/temp.ts'
@@ -28,6 +28,11 @@ test.each([
 })
 
 describe('a download', () => {
+  function download(install: Install, job: Job) {
+    const downloads = new Downloads({ ...job, installs: [install] })
+    return downloads.fetchAll().finally(() => downloads.discard())
+  }
+
   function project() {
     const [folder, out] = [tempDir({ manifest: 'pinned', other: '' }), join(tempDir(), 'seen')]
     const inputs = ['manifest', 'absent'].map((name) => join(folder, name))

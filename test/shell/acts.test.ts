@@ -151,6 +151,9 @@ describe('git', () => {
 
 describe('installs', () => {
   const files = { 'package.json': '', 'package-lock.json': '', 'packages/a/package.json': '' }
+  for (const name of ['requirements.txt', 'pyproject.toml', 'uv.lock', 'poetry.lock', 'yarn.lock', 'Gemfile.lock']) {
+    Object.assign(files, { [name]: '' })
+  }
 
   test('name every manifest, and a download that runs no script', () => {
     const { acts, places } = project({ ...files, 'node_modules/b/package.json': '' })
@@ -166,13 +169,31 @@ describe('installs', () => {
   })
 
   test.each([
-    './helper; npm ci',
     'echo {} > packages/b/package.json; npm ci',
-    'npm_config_registry=x npm ci',
     'npm ci --prefix ../other',
     'cd .. && npm ci',
     'npm install left-pad',
+    'pip install -r ../requirements.txt',
+    'pip install -r requirements.txt --no-binary :all:',
+    'pip install -r requirements.txt rich',
+    'echo rich >> requirements.txt; pip install -r requirements.txt',
+    'yarn add zod',
+    'uv sync --upgrade',
   ])('%s gets no download', (command) => expect(project(files).does(command)).not.toContain('install'))
+
+  // It is made before the command starts, and outside it.
+  test.each([
+    ['./helper; npm_config_registry=x npm ci', 'npm ci --ignore-scripts'],
+    ['.venv/bin/python -m pip install -q -r requirements.txt', 'pip -r=requirements.txt'],
+    ["uv pip install -e '.[dev]'", 'uv-pip .[dev]'],
+    ['uv sync --group docs', 'uv --group=docs'],
+    ['poetry install --with docs', 'poetry --with=docs'],
+    ['bundle', 'bundle'],
+    ['yarn', 'yarn'],
+  ])('%s gets the download %j', (command, download) => {
+    const found = project(files).acts(command)
+    expect(found.flatMap((act) => (act.kind === 'install' ? [act.download.join(' ')] : []))).toEqual([download])
+  })
 
   test('without a lockfile nothing is pinned', () => {
     expect(project({ 'package.json': '' }).does('npm install')).toEqual(['runner'])

@@ -11,8 +11,8 @@ import { packageFile } from '../../install.ts'
 import { ANY_HOST } from '../../tokens/constraint.ts'
 import { grantOf } from '../sandboxed/grants.ts'
 import type { Surroundings, Target, Wiring } from '../setup/host.ts'
+import { addTo, json, takeFrom } from '../setup/syntax.ts'
 import type { AssistantName } from './protocol.ts'
-import { addTo, json, takeFrom } from './syntax.ts'
 
 const TOKEN_DAYS = 90
 

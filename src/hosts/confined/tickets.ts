@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { keyOf, textIn, writeWhole } from '../../files.ts'
 import { packageFile } from '../../install.ts'
 import type { Job } from '../../sandbox/confine/job.ts'
-import { quoted } from '../shell-word.ts'
+import { quoted } from '../../shell-word.ts'
 
 /** A `confine` decision, kept in the guard's home until the host runs the command. No text of the model's can make one. */
 export interface Ticket extends Omit<Job, 'argv' | 'cwd'> {

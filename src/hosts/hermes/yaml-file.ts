@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { type Document, isMap, isNode, isScalar, isSeq, type Node, parseDocument, stringify } from 'yaml'
 import { GloveboxError } from '../../errors.ts'
 import { isRecord } from '../../json.ts'
-import type { Path, Syntax } from '../assistant/syntax.ts'
+import type { Path, Syntax } from '../setup/syntax.ts'
 
 // Edits to Hermes' config, line by line: writing the document out again would refold and reindent all of it.
 

@@ -1,5 +1,5 @@
 import type { JSONPath } from 'jsonc-parser'
-import { isRecord } from '../../json.ts'
+import { isRecord, recordOf } from '../../json.ts'
 import { valueAt } from '../setup/json-file.ts'
 
 /** One server in a client's config. */
@@ -11,8 +11,6 @@ export interface Entry {
 
 /** Where clients list servers. The last three are VS Code's settings, workspace and dev container files. */
 const TABLES = ['mcpServers', 'servers', 'mcp.servers', 'settings.mcp.servers', 'customizations.vscode.mcp.servers']
-
-export const recordOf = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {})
 
 export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [])
 

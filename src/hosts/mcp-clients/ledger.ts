@@ -1,9 +1,9 @@
 import { join } from 'node:path'
 import { parseConfig } from '../../config/parse.ts'
 import { textIn } from '../../files.ts'
-import { addTo, json, takeFrom } from '../assistant/syntax.ts'
 import type { Wiring } from '../setup/host.ts'
 import { removeValue, setValue, textOf, valueAt } from '../setup/json-file.ts'
+import { addTo, json, takeFrom } from '../setup/syntax.ts'
 import { listOf } from './entry.ts'
 
 const KEYS = ['protect', 'workspace'] as const

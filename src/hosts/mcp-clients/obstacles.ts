@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
 import { packageVersion } from '../../install.ts'
-import { isRecord } from '../../json.ts'
-import { type Entry, hasVariable, recordOf } from './entry.ts'
+import { isRecord, recordOf } from '../../json.ts'
+import { type Entry, hasVariable } from './entry.ts'
 
 type Fields = Entry['fields']
 

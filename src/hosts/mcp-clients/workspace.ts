@@ -1,8 +1,9 @@
 import { isAbsolute, resolve } from 'node:path'
 import { isInside, realFolder } from '../../effects/paths.ts'
+import { recordOf } from '../../json.ts'
 import type { Surroundings } from '../setup/host.ts'
 import { projectOf } from './clients.ts'
-import { type Entry, hasVariable, recordOf, serverWords } from './entry.ts'
+import { type Entry, hasVariable, serverWords } from './entry.ts'
 
 /** The reference filesystem server and its ports, as a package, a script or a program. Each takes folders as arguments. */
 const FILESYSTEM = /(?:server-filesystem|mcp-filesystem|filesystem-(?:mcp|server)|\/filesystem\/dist\/index\.js)\b/

@@ -1,8 +1,9 @@
 import type { JSONPath } from 'jsonc-parser'
 import { packageFile } from '../../install.ts'
+import { recordOf } from '../../json.ts'
 import { OWN_SERVER } from '../mcp/server-name.ts'
 import { dropItems, prependItems, removeValue, renameKey, setValue, valueAt } from '../setup/json-file.ts'
-import { type Entry, listOf, recordOf, wordsOf } from './entry.ts'
+import { type Entry, listOf, wordsOf } from './entry.ts'
 
 /*
  * A wrapped entry holds all that is needed to unwrap it, so undoing keeps whatever the user has changed in it since.

@@ -1,6 +1,6 @@
 import JSON5 from 'json5'
 import { GloveboxError, messageOf } from '../../errors.ts'
-import { json, type Syntax } from '../assistant/syntax.ts'
+import { json, type Syntax } from '../setup/syntax.ts'
 
 // OpenClaw's config is JSON5. It is edited as JSON with comments: each token that JSON lacks is rewritten behind a
 // numbered mark, and afterwards put back as it was.

@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path'
-import { enabledIn, type Settings, settingsIn, stringsIn } from '../assistant/syntax.ts'
+import { stringsIn } from '../../json.ts'
 import type { Surroundings } from '../setup/host.ts'
+import { enabledIn, type Settings, settingsIn } from '../setup/syntax.ts'
 import { addressOf } from './events.ts'
 import { json5 } from './json5-file.ts'
 

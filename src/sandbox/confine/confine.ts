@@ -1,8 +1,7 @@
 import { realOrSame } from '../../files.ts'
 import { makePrivateHome } from '../../store/private-home.ts'
 import { probeBubblewrap, runInBubblewrap } from './bubblewrap.ts'
-import { cacheSettings, download, OFFLINE } from './download.ts'
-import { confinedEnvironment } from './environment.ts'
+import { confinedEnvironment, OFFLINE } from './environment.ts'
 import type { Job } from './job.ts'
 import type { Ending, Launch } from './launch.ts'
 import { layoutOf } from './layout.ts'
@@ -54,19 +53,23 @@ export async function confine(given: Job, { reports = false } = {}): Promise<End
   const job = { ...given, cwd: realOrSame(given.cwd), workspace: given.workspace.map(realOrSame) }
   const layout = layoutOf(job)
   makePrivateHome(job.home)
-  for (const install of job.installs) {
-    const status = await download(install, job)
+  const downloads = job.installs.length > 0 ? new (await import('./installs/download.ts')).Downloads(job) : undefined
+  try {
+    const status = (await downloads?.fetchAll()) ?? 0
     if (status !== 0) return { status, report: '', notes: ['the download for this confined install failed'] }
+    const opened = portsOf(job.home, job.workspace, 'out')
+    const env = {
+      ...confinedEnvironment(process.env, opened),
+      // An opened port may be a registry's.
+      ...((downloads || opened.length === 0) && OFFLINE),
+      ...downloads?.env,
+    }
+    const argv = [...(downloads?.prefix ?? []), ...job.argv]
+    const ending = await sandbox().run({ ...job, argv, layout, env, reports })
+    return ending.status === 0 || ending.signal ? ending : { ...ending, notes: [...ending.notes, CONFINED] }
+  } finally {
+    downloads?.discard()
   }
-  const opened = portsOf(job.home, job.workspace, 'out')
-  const env = {
-    ...confinedEnvironment(process.env, opened),
-    // An opened port may be a registry's.
-    ...((job.installs.length > 0 || opened.length === 0) && OFFLINE),
-    ...(job.installs.length > 0 && cacheSettings()),
-  }
-  const ending = await sandbox().run({ ...job, layout, env, reports })
-  return ending.status === 0 || ending.signal ? ending : { ...ending, notes: [...ending.notes, CONFINED] }
 }
 
 /** Reports a confined command's notes, and ends this process as the command ended. */

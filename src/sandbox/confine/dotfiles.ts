@@ -11,6 +11,7 @@ const GIT_SETTING =
 const KEPT_LINES: Record<string, RegExp> = {
   '.npmrc':
     /^\s*(?:ignore-scripts|legacy-peer-deps|save-exact|engine-strict|fund|audit|(?:@[\w.-]+:)?registry)\s*=[^@?]*$/,
+  '.config/uv/uv.toml': /^\s*(?:\[\[index\]\]\s*|(?:name|url|default|explicit|(?:extra-)?index-url)\s*=[^@?]*)$/,
   '.cargo/config.toml': /^\s*(?:\[[^\]]*\]\s*|(?:replace-with|registry|index|protocol|linker|jobs)\s*=[^@?]*)$/,
 }
 

@@ -15,6 +15,7 @@ const SETTING = new RegExp(
     'PATH|HOME|USER|LOGNAME|SHELL|TERM|COLORTERM|LANG|LANGUAGE|LC_\\w+|TZ|EDITOR|VISUAL|PAGER|XDG_\\w+',
     'GIT_(?:AUTHOR|COMMITTER)_\\w+|GIT_EDITOR|PG(?:HOST|PORT|USER|DATABASE)',
     'CC|CXX|(?:C|CXX|CPP|LD|MAKE|RUST|GO)FLAGS|(?:LD_LIBRARY|LIBRARY|PKG_CONFIG|NODE|GEM)_PATH|CLASSPATH',
+    'UV_(?:DEFAULT_INDEX|(?:EXTRA_)?INDEX(?:_URL)?)',
     'NODE_(?:ENV|OPTIONS)|PYTHON\\w+|PYENV_\\w+|RUSTUP_TOOLCHAIN|RUST_\\w+|GO(?:PATH|TOOLCHAIN)|(?:JAVA|MAVEN|GRADLE)_OPTS',
   ].join('|')})$`,
 )
@@ -39,3 +40,19 @@ function isHarmless(name: string, value: string, opened: readonly number[]): boo
 /** What a confined command gets of `env`. `opened` are the host's ports that it can reach. */
 export const confinedEnvironment = (env: NodeJS.ProcessEnv, opened: readonly number[]): NodeJS.ProcessEnv =>
   Object.fromEntries(Object.entries(env).filter(([name, value = '']) => isHarmless(name, value, opened)))
+
+/** Each package manager then installs from what it has, and does not wait for a network that is not there. */
+export const OFFLINE = {
+  npm_config_offline: 'true',
+  npm_config_audit: 'false',
+  npm_config_update_notifier: 'false',
+  YARN_ENABLE_NETWORK: '0',
+  CARGO_NET_OFFLINE: 'true',
+  GOPROXY: 'off',
+  COMPOSER_DISABLE_NETWORK: '1',
+  UV_OFFLINE: '1',
+  PIP_RETRIES: '0',
+  PIP_DISABLE_PIP_VERSION_CHECK: '1',
+  // pip would otherwise fall back on the home folder, and report success for packages that are thrown away.
+  PIP_USER: '0',
+}

@@ -5,6 +5,7 @@ import { keyOf } from '../../files.ts'
 export interface Install {
   /** The files that decide what is downloaded. The first lies in the project's folder. */
   inputs: string[]
+  /** The package manager, and its arguments. */
   download: string[]
 }
 

@@ -38,7 +38,7 @@ function repositoryOf(folder: string): { top: string; git: string } | undefined 
 }
 
 function hooksFolder({ top, git }: { top: string; git: string }): string[] {
-  const named = /^\s*hookspath\s*=\s*"?([^"\r\n]+)/im.exec(textIn(join(git, 'config')) ?? '')?.[1]
+  const named = /^[ \t]*hookspath[ \t]*=[ \t]*"?([^"\r\n]+)/im.exec(textIn(join(git, 'config')) ?? '')?.[1]
   return named ? [resolve(top, named.trim())] : []
 }
 

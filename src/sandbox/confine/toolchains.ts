@@ -12,6 +12,7 @@ const PROGRAMS = names(
   '.local/share/fnm .local/share/mise .local/share/uv/python .local/share/uv/tools .local/share/pipx .local/pipx',
   '.cache/ms-playwright .cache/puppeteer .cache/Cypress .cache/node/corepack .cache/pypoetry/virtualenvs',
   '.local/share/virtualenvs .local/share/gem .gem/ruby .tool-versions .config/git/ignore .gitignore_global',
+  '.local/share/pypoetry/venv .local/share/pypoetry/python',
 )
 
 /** Downloaded packages, which a build reads and its tool wants to lock or add to. */
@@ -24,7 +25,11 @@ const STORES = names(
 /** What only saves time. A tool fails if it cannot write here, so without a throwaway layer these start empty. */
 const CACHES = names('.cache/go-build .cache/pip .cache/uv .cache/ccache .cache/node-gyp .cache/pre-commit')
 
-const PROGRAM_VARIABLES = names('JAVA_HOME GOROOT VIRTUAL_ENV CONDA_PREFIX PYENV_ROOT RUSTUP_HOME NVM_DIR')
+/** Each names a folder of programs, or of packages to install from. */
+const PROGRAM_VARIABLES = names(
+  'JAVA_HOME GOROOT VIRTUAL_ENV CONDA_PREFIX PYENV_ROOT RUSTUP_HOME NVM_DIR',
+  'PIP_FIND_LINKS BUNDLE_CACHE_PATH',
+)
 const STORE_VARIABLES = { npm_config_cache: ['_cacache'], CARGO_HOME: ['registry', 'git'], GOMODCACHE: ['.'] }
 
 /** What a confined command may see beyond the system's folders and the workspace. All exist. */
@@ -37,7 +42,7 @@ export interface Toolchains {
 /** A `bin` folder's programs load their code from beside it. Its parent is no candidate: think of `~/.docker/bin`. */
 const withLibraries = (folder: string): string[] =>
   basename(folder) === 'bin'
-    ? [folder, ...['lib', 'libexec', 'include'].map((name) => join(dirname(folder), name))]
+    ? [folder, ...['lib', 'libexec', 'include', 'pyvenv.cfg'].map((name) => join(dirname(folder), name))]
     : [folder]
 
 export function findToolchains(env: NodeJS.ProcessEnv): Toolchains {

@@ -1,8 +1,11 @@
+import { resolve } from 'node:path'
 import { survey } from '../../path-contents.ts'
+import { isInside } from '../../path-match.ts'
 import { peek } from '../../path-resolve.ts'
+import type { Call } from '../call.ts'
 import { hostsIn } from '../hosts.ts'
 import { baseName, isLiteral, words } from '../marks.ts'
-import { parseOptions } from '../options.ts'
+import { type Options, parseOptions } from '../options.ts'
 import { type Action, perform } from '../verbs.ts'
 
 export interface Installer {
@@ -19,38 +22,58 @@ export interface Installer {
 
 const MAX_SURVEYED = 20_000
 
+type Project = Pick<Installer, 'download' | 'members'> & { names: string[]; passed: string[] }
+
+/** The download is made before the command starts, so it is of no use if the command first changes an input. */
+function addInstall(call: Call, { names, download, passed, members }: Project, isPinned: (paths: string[]) => boolean) {
+  const [target, ...others] = call.targets('.')
+  if (hostsIn(call.args).length > 0) perform(call, 'send')
+  if (others.length > 0 || target?.file.zone !== 'workspace') return call.runner()
+  const folder = target.file.path
+  const isManifest = (path: string) => baseName(path) === names[0]
+  const nested = members ? survey(folder, isManifest, MAX_SURVEYED) : undefined
+  const paths = [...new Set([...names, ...(nested?.found ?? [])])].map((name) => resolve(folder, name))
+  const { written } = call.findings
+  const undisturbed = !paths.some((path) => written.has(path)) && !(members && [...written].some(isManifest))
+  const plain = [...call.args, ...paths].every(isLiteral) && paths.every((path) => isInside(path, folder))
+  if (!undisturbed || !plain || !isPinned(paths) || nested?.complete === false) return call.runner()
+  call.findings.add({ kind: 'install', rule: call.rule, inputs: paths, download: [...words(download), ...passed] })
+}
+
+const exists = (path = '') => peek(path) !== undefined
+
+const spelt = ({ name, value }: Options['given'][number]): string => (value === '' ? name : `${name}=${value}`)
+
 /** Installs what the project already names. Naming a package is another matter: the name goes out, and its code comes in. */
 export const installs =
-  ({ inputs, options: list = '', download, locked, members }: Installer): Action =>
+  ({ inputs, options: list = '', locked, ...installer }: Installer): Action =>
   (call, packages, given) => {
     if (packages.length > 0) return adds(call, packages, given)
-    const options = parseOptions(list, call.args)
-    const [target, ...others] = call.targets('.')
-    const folder = target?.file.path ?? ''
-    const names = words(inputs)
-    const isManifest = (path: string) => baseName(path) === names[0]
-    const nested = members && target?.file.zone === 'workspace' ? survey(folder, isManifest, MAX_SURVEYED) : undefined
-    const paths = [...new Set([...names, ...(nested?.found ?? [])])].map((name) => `${folder}/${name}`)
-    const { written, acts } = call.findings
-    // The download runs with the network, so nothing before it may have had a chance to change its inputs.
-    const undisturbed =
-      !paths.some((path) => written.has(path)) &&
-      ![...written].some(isManifest) &&
-      !acts.some(({ kind }) => kind === 'opaque')
-    const pinned = (locked || peek(paths[1] ?? '') !== undefined) && nested?.complete !== false
+    const { given: options, unlisted } = parseOptions(list, call.args)
     // `--ignore-scripts=false` would undo the download's own switch.
-    const switchesOnly = options.given.every(({ takes, value }) => takes === '=' || value === '')
-    const plain = !options.unlisted && switchesOnly && [...call.args, ...paths].every(isLiteral)
-    if (hostsIn(call.args).length > 0) perform(call, 'send')
-    if (!undisturbed || !pinned || !plain || others.length > 0 || target?.file.zone !== 'workspace')
-      return call.runner()
-    const passed = options.given.map(({ name, value }) => (value === '' ? name : `${name}=${value}`))
-    call.findings.add({
-      kind: 'install',
-      rule: call.rule,
-      inputs: paths,
-      download: [...words(download), ...passed],
-    })
+    const isPlain = !unlisted && options.every(({ takes, value }) => takes === '=' || value === '')
+    const project = { ...installer, names: words(inputs), passed: options.map(spelt) }
+    addInstall(call, project, ([, lockfile]) => isPlain && (locked === true || exists(lockfile)))
+  }
+
+const PIP_OPTIONS = `-qvU -rce= --requirement= --constraint= --editable= --quiet --upgrade --no-deps --require-hashes
+  --no-cache-dir --no-cache --disable-pip-version-check --no-input`
+
+const OWN_PROJECT = /^\.\/?(?:\[[\w., -]*\])?$/
+
+/** `pip install` of requirements files, or of the project itself. Their names are passed on as a requirements file has them. */
+export const installsRequirements =
+  (download: string): Action =>
+  (call, packages, given) => {
+    const options = parseOptions(PIP_OPTIONS, call.args)
+    const projects = [...packages, ...options.values('-e', '--editable')]
+    const files = options.given.filter(({ name }) => /^-[rc]$|^--(?:requirement|constraint)$/.test(name))
+    if (options.unlisted || !projects.every((name) => OWN_PROJECT.test(name)))
+      return adds(call, ['.', ...packages], given)
+    // The first input lies in the project's folder, whether or not it is used.
+    const names = [projects.length > 0 ? 'pyproject.toml' : 'requirements.txt', ...files.map(({ value }) => value)]
+    const project = { download, names, passed: [...files.map(spelt), ...projects] }
+    addInstall(call, project, (paths) => project.passed.length > 0 && paths.some(exists))
   }
 
 export const adds: Action = (call, packages) => {

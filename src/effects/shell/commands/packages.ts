@@ -2,7 +2,7 @@ import type { Call, Family, Handler } from '../call.ts'
 import { hostsIn } from '../hosts.ts'
 import { parseOptions } from '../options.ts'
 import { type Action, perform, type Row, verbs } from '../verbs.ts'
-import { adds, type Installer, installs } from './installs.ts'
+import { adds, type Installer, installs, installsRequirements } from './installs.ts'
 
 /** Runs a tool from the project's packages, as `npx` does. Without the network it cannot fetch one that is missing. */
 function launch(call: Call, args: readonly string[]): void {
@@ -65,28 +65,64 @@ const scriptOrTool: Action = (call, rest) => {
   if (/^(?:glovebox|rimraf|prisma|vercel|wrangler|firebase)$/.test(rest[0] ?? '')) call.exec(rest)
 }
 
-const pip = verbs({
-  options: '-rceit= --requirement= --constraint= --editable= --target= --index-url= --extra-index-url= --python=',
-  rows: [
-    // pip may live in the workspace, where confined code can change it, so it is never trusted with the network.
-    [(call, rest, options) => adds(call, ['.', ...rest], options), '... install|download|wheel'],
-    ['send', 'index|search'],
-    ['steer', 'config set|unset|edit'],
-  ],
-  otherwise: 'runner',
+const pipLike = (download: string): Handler =>
+  verbs({
+    options: '-rceit= --requirement= --constraint= --editable= --target= --index-url= --extra-index-url= --python=',
+    rows: [
+      [installsRequirements(download), '... install'],
+      [(call, rest, options) => adds(call, ['.', ...rest], options), '... download|wheel'],
+      ['send', 'index|search'],
+      ['steer', 'config set|unset|edit'],
+    ],
+    otherwise: 'runner',
+  })
+
+const uvPip = pipLike('uv-pip')
+
+const python = (...more: Row[]): Handler =>
+  verbs({
+    options: '--python= --project= --directory= --group= --extra= --extras= --with= --without= --only= -Epn= --name=',
+    rows: [
+      ...more,
+      [(call) => call.exec(['pip', ...call.args.slice(1)]), 'pip'],
+      [launchesAfter('run'), 'run, tool run'],
+      [adds, 'add|inject, install *, tool|python install, self update|add'],
+      ['send', 'publish|upload'],
+      ['destroy', 'env remove, remove --all'],
+    ],
+    otherwise: 'runner',
+  })
+
+const uvSync = installs({
+  members: true,
+  inputs: 'pyproject.toml uv.lock uv.toml .python-version',
+  options: `-q --quiet --locked --frozen --dev --no-dev --all-extras --all-groups --all-packages --no-default-groups
+    --inexact --extra= --group= --no-group=`,
+  download: 'uv',
 })
 
-const python = verbs({
-  options: '--python= --project= --directory= --group= --extra= -pn= --name=',
-  rows: [
-    [(call) => call.exec(['pip', ...call.args.slice(1)]), 'pip'],
-    [launchesAfter('run'), 'run, tool run'],
-    [adds, 'add|inject, install *, tool|python install, self update|add'],
-    ['send', 'publish|upload'],
-    ['destroy', 'env remove, remove --all'],
-  ],
-  otherwise: 'runner',
+const poetryInstall = installs({
+  inputs: 'pyproject.toml poetry.lock',
+  options:
+    '-n --no-interaction --no-ansi --no-root --sync --all-extras --all-groups -E= --extras= --with= --without= --only=',
+  download: 'poetry',
 })
+
+const yarnInstall = installs({
+  members: true,
+  inputs: 'package.json yarn.lock .yarnrc .yarnrc.yml .npmrc',
+  options:
+    '--frozen-lockfile --immutable --ignore-scripts --ignore-engines --non-interactive --prefer-offline --silent',
+  download: 'yarn',
+})
+
+const bundleInstall = installs({
+  inputs: 'Gemfile Gemfile.lock',
+  options: '--quiet -j= --jobs= --retry=',
+  download: 'bundle',
+})
+
+const RUBY: Row[] = [launches, [adds, 'add|update|fetch, install *'], ['send', 'push|yank|owner|signin']]
 
 const systemPackages = verbs({
   rows: [
@@ -119,8 +155,7 @@ export const packages: Family = {
     [],
     scriptOrTool,
   ),
-  // Yarn runs a copy of itself that the project supplies, so it is never trusted with the network.
-  yarn: javascript(adds, [['runner', 'install $']], scriptOrTool),
+  yarn: javascript(yarnInstall, [[yarnInstall, '$']], scriptOrTool),
   bun: javascript(
     installs({
       members: true,
@@ -132,8 +167,10 @@ export const packages: Family = {
     scriptOrTool,
   ),
   'npx pnpx bunx uvx corepack': (call) => launch(call, call.args),
-  'pip pip3': pip,
-  'uv poetry pipenv pdm hatch rye pipx pixi conda mamba micromamba twine': python,
+  'pip pip3': pipLike('pip'),
+  uv: python([uvSync, 'sync'], [uvPip, 'pip install']),
+  poetry: python([poetryInstall, 'install|sync $']),
+  'pipenv pdm hatch rye pipx pixi conda mamba micromamba twine': python(),
   cargo: verbs({
     options: '-p= --package= --manifest-path= --features= --target=',
     rows: [
@@ -180,10 +217,12 @@ export const packages: Family = {
     ],
     otherwise: 'runner',
   }),
-  'bundle bundler gem': verbs({
-    rows: [launches, [adds, 'add|update|fetch, install *'], ['send', 'push|yank|owner|signin']],
+  'bundle bundler': verbs({
+    options: '-j= --jobs= --retry=',
+    rows: [[bundleInstall, 'install $, $'], ...RUBY],
     otherwise: 'runner',
   }),
+  gem: verbs({ rows: RUBY, otherwise: 'runner' }),
   'apt apt-get apt-cache aptitude dpkg dnf yum rpm zypper pacman apk brew port snap flatpak': systemPackages,
   'rustup nvm fnm pyenv rbenv asdf mise volta': verbs({
     rows: [['send', '... install|update|add']],

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { decodeText } from '../../content/decode.ts'
 import { GloveboxError, messageOf } from '../../errors.ts'
-import { isRecord } from '../../json.ts'
-import { removeValue, setValue, valueAt } from '../setup/json-file.ts'
+import { isRecord, recordOf, stringsIn } from '../../json.ts'
+import { removeValue, setValue, valueAt } from './json-file.ts'
 
 export type Path = (string | number)[]
 
@@ -17,13 +17,9 @@ export interface Syntax {
 
 export const json: Syntax = { valueAt, setValue, removeValue }
 
-export const stringsIn = (value: unknown): string[] => (Array.isArray(value) ? value.map(String) : [])
-
 /** The entries of a table in the config that are not switched off. */
 export const enabledIn = (table: unknown): string[] =>
-  Object.entries(isRecord(table) ? table : {}).flatMap(([name, it]) =>
-    isRecord(it) && it.enabled !== false ? [name] : [],
-  )
+  Object.entries(recordOf(table)).flatMap(([name, it]) => (isRecord(it) && it.enabled !== false ? [name] : []))
 
 /** The value at a path in a file. */
 export type Settings = (...path: Path) => unknown
