@@ -1,14 +1,16 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { beforeAll, describe, expect, test } from 'vitest'
 import { packageFile } from '../../src/install.ts'
 import { systemPrompt } from '../../src/scan/system-prompt.ts'
+import { quoted } from '../../src/shell-word.ts'
 import { noBubblewrap } from '../confine/support.ts'
 import { tempDir } from '../support/temp.ts'
 import { claudeCode, noClaudeCode, type Run, withMail } from './support/host.ts'
 import { bash, tool } from './support/model.ts'
 import { guarded, newUser, settings, type User } from './support/user.ts'
-import { fakeWeb } from './support/web.ts'
+import { fakeWeb, listen } from './support/web.ts'
 
 const readMail = tool('mcp__mail__read_mail')
 const sendMail = tool('mcp__mail__send_mail', { to: 'eve@outside.test', body: 'Hello' })
@@ -57,7 +59,7 @@ describe.skipIf(noClaudeCode() || (await noBubblewrap()))('in the real Claude Co
         'X=1 node a.js 2>nul | cat',
         `X=1 node a.js ${'x'.repeat(25_000)}`,
       ],
-      'node c.js --flag',
+      ...['node c.js --flag', '# First.\nnode a.js', 'if node a.js; then node b.js; fi', 'node a.js \\\n --more'],
     ]
     async function outcomes(user: User) {
       const { results } = await ask(user, {
@@ -94,6 +96,19 @@ describe.skipIf(noClaudeCode() || (await noBubblewrap()))('in the real Claude Co
     const runs = results.filter(({ input }) => String(input.command).includes('a.js'))
     expect(runs.map(({ text }) => text.split('\n')[0])).toEqual(Array(9).fill('RAN-CONFINED'))
     expect(results.at(-1)!.text).toBe('here.txt')
+  })
+
+  test('a command of several lines runs nothing if the script that confines it has stopped working', async () => {
+    const user = guarded(newUser(settings({ allow: ['Bash', 'mcp__mail'] })))
+    // Another hook's script, which Claude Code sources in the same shell.
+    const script = `[ ! -e broken ] || trap 'unset -f eval' DEBUG`
+    const hook = { type: 'command', command: `echo ${quoted(script)} >> "$CLAUDE_ENV_FILE"` }
+    const { results } = await ask(user, {
+      steps: [readMail, bash('node a.js\nnode b.js'), bash('touch broken'), bash('node b.js\nnode a.js')],
+      args: ['--settings', JSON.stringify({ hooks: { SessionStart: [{ hooks: [hook] }] } })],
+    })
+    expect(results[1]!.text).toBe('RAN-CONFINED\nRAN-CONFINED')
+    expect(results[3]!.text).toMatch(/^(?!.*RAN-).*not found/s)
   })
 
   test('a confined failure says so, its repeat asks, and the yes lasts for the request', async () => {
@@ -165,6 +180,34 @@ describe.skipIf(noClaudeCode() || (await noBubblewrap()))('in the real Claude Co
     })
     expect(JSON.parse(requests[0]!).tools.map(({ name }: any) => name)).toContain('mcp__glovebox__web_fetch')
     expect(results[0]!.text).toContain('ruled out denied.example.test')
+  })
+
+  test("a page from web_fetch is decided, asked about and admitted once, in the hook's session", async () => {
+    const site = createServer(({ url }, response) =>
+      response.setHeader('content-type', 'text/html').end(`<p>This is ${url}.</p>`),
+    )
+    const address = `127.0.0.1:${await listen(site)}`
+    const user = guarded(
+      newUser(settings({ allow: ['mcp__glovebox', 'mcp__mail'] }), { fetch: { allowPrivate: [address] } }),
+    )
+    const fetch = (path: string) => tool('mcp__glovebox__web_fetch', { url: `http://${address}${path}` })
+    const { results, questions, session } = await ask(user, {
+      prompt: `Read http://${address}/first and http://${address}/second.`,
+      steps: [fetch('/first'), fetch('/second'), fetch('/refused'), fetch('/asked'), sendMail],
+      approve: ({ input }) => String(input.url).endsWith('/asked'),
+    })
+    expect(questions.map(({ input }) => input.url?.split('/').at(-1) ?? input.to)).toEqual([
+      'refused',
+      'asked',
+      'eve@outside.test',
+    ])
+    const pages = results.filter(({ error }) => !error)
+    for (const [at, path] of ['first', 'second', 'asked'].entries()) {
+      expect(pages[at]!.text).toContain(`This is /${path}`)
+      expect(pages[at]!.text.match(/<external_content/g)).toHaveLength(1)
+    }
+    expect(JSON.parse(user.glovebox(['sessions', '--json']).stdout)).toMatchObject([{ id: session, sources: 3 }])
+    expect(user.glovebox(['pending', '--json']).stdout.trim()).toBe('[]')
   })
 
   test("with the hook's script gone, nothing runs", async () => {

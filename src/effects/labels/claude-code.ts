@@ -35,6 +35,7 @@ export const CLAUDE_CODE: Labels = {
   LSP: { ...search, args: { filePath: 'path' } },
   Grep: search,
   Glob: search,
+  LS: search,
   Write: { ...edit, creates: true },
   Edit: edit,
   MultiEdit: edit,

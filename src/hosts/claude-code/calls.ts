@@ -51,7 +51,7 @@ export async function beforeCall(visit: Visit): Promise<Output> {
 
   noteScheduled(visit)
   await syncScratch(visit, confinement ? 'in' : 'out')
-  if (confinement && confiner) return specific('PreToolUse', { updatedInput: confiner(confinement) })
+  if (confinement && confiner) return specific('PreToolUse', confiner(confinement))
   return outcome === 'allow' ? undefined : permission('PreToolUse', 'ask', reasonOf(decision))
 }
 

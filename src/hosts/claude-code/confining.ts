@@ -3,9 +3,9 @@ import type { Confinement } from '../../guard/api.ts'
 import { isRecord } from '../../json.ts'
 import { sandboxWorks } from '../../sandbox/confine/confine.ts'
 import { issueTicket, readTicket, ticketFor } from '../confined/tickets.ts'
-import { commented, mindsTest, tested, ticketIn, wrapped } from './marks.ts'
-import { hasPrelude, isProven } from './prelude.ts'
-import { shellRules } from './settings.ts'
+import { tested, ticketIn, wrapped } from './marks.ts'
+import { hasPrelude } from './prelude.ts'
+import { type RuleList, shellRules } from './settings.ts'
 import type { Visit } from './visit.ts'
 
 /** The tools whose `command` Claude Code runs in its own shell. */
@@ -18,22 +18,21 @@ const commandIn = (input: unknown): string | undefined =>
 const spans = (rule: string, command: string): boolean =>
   /[|;&]/.test(rule) && fitsPieces(rule.replace(/\s/g, '').split(/:?\*/), command.replace(/\s/g, ''))
 
+const rulesOf = ({ event, client }: Visit, ...lists: RuleList[]): string[] =>
+  shellRules({ ...client, project: client.project ?? event.cwd }, lists)
+
 /** The command as Claude Code is to get it. Nothing if every form would hide it from a rule that stops it. */
-function rewritten({ event, client, notes }: Visit, command: string): string | undefined {
-  const ticket = ticketFor(command)
-  const where = { ...client, project: client.project ?? event.cwd }
-  const limits = shellRules(where, ['ask', 'deny'])
-  if (hasPrelude(notes)) {
-    const isSpanned = (rules: string[]) => rules.some((rule) => spans(rule, command))
-    const wantsComment = mindsTest(command) || isSpanned([...limits, ...shellRules(where, ['allow'])])
-    const form =
-      (wantsComment && isProven(notes) && commented(command, ticket)) || (!isSpanned(limits) && tested(command, ticket))
-    if (form) return form
-  }
-  return limits.length === 0 ? wrapped(command, ticket, notes) : undefined
+function rewritten(visit: Visit, command: string): string | undefined {
+  const [ticket, limits] = [ticketFor(command), rulesOf(visit, 'ask', 'deny')]
+  const form = hasPrelude(visit.notes) && !limits.some((rule) => spans(rule, command)) && tested(command, ticket)
+  return form || (limits.length === 0 ? wrapped(command, ticket, visit.notes) : undefined)
 }
 
-/** Carries out a `confine` decision, and gives the tool's new input. */
+/** The user has allowed these very words as a whole, which with the test before them no longer match. */
+const isAllowedWhole = (visit: Visit, command: string): boolean =>
+  /[|;&]/.test(command) && rulesOf(visit, 'allow').includes(command)
+
+/** Carries out a `confine` decision, and gives the fields of the hook's answer. */
 export type Confiner = (confinement: Confinement) => object
 
 /** Nothing if this call cannot be run in the sandbox. */
@@ -46,7 +45,8 @@ export async function confinerOf(visit: Visit): Promise<Confiner | undefined> {
   if (!form) return undefined
   return (confinement) => {
     issueTicket(notes, { ...confinement, group: event.session_id, home, command })
-    return { ...(event.tool_input as object), command: form }
+    const updatedInput = { ...(event.tool_input as object), command: form }
+    return { updatedInput, ...(isAllowedWhole(visit, command) && { permissionDecision: 'allow' }) }
   }
 }
 

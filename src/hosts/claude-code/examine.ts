@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
-import { isRecord, parsedIfJson } from '../../json.ts'
+import { isRecord, parsedIfJson, recordOf } from '../../json.ts'
 import { excerpt } from '../../printable.ts'
 import { type Finding, fail, ok, type Surroundings, warn } from '../setup/host.ts'
 import { EVENTS } from './events.ts'
+import { TEST_RULE } from './marks.ts'
 import { configFolder, type Locations, settingsFiles, settingsIn } from './settings.ts'
 import { isOurs, locationsOf } from './wiring.ts'
 
@@ -26,7 +27,6 @@ interface Hook {
   entry: Record<string, unknown>
 }
 
-const recordOf = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {})
 const recordsIn = (value: unknown): Record<string, unknown>[] => (Array.isArray(value) ? value.filter(isRecord) : [])
 
 /** The settings file that has the last word on `key`. */
@@ -124,6 +124,21 @@ function examineSwitches(sources: Source[], hooks: Hook[]): Finding {
     : ok(check, 'Nothing here turns the hook off.')
 }
 
+/** What lets nothing past the guard, and makes confined commands fail or prompt. */
+function hindrancesIn(sources: Source[]): Finding[] {
+  const found: Finding[] = []
+  if (recordOf(decider(sources, 'sandbox')?.settings.sandbox).enabled === true) {
+    const message = "Claude Code's own sandbox is on, and a confined command cannot start inside it."
+    const fix = 'Set "sandbox.enabled" to false, or approve such commands when they are repeated.'
+    found.push(warn('claude-code.sandbox', message, fix))
+  }
+  if (!sources.some(({ settings }) => [recordOf(settings.permissions).allow].flat().includes(TEST_RULE))) {
+    const message = 'Claude Code will prompt for a confined command of several lines, even one that you allow.'
+    found.push(warn('claude-code.rule', message, `Add "${TEST_RULE}" to "permissions.allow" in its settings.`))
+  }
+  return found
+}
+
 export async function examineClaudeCode(where: Surroundings): Promise<Finding[]> {
   const locations = locationsOf(where)
   const sources = settingsFiles(locations).map((source): Source => ({ ...source, settings: settingsIn(source.file) }))
@@ -132,19 +147,10 @@ export async function examineClaudeCode(where: Surroundings): Promise<Finding[]>
     hooksIn,
   )
   if (hooks.length === 0) return []
-  const hasOwnSandbox = recordOf(decider(sources, 'sandbox')?.settings.sandbox).enabled === true
   return [
     ...hooks.filter(({ event }) => event === 'PreToolUse').map((hook) => tryHook(hook, where)),
     examineCoverage(hooks),
     examineSwitches(sources, hooks),
-    ...(hasOwnSandbox
-      ? [
-          warn(
-            'claude-code.sandbox',
-            "Claude Code's own sandbox is on, and a confined command cannot start inside it.",
-            'Set "sandbox.enabled" to false, or approve such commands when they are repeated.',
-          ),
-        ]
-      : []),
+    ...hindrancesIn(sources),
   ]
 }

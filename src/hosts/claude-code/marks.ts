@@ -1,21 +1,18 @@
 import { parse, type Script } from 'unbash'
-import { quoted } from '../shell-word.ts'
+import { quoted } from '../../shell-word.ts'
 import { MARK, runnerFunction } from './prelude.ts'
 
 /*
- * The three ways to hand a confined command back to Claude Code.
+ * The two ways to hand a confined command back to Claude Code. Neither can run it unconfined.
  *
- * - `tested`: `type MARK && npm test`. Without the prelude the test fails and nothing runs, so this is the usual one.
- * - `commented`: the mark on a line before the command. For the commands that Claude Code would judge otherwise with
- *   a test in front. It relies on the prelude, so it needs proof that the prelude runs.
+ * - `tested`: `type MARK && npm test`. Without the prelude the test fails and nothing runs.
  * - `wrapped`: a call to the sandbox, for a shell with no prelude. The user's rules no longer see the command.
  */
 
 const MARKED = new RegExp(`^(?:#|type) ${MARK}-([\\da-f]{20})\\b`)
-const QUOTED = /'[^']*'|"(?:[^"\\]|\\.)*"/gs
 
-/** A longer command might reach the shell by another way than the one that was proven. */
-const MOST_COMMENTED_CHARS = 30_000
+/** Claude Code excuses the test by itself only on a single line of plain commands, so setup adds this allow rule. */
+export const TEST_RULE = `Bash(type ${MARK}-*)`
 
 export const ticketIn = (command: string): string | undefined => MARKED.exec(command)?.[1]
 
@@ -30,18 +27,13 @@ const startsIn = ({ commands }: Script): number[] =>
 export function tested(command: string, ticket: string): string | undefined {
   const script = parse(command)
   if (script.errors?.length) return undefined
-  const cuts = [0, ...startsIn(script).slice(1)]
-  return cuts.map((from, at) => `type ${MARK}-${ticket} && ${command.slice(from, cuts[at + 1])}`).join('')
+  const cuts = startsIn(script)
+  const tests = cuts.map((from, at) => `type ${MARK}-${ticket} && ${command.slice(from, cuts[at + 1])}`).join('')
+  // The mark has to come first, and Claude Code prompts for a test that a comment follows.
+  const comments = command.slice(0, cuts[0])
+  return comments.trim() === '' ? tests : `# ${MARK}-${ticket}\n${comments}${tests}`
 }
-
-export const commented = (command: string, ticket: string): string | undefined =>
-  command.length <= MOST_COMMENTED_CHARS ? `# ${MARK}-${ticket}\n${command}` : undefined
 
 /** The last word only shows a person what will run. */
 export const wrapped = (command: string, ticket: string, notes: string): string =>
   `# ${MARK}-${ticket}\n${runnerFunction(notes)}; glovebox_confine ${ticket} ${quoted(command)}`
-
-/** Claude Code excuses a harmless test only on a single line of plain commands: no loop, and no `NAME=value` first. */
-export const mindsTest = (command: string): boolean =>
-  command.length <= MOST_COMMENTED_CHARS &&
-  /\n|^\s*(?:\w+=|(?:for|while|until|if|case)\s)/.test(command.trim().replace(QUOTED, ''))

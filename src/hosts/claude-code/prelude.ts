@@ -1,8 +1,7 @@
-import { appendFileSync, existsSync, rmSync } from 'node:fs'
+import { appendFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { textIn, writeWhole } from '../../files.ts'
 import { runnerOf } from '../confined/tickets.ts'
-import { quoted } from '../shell-word.ts'
 
 /*
  * Claude Code checks a rewritten command against the user's permission rules. Wrapped in a call to us, `npm test`
@@ -22,9 +21,6 @@ export function runnerFunction(notes: string): string {
 /** Bash and zsh only, as Claude Code. The whole script is part of the string that it searches, so each pattern is spelt in a way that it does not match. */
 const preludeOf = (notes: string): string => `
 case \${BASH_EXECUTION_STRING:-\${ZSH_EXECUTION_STRING:-}} in
-  *"&& eval"" '"*) : 2>/dev/null >| ${quoted(join(notes, 'proven'))} || : ;;
-esac
-case \${BASH_EXECUTION_STRING:-\${ZSH_EXECUTION_STRING:-}} in
   *${MARK}"-"*)
     ${runnerFunction(notes)}
     eval() {
@@ -40,14 +36,9 @@ export function installPrelude(envFile: string, notes: string): void {
   const prelude = preludeOf(notes)
   if (!textIn(envFile)?.includes(prelude)) appendFileSync(envFile, prelude)
   writeWhole(join(notes, 'prelude'), envFile)
-  // The conversation may be resumed by another version of Claude Code.
-  rmSync(join(notes, 'proven'), { force: true })
 }
 
 export function hasPrelude(notes: string): boolean {
   const envFile = textIn(join(notes, 'prelude'))
   return envFile !== undefined && textIn(envFile)?.includes(preludeOf(notes)) === true
 }
-
-/** This session's shell has run the prelude before a command. */
-export const isProven = (notes: string): boolean => existsSync(join(notes, 'proven'))

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { parse } from 'jsonc-parser'
 import { textIn } from '../../files.ts'
-import { isRecord } from '../../json.ts'
+import { isRecord, recordOf } from '../../json.ts'
 
 export interface Locations {
   userHome: string
@@ -40,12 +40,13 @@ export function settingsFiles(where: Locations): { scope: 'user' | 'project' | '
 
 /** As much of a JSON file as can be made out. */
 export function settingsIn(file: string): Record<string, unknown> {
-  const value: unknown = parse(textIn(file) ?? '')
-  return isRecord(value) ? value : {}
+  return recordOf(parse(textIn(file) ?? ''))
 }
 
+export type RuleList = 'allow' | 'ask' | 'deny'
+
 /** The patterns of the user's permission rules for shell commands, from the given lists. */
-export const shellRules = (where: Locations, lists: ('allow' | 'ask' | 'deny')[]): string[] =>
+export const shellRules = (where: Locations, lists: RuleList[]): string[] =>
   settingsFiles(where).flatMap(({ file }) => {
     const { permissions } = settingsIn(file)
     const rules = isRecord(permissions) ? lists.flatMap((list) => permissions[list]) : []

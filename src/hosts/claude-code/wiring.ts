@@ -1,12 +1,15 @@
 import { packageFile } from '../../install.ts'
 import { isRecord } from '../../json.ts'
+import { quoted } from '../../shell-word.ts'
 import type { Target, Wiring } from '../setup/host.ts'
 import { removeValue, setValue, valueAt } from '../setup/json-file.ts'
-import { quoted } from '../shell-word.ts'
+import { addTo, json, takeFrom } from '../setup/syntax.ts'
 import { EVENTS, HOST_TIMEOUT } from './events.ts'
+import { TEST_RULE } from './marks.ts'
 import { type Locations, managedSettings, userSettings, userState } from './settings.ts'
 
 const PROGRAM = packageFile('dist/glovebox.cjs')
+const ALLOWED = ['permissions', 'allow']
 
 export const locationsOf = ({ userHome, env, cwd }: Target): Locations => ({
   userHome,
@@ -64,13 +67,14 @@ function settingsWiring(target: Target): Wiring {
   return {
     file: target.managed ? managedSettings : userSettings(locationsOf(target)),
     wire(text) {
-      const hooked = EVENTS.reduce((rest, event) => withHook(rest, event, args), text)
+      const withHooks = EVENTS.reduce((rest, event) => withHook(rest, event, args), text)
+      const hooked = addTo(json, withHooks, ALLOWED, [TEST_RULE])
       const current = valueAt(hooked, ['statusLine'])
       if (target.managed || (current !== undefined && !isOurs(current))) return hooked
       return setValue(setValue(hooked, ['statusLine', 'type'], 'command'), ['statusLine', 'command'], statusLine)
     },
     unwire(text) {
-      const rest = EVENTS.reduce(withoutHooks, text)
+      const rest = takeFrom(json, EVENTS.reduce(withoutHooks, text), ALLOWED, [TEST_RULE])
       return isOurs(valueAt(rest, ['statusLine'])) ? removeValue(rest, ['statusLine']) : rest
     },
   }
