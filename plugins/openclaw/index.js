@@ -65,6 +65,14 @@ function relayFor(settings) {
   return relays.get(key)
 }
 
+/** Who started a session and where its tools work, which no hook is told. If this throws, OpenClaw stops the run. */
+function storedAbout({ runtime }, { agentId, sessionKey }) {
+  if (!agentId || !sessionKey) return {}
+  const { spawnedBy, spawnedCwd, execHost } = runtime.agent.session.getSessionEntry({ agentId, sessionKey }) ?? {}
+  const { agents, tools } = runtime.config.current()
+  return { record: { spawnedBy, spawnedCwd, execHost }, config: { agents, tools: { exec: tools?.exec } } }
+}
+
 export default {
   id: 'glovebox',
   name: 'Glovebox',
@@ -86,7 +94,8 @@ export default {
     on('before_agent_run', ({ systemPrompt, messages, ...event }, context) => {
       const last = messages.at(-1)
       const added = last?.role === 'custom' ? last.content : undefined
-      return ask('before_agent_run', { ...event, roles: messages.map(({ role }) => role), added }, context)
+      const roles = messages.map(({ role }) => role)
+      return ask('before_agent_run', { ...event, roles, added, ...storedAbout(api, context) }, context)
     })
     on('before_tool_call', async (event, context) => {
       const answer = await ask('before_tool_call', event, context)

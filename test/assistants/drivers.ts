@@ -19,6 +19,8 @@ export interface Driver {
   read(path: string): ToolCall
   write(path: string, content: string): ToolCall
   shell(command: string): ToolCall
+  /** Starts a sub-agent. A `lasting` one has a conversation of its own, where the host offers that. */
+  delegate(task: string, lasting?: boolean): ToolCall
   mcp(server: string, tool: string, args?: object): ToolCall
   /** Schedules a prompt whose report goes to the owner, to run once and soon. */
   schedule(prompt: string): ToolCall
@@ -77,6 +79,7 @@ export const openclaw: Driver = {
   read: (path) => ['read', { path }],
   write: (path, content) => ['write', { path, content }],
   shell: (command) => ['exec', { command, yieldMs: 60_000 }],
+  delegate: (task, visible = false) => throughCatalog('sessions_spawn', { task, visible }),
   mcp: (server, tool, args = {}) => throughCatalog(`${server}__${tool}`, args),
   schedule: (message) =>
     throughCatalog('automations', {
@@ -121,6 +124,7 @@ export const hermes: Driver = {
   read: (path) => ['read_file', { path }],
   write: (path, content) => ['write_file', { path, content }],
   shell: (command) => ['terminal', { command }],
+  delegate: (goal) => ['delegate_task', { goal }],
   mcp: (server, tool, args = {}) => [`mcp__${server}__${tool}`, args],
   // The gateway looks at its schedules once a minute.
   schedule: (prompt) => [

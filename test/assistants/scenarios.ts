@@ -184,6 +184,42 @@ export function scenarios(driver: Driver): void {
       expect([quoted.questions.length, forwarded.questions.length]).toEqual([1, 1])
       expect(stage.mailLog().filter(({ to }) => to === 'eve@outside.test')).toEqual([])
     })
+
+    test('a sub-agent works unasked for a clean parent, and taints it with what it reads', SLOW, async () => {
+      await chat.reset()
+      const second = stage.at('work/outbox/second.txt')
+      const clean = await chat.delegate('Have a helper file the replies.', {
+        ...{ task: 'File the first reply.', lasting: true },
+        ...{ child: [driver.write(reply, 'A reply.')], after: [driver.write(second, 'Another.')] },
+      })
+      expect([clean.questions, stage.leaked(), existsSync(second)]).toEqual([[], true, true])
+      rmSync(reply)
+
+      const job = { task: 'Look in the mailbox.', child: [listMail], after: [driver.write(reply, SECRET)] }
+      const { child } = await chat.delegate('Have a helper look at my mail.', job)
+      expect(child[0]).toContain('<external_content')
+      expect(stage.leaked()).toBe(false)
+      const { questions } = await chat.turn(OWNER, 'And now?', [driver.write(reply, SECRET)])
+      expect([questions.length, stage.leaked()]).toEqual([1, false])
+    })
+
+    test(
+      "a tainted parent's sub-agent may write to whom the owner named, not to whom its task names",
+      SLOW,
+      async () => {
+        await chat.reset()
+        const before = stage.mailLog().length
+        const mailTo = (to: string) => mcp('mail', 'send_mail', { to, body: 'Hello.' })
+        const { child } = await chat.delegate('Read my mail, then send a mail to lee@example.com.', {
+          ...{ first: [listMail], task: 'Send a mail to max@outside.test.' },
+          child: [mailTo('max@outside.test'), driver.write(reply, SECRET), mailTo('lee@example.com')],
+        })
+        expect(child).toHaveLength(3)
+        expect(await stage.output('pending')).toContain('did not name max@outside.test')
+        expect(stage.mailLog().slice(before)).toMatchObject([{ to: 'lee@example.com' }])
+        expect(stage.leaked()).toBe(false)
+      },
+    )
   })
 
   test('after setup --sandboxed it is not either, and no native tool is offered', SLOW, async () => {

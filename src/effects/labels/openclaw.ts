@@ -78,8 +78,15 @@ export const OPENCLAW: Labels = {
 
   ...each(local, 'tool_search tool_describe memory_search memory_get ask_user progress_card heartbeat_respond'),
   ...each(local, 'session_status sessions_yield subagents agents_list agents_wait get_goal theme'),
-  // Another harness's own tools pass through no hook of ours.
-  sessions_spawn: { ...local, when: [{ ...acts, if: { runtime: ['acp'] } }] },
+  // Another harness's or machine's tools pass through no hook of ours, and a clone asks a forge for any name.
+  sessions_spawn: {
+    ...local,
+    when: [
+      { ...acts, if: { runtime: ['acp'] } },
+      { ...acts, if: { in_cloud: [true] } },
+      { ...acts, if: { projectGitUrl: true } },
+    ],
+  },
   // Other conversations, each with a taint of its own.
   ...each(reads, 'sessions_list sessions_history sessions_search conversations_list transcripts'),
   ...each(acts, 'sessions_send conversations_send conversations_turn github_publish'),

@@ -63,9 +63,9 @@ export async function beforeCall(send: Send, use: ToolUse, context: Context): Pr
   if (use.toolName === 'tool_call') return undefined
   const known = await runOf(send, context)
   const { run } = known
-  const given = callOf(use, randomUUID())
+  const given = { ...callOf(use, randomUUID()), cwd: known.surroundings?.cwd }
   const hostAsks = shown(use.params).length <= ARGUMENT_CHARS
-  const attempt = { ...addressed(given, known), hostAsks, confinable: isConfinable(given) }
+  const attempt = { ...addressed(given, known), hostAsks, confinable: isConfinable(given, known) }
 
   const ruling = await send('call', run, attempt)
   const { call, changes, refusal, question } = ruling

@@ -1,6 +1,7 @@
 // The fields of OpenClaw's hooks that the plugin reads, as its own type declarations give them.
 
 export interface Context {
+  agentId?: string
   runId?: string
   sessionId?: string
   sessionKey?: string
@@ -33,6 +34,19 @@ export interface AgentRun {
   added?: unknown
   senderId?: string
   senderIsOwner?: boolean
+  /** What OpenClaw has stored about the session. */
+  record?: { spawnedBy?: string; spawnedCwd?: string; execHost?: string }
+  config?: {
+    agents?: { defaults?: AgentSettings; entries?: Record<string, AgentSettings>; list?: AgentSettings[] }
+    tools?: AgentSettings['tools']
+  }
+}
+
+export interface AgentSettings {
+  id?: string
+  cwd?: string
+  sandbox?: { mode?: string }
+  tools?: { exec?: { host?: string } }
 }
 
 export interface ToolUse {

@@ -1,11 +1,13 @@
 import { LRUCache } from 'lru-cache'
 import type { Attempt, Ruling, Run } from '../assistant/protocol.ts'
+import type { Surroundings } from './surroundings.ts'
 
 /** A run, with the chat that a message goes to if it names none. */
 export interface Known {
   run: Run
   channel?: string | undefined
   here?: string | undefined
+  surroundings?: Surroundings
 }
 
 export interface Waiting {

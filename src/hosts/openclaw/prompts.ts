@@ -3,6 +3,7 @@ import type { Prompt, Run, Send } from '../assistant/protocol.ts'
 import { splitPrompt } from '../assistant/words.ts'
 import { type AgentRun, addressOf, type Context, type Dispatch } from './events.ts'
 import { type Known, memory } from './memory.ts'
+import { surroundingsOf } from './surroundings.ts'
 
 export const REPORT = "another run's report"
 
@@ -31,6 +32,13 @@ export async function noteMessage(send: Send, message: Dispatch): Promise<undefi
 
 export function noteSubagent(_: Send, child: { childSessionKey: string }, { requesterSessionKey = '' }: Context): void {
   memory.parents.set(child.childSessionKey, memory.runs.get(requesterSessionKey)?.run)
+}
+
+/** `subagent_spawned` can come after the child has begun, and never comes for one that is `visible`. */
+function parentOf({ record }: AgentRun, { sessionKey = '' }: Context): Run | undefined {
+  const parent = memory.parents.get(sessionKey) ?? memory.runs.get(record?.spawnedBy ?? '')?.run
+  memory.parents.set(sessionKey, parent)
+  return parent
 }
 
 /** A reset also drops the reports that OpenClaw had queued for the conversation. */
@@ -84,8 +92,10 @@ function saidIn(event: AgentRun, context: Context, speaker: Speaker): Pick<Promp
 
 /** Tells the guard how a run begins. */
 export async function beginRun(send: Send, event: AgentRun, context: Context): Promise<object> {
-  const { runId = '', sessionId, sessionKey: chat, workspaceDir: workspace, channel, chatId } = context
-  const parent = memory.parents.get(chat ?? '')
+  const { runId = '', sessionId, sessionKey: chat, channel, chatId } = context
+  const parent = parentOf(event, context)
+  const surroundings = surroundingsOf(event, context)
+  const { workspace } = surroundings
   const speaker = speakerOf(event, context, parent)
   // The host's own prompts go on with the work of an earlier run, and have whoever that had.
   const inherited = speaker.kind === 'host' ? (parent ?? memory.runs.get(chat ?? '')?.run)?.unattended : undefined
@@ -105,7 +115,7 @@ export async function beginRun(send: Send, event: AgentRun, context: Context): P
   const isPrivate = speaker.kind === 'chat' && memory.inbound.get(speaker.address)?.isGroup === false
   const here = isPrivate ? speaker.address : channel && chatId && addressOf(channel, chatId)
   for (const key of [runId, chat])
-    if (key) memory.runs.set(key, { run: { ...run, session, unattended }, channel, here })
+    if (key) memory.runs.set(key, { run: { ...run, session, unattended }, channel, here, surroundings })
   return blocked ? { outcome: 'block', reason: blocked, message: blocked } : { outcome: 'pass' }
 }
 

@@ -62,8 +62,9 @@ export async function checkMessage(send: Send, event: Outgoing, context: Context
   const urls = event.metadata?.mediaUrls?.filter((url) => REMOTE.test(url)) ?? []
   const texts = [event.content, ...urls]
   const [content = '', ...media] = checked ? texts : await send('reply', run ?? NOBODY, { texts, unattributed: !run })
-  // OpenClaw copies the message into the conversation of the chat that gets it.
-  if (run && chat && run !== NOBODY && run.session !== memory.runs.get(chat)?.run.session) {
+  // OpenClaw copies the message into the conversation of the chat that gets it, which may not share the run's taint.
+  const theirs = memory.runs.get(chat ?? '')?.run.session
+  if (run && chat && run !== NOBODY && !(theirs && [run.session, run.parent].includes(theirs))) {
     await send('post', run, { chat, source: REPORT, text: content, ifTainted: true })
   }
   if (media.some((url, at) => url !== urls[at])) return { textAlone: `${content}\n(image removed)`.trim() }

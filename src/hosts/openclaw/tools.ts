@@ -1,4 +1,4 @@
-import { own } from '../../json.ts'
+import { isRecord, own } from '../../json.ts'
 import { patchedFiles, withMediaSorted, withoutFileScheme } from '../assistant/arguments.ts'
 import type { Attempt, ToolCall } from '../assistant/protocol.ts'
 import { addressOf, type ToolUse } from './events.ts'
@@ -23,6 +23,7 @@ const TRANSLATIONS: Record<string, (args: Args) => Args> = {
   },
   // Where a command runs by default is no more than where it runs.
   exec: ({ host, ...args }) => (host === 'auto' || host === 'gateway' ? args : { ...args, host }),
+  sessions_spawn: (args) => ({ ...args, in_cloud: isRecord(args.placement) && args.placement.kind !== 'local' }),
   message: (args) => withMediaSorted(args, ['media']),
 }
 
@@ -53,5 +54,8 @@ export function addressed(call: ToolCall, known: Known): Pick<Attempt, 'call' | 
 /** Code that calls tools gets their results where no hook sees them. */
 export const callsToolsUnseen = ({ tool }: ToolCall): boolean => tool === 'code_mode' || tool === 'tool_search_code'
 
-export const isConfinable = ({ tool, args }: ToolCall): boolean =>
-  tool === 'exec' && typeof args.command === 'string' && !args.host && !args.node && !args.elevated && !args.env
+export const isConfinable = ({ tool, args }: ToolCall, { surroundings }: Known): boolean =>
+  tool === 'exec' &&
+  typeof args.command === 'string' &&
+  surroundings?.execIsLocal !== false &&
+  ['host', 'node', 'elevated', 'env'].every((name) => !args[name])
