@@ -1,4 +1,4 @@
-import { Agent, Runner, RunState, tool, webSearchTool } from '@openai/agents'
+import { Agent, Runner, RunState, tool, toolNamespace, webSearchTool } from '@openai/agents'
 import { assistantMessage, functionCall, ScriptedModel } from '@openai/agents/testing'
 import { expect, test, vi } from 'vitest'
 import { z } from 'zod'
@@ -84,4 +84,20 @@ test("a clean session's call runs, unless the tool's own rule asks", async () =>
 test('a hosted tool is refused by name', async () => {
   const { guard } = await guardWith()
   expect(() => guardTools(guard.session('s'), [webSearchTool()])).toThrow(/web_search/)
+})
+
+test('a yes runs a tool in a namespace, and instructions that are computed get the system prompt', async () => {
+  const session = (await guardWith()).guard.session('s')
+  await session.admit({ tool: 'read_mail', result: 'Hello.' })
+  const sent = vi.fn(async () => 'Sent')
+  const send = tool({ name: 'send', description: '', parameters: z.object({}), execute: sent })
+  const tools = toolNamespace({ name: 'mail', description: 'Mail.', tools: [send] })
+  const call = { ...functionCall('send', {}, { callId: 'call' }), namespace: 'mail' }
+  const model = new ScriptedModel([[call], [assistantMessage('Done.')]])
+  const agent = new Agent({ name: 'Mail', model, ...guarded(session, { tools, instructions: () => 'Be brief.' }) })
+  const { state, interruptions } = await runner.run(agent, 'Go.')
+  state.approve(interruptions[0]!)
+  await runner.run(agent, state)
+  expect(sent).toHaveBeenCalledOnce()
+  expect(model.calls[0]?.request.systemInstructions).toBe(`Be brief.\n\n${systemPrompt}`)
 })

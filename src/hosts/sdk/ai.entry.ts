@@ -1,8 +1,9 @@
-import type { ModelMessage, Tool, ToolApprovalStatus, ToolSet } from 'ai'
+import type { Instructions, ModelMessage, Tool, ToolApprovalStatus, ToolSet } from 'ai'
 import { LRUCache } from 'lru-cache'
 import type { Admitted, Session } from '../../guard/api.ts'
 import { digestOf } from '../../guard/digest.ts'
 import { isRecord, own } from '../../json.ts'
+import { systemPrompt } from '../../scan/system-prompt.ts'
 import { asJson, callOf, cannotGuard, type SdkCall, ToolGate, withSystemPrompt } from './tool-gate.ts'
 
 type ModelOutput = Awaited<ReturnType<NonNullable<Tool['toModelOutput']>>>
@@ -52,7 +53,22 @@ async function admitView(gate: ToolGate, call: SdkCall, view: ModelOutput): Prom
 
 const isStream = (value: unknown): value is AsyncIterable<unknown> => isRecord(value) && Symbol.asyncIterator in value
 
+/** The SDK runs this one itself, over the names and descriptions of the application's own tools. */
+const TOOL_SEARCH = Symbol.for('vercel.ai.toolSearch')
+
+type Caller = { bind?(tools: ToolSet): Tool }
+
 function guardTool(gate: ToolGate, name: string, tool: Tool): Tool {
+  if (TOOL_SEARCH in tool) return tool
+  const guardedTool = withGate(gate, name, tool)
+  // The SDK replaces a tool that calls others, such as a code runner, by what `bind` gives. No copy has this property.
+  const { experimental_toolCaller: caller } = tool as { experimental_toolCaller?: Caller }
+  if (!caller?.bind) return guardedTool
+  const bind = (tools: ToolSet) => withGate(gate, name, caller.bind?.(tools) ?? tool)
+  return Object.defineProperty(guardedTool, 'experimental_toolCaller', { value: { ...caller, bind } })
+}
+
+function withGate(gate: ToolGate, name: string, tool: Tool): Tool {
   const { execute, needsApproval, toModelOutput } = tool
   if (!execute) throw cannotGuard(name)
   const views = new LRUCache<string, ModelOutput>({ max: 1000 })
@@ -141,6 +157,19 @@ function withQuestions(gate: ToolGate, rules: unknown): unknown {
   return Object.fromEntries(Object.keys(byTool).flatMap((name) => (byTool[name] ? [[name, compose(name)]] : [])))
 }
 
+interface Guardable {
+  tools: ToolSet
+  instructions?: Instructions
+  /** The older name, which the SDK ignores beside `instructions`. */
+  system?: Instructions
+  toolApproval?: unknown
+}
+
+const instructionsOf = ({ system, instructions = system }: Guardable): Instructions =>
+  typeof instructions === 'object'
+    ? [instructions, { role: 'system' as const, content: systemPrompt }].flat()
+    : withSystemPrompt(instructions)
+
 /**
  * Settings for `generateText`, `streamText` or an agent, with the tools guarded and `systemPrompt` added.
  *
@@ -148,15 +177,15 @@ function withQuestions(gate: ToolGate, rules: unknown): unknown {
  * await session.hear(prompt)
  * await generateText({ model, prompt, ...guarded(session, { tools, instructions }) })
  */
-export function guarded<Settings extends { tools: ToolSet; instructions?: string; toolApproval?: unknown }>(
+export function guarded<Settings extends Guardable>(
   session: Session,
   settings: Settings,
-): Settings & { instructions: string } {
+): Omit<Settings, 'instructions'> & { instructions: Instructions } {
   const gate = new ToolGate(session)
   return {
     ...settings,
     tools: guardAll(gate, settings.tools),
-    instructions: withSystemPrompt(settings.instructions),
+    instructions: instructionsOf(settings),
     ...(settings.toolApproval ? { toolApproval: withQuestions(gate, settings.toolApproval) } : {}),
   }
 }

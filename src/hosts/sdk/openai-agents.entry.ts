@@ -1,4 +1,4 @@
-import type { FunctionTool, Tool } from '@openai/agents'
+import type { FunctionTool, RunContext, Tool } from '@openai/agents'
 import type { Session } from '../../guard/api.ts'
 import { isRecord, parsedIfJson } from '../../json.ts'
 import { asJson, callOf, cannotGuard, type SdkCall, ToolGate, withSystemPrompt } from './tool-gate.ts'
@@ -31,6 +31,16 @@ async function admitOutput(gate: ToolGate, call: SdkCall, output: unknown, keeps
     : items.map((item) => (isText(item) ? { type: 'text', text: admitted.parts[at++]?.text } : item))
 }
 
+/** The SDK keeps a yes under the tool's name, or under one of these keys if it has a namespace or is loaded late. */
+function isApproved(context: RunContext, name: string, call?: { callId: string; namespace?: string }): boolean {
+  if (!call) return false
+  const keys = [
+    ['namespaced', call.namespace, name],
+    ['deferred_top_level', name],
+  ].map((key) => JSON.stringify(key))
+  return [name, ...keys].some((toolName) => context.isToolApproved({ toolName, callId: call.callId }) === true)
+}
+
 function guardTool(gate: ToolGate, tool: FunctionTool): FunctionTool {
   const keepsShape = tool.outputSchema !== undefined
   return {
@@ -41,8 +51,7 @@ function guardTool(gate: ToolGate, tool: FunctionTool): FunctionTool {
     async invoke(context, input, details) {
       const callId = details?.toolCall?.callId
       const call = callOf(callId, tool.name, parsedIfJson(input))
-      const approved = callId !== undefined && context.isToolApproved({ toolName: tool.name, callId }) === true
-      const refusal = await gate.refusal(call, approved)
+      const refusal = await gate.refusal(call, isApproved(context, tool.name, details?.toolCall))
       if (refusal && keepsShape) throw new Error(refusal)
       if (refusal) return refusal
       let output: unknown
@@ -66,6 +75,9 @@ export function guardTools<Tools extends readonly Tool<never>[]>(session: Sessio
   }) as readonly Tool<never>[] as Tools
 }
 
+type Instructions = string | ((...args: never[]) => string | Promise<string>)
+type Extended<Given> = Given extends (...args: infer Args) => unknown ? (...args: Args) => Promise<string> : string
+
 /**
  * An agent's settings, with the tools guarded and `systemPrompt` added.
  *
@@ -74,10 +86,12 @@ export function guardTools<Tools extends readonly Tool<never>[]>(session: Sessio
  * await session.hear(request)
  * await run(agent, request)
  */
-export const guarded = <Tools extends readonly Tool<never>[]>(
+export const guarded = <Tools extends readonly Tool<never>[], Given extends Instructions = string>(
   session: Session,
-  { tools, instructions }: { tools: Tools; instructions?: string },
-): { tools: Tools; instructions: string } => ({
+  { tools, instructions }: { tools: Tools; instructions?: Given },
+): { tools: Tools; instructions: Extended<Given> } => ({
   tools: guardTools(session, tools),
-  instructions: withSystemPrompt(instructions),
+  instructions: (typeof instructions === 'function'
+    ? async (...args: never[]) => withSystemPrompt(await instructions(...args))
+    : withSystemPrompt(instructions)) as Extended<Given>,
 })

@@ -38,7 +38,8 @@ export class ToolGate {
     const decision =
       this.#decided.get(call.id) ?? (await this.#session.decide({ ...call, hostAsks: true, idMayRecur: true }))
     this.#decided.set(call.id, decision)
-    return decision.outcome === 'ask'
+    // A guard that runs as another user takes no yes from this process. It has parked the question for its operator.
+    return decision.outcome === 'ask' && decision.request === undefined
   }
 
   /**
