@@ -53,13 +53,15 @@ async function wirings(target: Target): Promise<Wiring[]> {
       if (why) blocked.set(keyOf(entry), why)
     }),
   )
-  const gaps = entries.flatMap((entry) => {
-    const [name, why, agent] = [excerpt(entry.name), blocked.get(keyOf(entry)), agentFor(file)]
-    if (why) return [`"${name}" cannot be wrapped, so it bypasses the guard. ${why}`]
-    return [undefined, agent].includes(agentOf(entry)) || agent === 'claude-code'
-      ? []
-      : [`"${name}" has a session of its own, so it shares no taint with the others. Give it --agent ${agent}.`]
-  })
+  const gaps = entries
+    .filter(({ fields }) => fields.disabled !== true)
+    .flatMap((entry) => {
+      const [name, why, agent] = [excerpt(entry.name), blocked.get(keyOf(entry)), agentFor(file)]
+      if (why) return [`"${name}" cannot be wrapped, so it bypasses the guard. ${why}`]
+      return [undefined, agent].includes(agentOf(entry)) || agent === 'claude-code'
+        ? []
+        : [`"${name}" has a session of its own, so it shares no taint with the others. Give it --agent ${agent}.`]
+    })
   const needs: Needs = {
     protect: [...new Set([file, realOrSame(file)])],
     workspace: [...new Set(entries.flatMap((entry) => foldersOf(entry, file, target)))],

@@ -1,3 +1,5 @@
+import { isUtf8 } from 'node:buffer'
+import { existsSync, readFileSync } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
 import {
   applyEdits,
@@ -10,7 +12,6 @@ import {
   printParseErrorCode,
 } from 'jsonc-parser'
 import { GloveboxError } from '../../errors.ts'
-import { textIn } from '../../files.ts'
 import { isRecord } from '../../json.ts'
 
 // Edits to a JSON file of someone else's. Only the bytes of the value in question change. jsonc-parser's own `modify`
@@ -32,12 +33,21 @@ function treeOf(text: string): Node {
 
 const orEmpty = (text: string): string => (text.trim() === '' ? '{}\n' : text)
 
+/** What is written back must be the same bytes but for the edit, so nothing is decoded loosely. */
+export function exactText(file: string): string | undefined {
+  if (!existsSync(file)) return undefined
+  const bytes = readFileSync(file)
+  if (!isUtf8(bytes)) throw new GloveboxError('ERR_SETUP', 'It is not UTF-8, as its program needs. Save it as that.')
+  return bytes.toString()
+}
+
 /** A file's text as these functions take it: without a byte order mark, and empty if the file is missing. */
-export const textOf = (file: string): string => (textIn(file) ?? '').replace(/^\ufeff/, '')
+export const textOf = (file: string): string => (exactText(file) ?? '').replace(/^\ufeff/, '')
 
 /** The value at `path`, as plain data. */
-export function valueAt(text: string, path: JSONPath): unknown {
-  const node = findNodeAtLocation(treeOf(orEmpty(text)), path)
+export function valueAt(given: string, path: JSONPath): unknown {
+  const text = orEmpty(given)
+  const node = findNodeAtLocation(treeOf(text), path)
   return node && parse(text.slice(node.offset, node.offset + node.length), [], LENIENT)
 }
 
@@ -53,10 +63,16 @@ function styleOf(text: string): {
   gap: string
 } {
   const isCompact = !/\n/.test(text.trim()) && text.trim() !== '{}'
-  const indent = isCompact ? '' : (/^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ')
+  const indent = isCompact ? '' : (/^[ \t]+(?=["/])/m.exec(text)?.[0] ?? '  ')
   const lineAt = (depth: number) => (isCompact ? '' : (text.includes('\r\n') ? '\r\n' : '\n') + indent.repeat(depth))
   const write = (value: unknown, depth: number) => JSON.stringify(value, null, indent).replaceAll('\n', lineAt(depth))
   return { lineAt, write, gap: isCompact ? '' : ' ' }
+}
+
+/** Puts an entry after the one that ends at `end`. A comment on that one's line stays with it. */
+function appended(text: string, end: number, entry: string): string {
+  const [remark = '', comma] = /^(,)?[ \t]*\/\/[^\r\n]*/.exec(text.slice(end)) ?? []
+  return splice(text, end, end + remark.length, comma ? `${remark}${entry},` : `,${remark}${entry}`)
 }
 
 /** Sets the value at `path`, making the objects on the way. An index past a list's end appends. */
@@ -76,13 +92,21 @@ export function setValue(given: string, path: JSONPath, value: unknown): string 
   }
   const entry = `${lineAt(depth)}${typeof key === 'number' ? '' : `${JSON.stringify(key)}:${gap}`}${write(value, depth)}`
   const last = parent.children?.at(-1)
-  if (last) return splice(text, endOf(last), endOf(last), `,${entry}`)
+  if (last) return appended(text, endOf(last), entry)
   const inner = text.slice(parent.offset + 1, endOf(parent) - 1).trimEnd()
   return splice(text, parent.offset + 1, endOf(parent) - 1, inner + entry + lineAt(depth - 1))
 }
 
 const isEmpty = (value: unknown): boolean =>
   (Array.isArray(value) || isRecord(value)) && Object.keys(value).length === 0
+
+/** Takes out an entry's own lines, if there are comments between `from` and them. Those are not the entry's. */
+function withoutLines(text: string, from: number, entry: Node): string | undefined {
+  const kept = /^,?(?:\s*\/\/[^\r\n]*(?=[\r\n]))+/.exec(text.slice(from, entry.offset))?.[0]
+  const after = /^,?(?=[ \t]*(?:\/\/|\r?\n))/.exec(text.slice(endOf(entry)))?.[0]
+  if (kept === undefined || after === undefined) return undefined
+  return splice(text, from, endOf(entry) + after.length, after ? kept : kept.replace(/^,/, ''))
+}
 
 /** Removes the value at `path`, and each object or list that is left empty by that. */
 export function removeValue(text: string, path: JSONPath): string {
@@ -92,11 +116,14 @@ export function removeValue(text: string, path: JSONPath): string {
   if (!entry || !parent?.children) return text
   const at = parent.children.indexOf(entry)
   const [previous, next] = [parent.children[at - 1], parent.children[at + 1]]
+  const from = previous ? endOf(previous) : parent.offset + 1
+  const sparing = withoutLines(text, from, entry)
+  if (sparing !== undefined) return sparing
   const rest = previous
-    ? splice(text, endOf(previous), endOf(entry), '')
+    ? splice(text, from, endOf(entry), '')
     : next
       ? splice(text, entry.offset, next.offset, '')
-      : splice(text, parent.offset + 1, endOf(parent) - 1, '')
+      : splice(text, from, endOf(parent) - 1, '')
   const above = path.slice(0, -1)
   return above.length > 0 && isEmpty(valueAt(rest, above)) ? removeValue(rest, above) : rest
 }

@@ -5,7 +5,6 @@ import {
   existsSync,
   lstatSync,
   mkdirSync,
-  readFileSync,
   readlinkSync,
   realpathSync,
   renameSync,
@@ -20,6 +19,7 @@ import { GloveboxError, messageOf } from '../../errors.ts'
 import { keyOf, textIn, writeWhole } from '../../files.ts'
 import { makePrivateHome } from '../../store/private-home.ts'
 import type { Wiring } from './host.ts'
+import { exactText } from './json-file.ts'
 
 const BOM = '\ufeff'
 
@@ -43,15 +43,9 @@ function backupOf(home: string, file: string, text: string | undefined): Backup 
   return backup && text !== undefined && backup.after === keyOf(text) ? backup : undefined
 }
 
-function read(file: string): string | undefined {
-  if (!existsSync(file)) return undefined
-  // Whatever is written back must be the same bytes, but for the edit.
-  return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(file))
-}
-
 function changeOf({ file, wire, unwire, isOurs, isShared }: Wiring, home: string, undo: boolean): Change {
   try {
-    const before = read(file)
+    const before = exactText(file)
     if (undo && isOurs) return { file, before, after: undefined }
     const backup = undo && !isShared && backupOf(home, file, before)
     if (backup) return { file, before, after: backup.before }
@@ -85,41 +79,53 @@ function linkTarget(file: string): string {
   return lstatSync(file, { throwIfNoEntry: false }) ? resolve(dirname(file), readlinkSync(file)) : file
 }
 
-function replace(file: string, text: string, newMode: number): void {
-  const target = linkTarget(file)
-  mkdirSync(dirname(target), { recursive: true })
-  const old = statSync(target, { throwIfNoEntry: false })
-  const draft = `${target}.${randomUUID()}`
+/** Writes the new text beside the file. */
+function draft({ file, after = '' }: Change, path: string, newMode: number): void {
+  mkdirSync(dirname(path), { recursive: true })
+  const old = statSync(file, { throwIfNoEntry: false })
+  writeFileSync(path, after, { mode: 0o600, flush: true })
+  chmodSync(path, old?.mode ?? newMode)
+  if (old && process.getuid?.() === 0) chownSync(path, old.uid, old.gid)
+}
+
+function writing(file: string, outcome: string, write: () => void): void {
   try {
-    writeFileSync(draft, text, { mode: 0o600, flush: true })
-    chmodSync(draft, old?.mode ?? newMode)
-    if (old && process.getuid?.() === 0) chownSync(draft, old.uid, old.gid)
-    renameSync(draft, target)
-  } finally {
-    rmSync(draft, { force: true })
+    write()
+  } catch (cause) {
+    throw new GloveboxError('ERR_SETUP', `${file} could not be written${outcome}: ${messageOf(cause)}`, { cause })
   }
+}
+
+function keepBackup(home: string, { file, before, after }: Change): void {
+  const [earlier, isFirst] = [backupOf(home, file, before), !existsSync(backupFile(home, file))]
+  // Once a wired file has been edited, its old bytes are no longer what the user would want back.
+  const backup: Backup = { before: earlier ? earlier.before : before, after: keyOf(after ?? '') }
+  if (earlier || isFirst) writeWhole(backupFile(home, file), JSON.stringify(backup))
 }
 
 /** Makes the changes, each file whole or not at all. A new file is private unless it is `shared` by all users. */
 export function applyPlan(changes: Change[], home: string, { undo = false, shared = false } = {}): void {
   // The host may have saved its settings while the person read the diff.
-  const stale = changes.find(({ file, before }) => read(file) !== before)
+  const stale = changes.find(({ file, before }) => exactText(file) !== before)
   if (stale)
     throw new GloveboxError('ERR_SETUP', `${stale.file} has just changed, so nothing was written.`, {
       hint: 'Run the command again.',
     })
   makePrivateHome(home)
-  for (const { file, before, after } of changes) {
-    const [earlier, isFirst] = [backupOf(home, file, before), !existsSync(backupFile(home, file))]
-    try {
-      if (after === undefined) rmSync(linkTarget(file))
-      else replace(file, after, shared ? 0o644 : 0o600)
-    } catch (cause) {
-      throw new GloveboxError('ERR_SETUP', `${file} could not be written: ${messageOf(cause)}`, { cause })
+  const suffix = `.${randomUUID()}`
+  const steps = changes.map((change) => ({ ...change, target: linkTarget(change.file) }))
+  try {
+    // Every draft comes first, so that one read-only folder cannot leave a host half wired.
+    for (const step of steps) {
+      writing(step.file, ', so nothing was changed', () => draft(step, step.target + suffix, shared ? 0o644 : 0o600))
     }
-    // Once a wired file has been edited, its old bytes are no longer what the user would want back.
-    const backup: Backup = { before: earlier ? earlier.before : before, after: keyOf(after ?? '') }
-    if (undo) rmSync(backupFile(home, file), { force: true })
-    else if (earlier || isFirst) writeWhole(backupFile(home, file), JSON.stringify(backup))
+    for (const step of steps) {
+      const { file, after, target } = step
+      writing(file, '', () => (after === undefined ? rmSync(target) : renameSync(target + suffix, target)))
+      if (undo) rmSync(backupFile(home, file), { force: true })
+      else keepBackup(home, step)
+    }
+  } finally {
+    for (const { target } of steps) if (existsSync(target + suffix)) rmSync(target + suffix)
   }
 }
