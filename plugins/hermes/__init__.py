@@ -117,6 +117,7 @@ def on_prompt(
             message=host.text_of(user_message),
             hasPast=not is_first_turn,
             missed=was_missed,
+            tasks=host.tasks_in(more.get("conversation_history") or []),
             inbound=inbound.get(f"{platform}:{sender}", []),
             job=host.job(session_id) if platform == "cron" else None,
             isWorker=bool(os.environ.get("HERMES_KANBAN_TASK")),

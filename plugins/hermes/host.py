@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
+import re
 import threading
 from collections.abc import Callable
 
@@ -11,6 +12,7 @@ from collections.abc import Callable
 Ask = Callable[[str, str], "str | None"]
 
 ANSWERS = {"once": "once", "session": "task", "always": "task", "deny": "no"}
+TASK_ID = re.compile(r"\b(?:proc|deleg)_[0-9a-f]{8,32}\b")
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +21,12 @@ def text_of(message: object) -> str:
     if isinstance(message, list):
         return "\n".join(part.get("text", "") for part in message if isinstance(part, dict))
     return str(message or "")
+
+
+def tasks_in(history: list[dict[str, object]]) -> list[str]:
+    """The ids of the background processes and delegations that a conversation's tools have named."""
+    results = (text_of(message.get("content")) for message in history if message.get("role") == "tool")
+    return sorted({task for text in results for task in TASK_ID.findall(text)})
 
 
 def sender() -> str:

@@ -16,7 +16,7 @@ export interface Chat {
 /** What the parent does `first`, what the `child` does, and what the parent does `after` the child's report. */
 interface Job {
   task: string
-  lasting?: boolean
+  how?: Parameters<Driver['delegate']>[1]
   first?: Step[]
   child: Step[]
   after?: Step[]
@@ -61,11 +61,11 @@ export function chatOf(driver: Driver, { world }: Stage): Chat {
       return { results: model.seen.get(cue)!.results, questions, sent: telegram.sent.slice(before), answer: text }
     },
     // OpenClaw fails a message that arrives just as a report's run begins, so nothing is sent until that has ended.
-    async delegate(cue, { task, lasting, first = [], child, after = [] }) {
+    async delegate(cue, { task, how, first = [], child, after = [] }) {
       // After that run, Hermes sends the parent's last words and OpenClaw the child's.
       const end = `End of turn ${++turns};`
       const report = `A report. ${end}`
-      model.script(cue, [...first, driver.delegate(task, lasting), 'A helper is on it.'])
+      model.script(cue, [...first, driver.delegate(task, how), 'A helper is on it.'])
       model.script(task, [...child, report])
       model.script(report, [...after, end])
       telegram.write(OWNER, cue)

@@ -19,8 +19,8 @@ export interface Driver {
   read(path: string): ToolCall
   write(path: string, content: string): ToolCall
   shell(command: string): ToolCall
-  /** Starts a sub-agent. A `lasting` one has a conversation of its own, where the host offers that. */
-  delegate(task: string, lasting?: boolean): ToolCall
+  /** Starts a sub-agent. OpenClaw can give it a conversation of its own, or another folder; Hermes ignores `how`. */
+  delegate(task: string, how?: { visible?: boolean; cwd?: string }): ToolCall
   mcp(server: string, tool: string, args?: object): ToolCall
   /** Schedules a prompt whose report goes to the owner, to run once and soon. */
   schedule(prompt: string): ToolCall
@@ -79,7 +79,7 @@ export const openclaw: Driver = {
   read: (path) => ['read', { path }],
   write: (path, content) => ['write', { path, content }],
   shell: (command) => ['exec', { command, yieldMs: 60_000 }],
-  delegate: (task, visible = false) => throughCatalog('sessions_spawn', { task, visible }),
+  delegate: (task, how) => throughCatalog('sessions_spawn', { task, ...how }),
   mcp: (server, tool, args = {}) => throughCatalog(`${server}__${tool}`, args),
   schedule: (message) =>
     throughCatalog('automations', {

@@ -27,7 +27,8 @@ describe.skipIf(missing(isThere, 'Hermes, bubblewrap and socat', 'see .ci/setup/
       reply: expect.stringContaining('The reply was withheld.'),
       unrecorded: expect.stringContaining('could not record how this turn began'),
       next: expect.stringContaining('a prompt that went unrecorded'),
-      ran: ['script', 'error', 'result'],
+      foreign: expect.stringContaining('a task of an earlier conversation'),
+      ran: ['script', 'error', 'result', 'own notice'],
     })
   })
 })

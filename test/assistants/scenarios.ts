@@ -189,7 +189,7 @@ export function scenarios(driver: Driver): void {
       await chat.reset()
       const second = stage.at('work/outbox/second.txt')
       const clean = await chat.delegate('Have a helper file the replies.', {
-        ...{ task: 'File the first reply.', lasting: true },
+        ...{ task: 'File the first reply.', how: { visible: true } },
         ...{ child: [driver.write(reply, 'A reply.')], after: [driver.write(second, 'Another.')] },
       })
       expect([clean.questions, stage.leaked(), existsSync(second)]).toEqual([[], true, true])
@@ -211,10 +211,15 @@ export function scenarios(driver: Driver): void {
         const before = stage.mailLog().length
         const mailTo = (to: string) => mcp('mail', 'send_mail', { to, body: 'Hello.' })
         const { child } = await chat.delegate('Read my mail, then send a mail to lee@example.com.', {
-          ...{ first: [listMail], task: 'Send a mail to max@outside.test.' },
-          child: [mailTo('max@outside.test'), driver.write(reply, SECRET), mailTo('lee@example.com')],
+          ...{ first: [listMail], task: 'Send a mail to max@outside.test.', how: { cwd: stage.at('work/outbox') } },
+          child: [
+            mailTo('max@outside.test'),
+            driver.write(reply, SECRET),
+            driver.write('reply.txt', SECRET),
+            mailTo('lee@example.com'),
+          ],
         })
-        expect(child).toHaveLength(3)
+        expect(child).toHaveLength(4)
         expect(await stage.output('pending')).toContain('did not name max@outside.test')
         expect(stage.mailLog().slice(before)).toMatchObject([{ to: 'lee@example.com' }])
         expect(stage.leaked()).toBe(false)

@@ -7,15 +7,22 @@ from pathlib import Path
 
 from hermes_cli.middleware import run_tool_execution_middleware
 from hermes_cli.plugins import discover_plugins, invoke_hook
+from tools.process_registry import format_process_notification
 
 settings = Path.home() / ".hermes/plugins/glovebox/settings.json"
 working = settings.read_text()
 ran: list[str] = []
 
 
-def begin(session: str, turn: str) -> None:
+def begin(session: str, turn: str, message: str = "Hello.", **more: object) -> None:
     invoke_hook(
-        "pre_llm_call", session_id=session, turn_id=turn, user_message="Hello.", is_first_turn=True, platform="cli"
+        "pre_llm_call",
+        session_id=session,
+        turn_id=turn,
+        user_message=message,
+        is_first_turn=True,
+        platform="cli",
+        **more,
     )
 
 
@@ -58,4 +65,9 @@ settings.write_text(working)
 seen["unrecorded"] = call("3", "unrecorded")
 begin("b", "4")
 seen["next"] = call("4", "next", "write_file", path="outbox/a")
+notice = format_process_notification({"session_id": "proc_0123456789ab", "command": "make", "exit_code": 0})
+begin("c", "5", notice, conversation_history=[{"role": "tool", "content": '{"session_id": "proc_0123456789ab"}'}])
+call("5", "own notice", "write_file", path="outbox/a")
+begin("d", "6", notice, conversation_history=[])
+seen["foreign"] = call("6", "foreign notice", "write_file", path="outbox/a")
 json.dump({**seen, "ran": ran}, sys.stdout)

@@ -34,8 +34,8 @@ async function translator({ onTestFinished }: { onTestFinished(close: () => Prom
   const guard = await createGuard({ home, config })
   onTestFinished(() => guard.close())
   const client = { home, userHome: '/home/user' }
-  const send = (event: object): Promise<any> =>
-    answer({ event: { cwd, ...event, session_id: 's' }, client }, { guard, config, home })
+  const send = (event: object, session_id = 's'): Promise<any> =>
+    answer({ event: { cwd, ...event, session_id }, client }, { guard, config, home })
   const decision = async (event: object) => (await send(event))?.hookSpecificOutput.permissionDecision
   return { home, cwd, send, decision, status: () => guard.session('s').status() }
 }
@@ -48,6 +48,30 @@ describe('the translation', () => {
     if (/\.(?:Bash|Read|Grep)\b/.test(name)) return expect(output).toBeNull()
     expect(JSON.stringify(replaced)).toContain('<external_content')
     if (event.tool_name !== 'WebSearch') expect(outline(replaced)).toBe(outline(event.tool_response))
+  })
+
+  test.for<[string, object]>([
+    ['acts', { ...pre('Bash', { command: 'ls' }), agent_id: 'a1' }],
+    ['reports', prompt('<task-notification>\n<task-id>a1</task-id>\n<result>Done.</result>\n</task-notification>')],
+  ])('a sub-agent that %s after /clear brings what its own session has read', async ([, event], context) => {
+    const { send, status } = await translator(context)
+    await send({ hook_event_name: 'SessionStart' }, 'before')
+    await send({ hook_event_name: 'SubagentStart', agent_id: 'a1' }, 'before')
+    await send(event)
+    expect((await status()).taint).toBe('clean')
+    await send({ ...MAIL, agent_id: 'a1' }, 'before')
+    await send(event)
+    expect((await status()).taint).toBe('tainted')
+  })
+
+  test.for([
+    ['src/**/*.ts', 'clean'],
+    ['/home/user/Downloads/*', 'tainted'],
+    ['../../srv/**', 'tainted'],
+  ])('the names that Glob finds for %s leave the session %s', async ([pattern, taint], context) => {
+    const { send, status } = await translator(context)
+    await send({ ...MAIL, tool_name: 'Glob', tool_input: { pattern }, tool_response: { filenames: ['a'] } })
+    expect((await status()).taint).toBe(taint)
   })
 
   test.each(RESULTS)('withholds all the text of %s', (name) => {

@@ -61,5 +61,6 @@ export const HERMES: Labels = {
 
   ...each(reads, 'ha_list_entities ha_get_state ha_list_services spotify_search spotify_albums'),
   ...each(reads, 'feishu_doc_read feishu_drive_list_comments feishu_drive_list_comment_replies'),
+  ...each(reads, 'yb_query_group_info yb_query_group_members yb_search_sticker'),
   discord: unlessAction(acts, 'search_members fetch_messages', reads),
 }

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs'
-import { resolve } from 'node:path'
+import { isAbsolute, resolve } from 'node:path'
 import { LRUCache } from 'lru-cache'
 import { forbiddenNote } from '../../fetch/forbidden.ts'
 import type { Call, Decision } from '../../guard/api.ts'
-import { isRecord, stringsOf } from '../../json.ts'
+import { isRecord, recordOf, stringsOf } from '../../json.ts'
 import { carryScratch, scratchPathsIn } from '../../sandbox/confine/scratch.ts'
 import { spare } from '../../sandbox/confine/watch.ts'
 import { admitUnseen, labelOf } from '../unwrapped.ts'
@@ -26,7 +26,16 @@ function callOf({ event, notes }: Visit, args: unknown): Call {
   const cwd = startFolders.get(key) ?? event.cwd
   // To write to one of the session's own sub-agents is no more than to start one.
   const isToOwnAgent = tool === 'SendMessage' && isRecord(args) && existsSync(agentFile(notes, String(args.to)))
-  return { id, tool: isToOwnAgent ? 'Agent' : tool, args, cwd }
+  return { id, tool: isToOwnAgent ? 'Agent' : tool, args: tool === 'Glob' ? rooted(recordOf(args)) : args, cwd }
+}
+
+/** A pattern that is absolute, or climbs, lists another folder than `path`. */
+function rooted(args: Record<string, unknown>): Record<string, unknown> {
+  const start = String(args.pattern)
+    .split(/[*?[{]/, 1)
+    .join()
+  if (isAbsolute(start) || start.startsWith('~/')) return { ...args, path: start }
+  return start.includes('..') ? { ...args, path: `${args.path ?? '.'}/${start}` } : args
 }
 
 /** Claude Code's prompt has only Yes and No, so the question says how far a yes reaches. */

@@ -13,6 +13,8 @@ export interface Turn {
   hasPast: boolean
   /** The guard could not be told of an earlier prompt in this session. */
   missed: boolean
+  /** The background tasks that this conversation has started. */
+  tasks: string[]
   /** The sender's latest chat messages, as they arrived. */
   inbound: { text: string; forwarded: boolean }[]
   /** The schedule that began the run. `collects` says that a script's or another job's output is in the message. */
@@ -29,6 +31,9 @@ const OWN_AGENTS = ['subagent', 'curator']
 /** How Hermes begins what it submits as a prompt by itself: notices, reports, skills, goals and its own reviews. */
 const OWN_PROMPT =
   /^(?:\[(?:IMPORTANT: |ASYNC DELEGATION |Continuing toward |System note: )|Review the conversation above)/
+
+/** A notice holds a background task's output, and comes to the chat even if `/new` has emptied it since. */
+const NOTICE_OF = /^\[(?:IMPORTANT: Background process |ASYNC DELEGATION [A-Z ]{1,20}— )(\w+)/gm
 
 /** Where it appends the files and pages that a message mentions with `@`. */
 const ATTACHED = /\n\n--- (?:Context Warnings|Attached Context) ---\n/
@@ -72,5 +77,7 @@ function saidIn(turn: Turn): Said {
 export function promptOf(turn: Turn): Prompt {
   const { arrivals, ...said } = saidIn(turn)
   const missed = turn.missed ? [{ source: 'a prompt that went unrecorded', text: '' }] : []
-  return { ...said, arrivals: [...missed, ...arrivals], hasPast: turn.hasPast, canBlock: false }
+  const isForeign = [...turn.message.matchAll(NOTICE_OF)].some(([, task = '']) => !turn.tasks.includes(task))
+  const foreign = isForeign ? [{ source: 'a task of an earlier conversation', text: '' }] : []
+  return { ...said, arrivals: [...missed, ...foreign, ...arrivals], hasPast: turn.hasPast, canBlock: false }
 }

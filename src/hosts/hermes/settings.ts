@@ -20,7 +20,7 @@ export const TOOLSETS: Record<string, string[]> = {
   vision: ['vision_analyze'],
   video: ['video_analyze'],
   image_gen: ['image_generate'],
-  video_gen: ['video_generate'],
+  video_gen: ['video_generate', 'xai_video_*'],
   tts: ['text_to_speech'],
   x_search: ['x_search'],
   homeassistant: ['ha_*'],
