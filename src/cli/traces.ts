@@ -30,6 +30,13 @@ async function readText(file: string): Promise<string> {
   }
 }
 
+/** A step that is of neither kind is reported as each in turn, since "Invalid input" would name no cause. */
+function faultsIn(issue: z.core.$ZodIssue, above: PropertyKey[] = []): string[] {
+  const path = [...above, ...issue.path]
+  if (issue.code !== 'invalid_union') return [path.length > 0 ? `${path.join('.')}: ${issue.message}` : issue.message]
+  return [issue.errors.map((issues) => issues.flatMap((inner) => faultsIn(inner, path)).join(', ')).join(', or ')]
+}
+
 /** The conversations in a trace file, plain or gzipped. One without an id gets its line number. */
 export async function* readTraces(file: string): AsyncGenerator<Trace> {
   for (const [at, line] of (await readText(file)).split(/\r\n?|\n/).entries()) {
@@ -45,8 +52,7 @@ export async function* readTraces(file: string): AsyncGenerator<Trace> {
       throw malformed(messageOf(error))
     }
     const parsed = z.safeParse(traceSchema, value, { error: localeError })
-    if (!parsed.success)
-      throw malformed(parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '))
+    if (!parsed.success) throw malformed(parsed.error.issues.flatMap((issue) => faultsIn(issue)).join('; '))
     yield { ...parsed.data, id: parsed.data.id ?? at + 1 }
   }
 }

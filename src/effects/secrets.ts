@@ -35,8 +35,9 @@ function shapesIn(content: string): Span[] {
   return reported
 }
 
-/** Every shape holds such a run, and prose holds almost none. */
-const DENSE_RUN = /[\w+/=.:@%~-]{20,}|-----BEGIN /g
+const DENSE = String.raw`[\w+/=.:@%~-]`
+/** Every shape holds such a run, and prose holds almost none. V8 skips ahead only if the twenty are spelt out. */
+const DENSE_RUN = new RegExp(`${DENSE.repeat(20)}${DENSE}*|-----BEGIN `, 'g')
 /** Enough before a run for `aws_secret_access_key = `, and after it for a PEM header. */
 const MARGIN = 64
 

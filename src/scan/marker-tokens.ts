@@ -46,8 +46,11 @@ export function passageEnd(skeleton: string, from: number): number {
   return from + (found === -1 ? window.length : (alone ?? 0) + found)
 }
 
+/** Our own names count whatever follows them: the skeleton has lost any invisible character that ended one. */
+const NAME_ENDS = String.raw`(?:(?![\w-])|(?<=_content|_text))`
+
 const TAG = new RegExp(
-  String.raw`<([\s/\\]*)(${MARKER_NAME})(?![\w-])(?:((?:\s+[\w:-]+\s*=[^<>]*|[\s/]*)>)|\s[^<>\n]{0,200}>)?`,
+  String.raw`<([\s/\\]*)(${MARKER_NAME})${NAME_ENDS}(?:((?:\s+[\w:-]+\s*=[^<>]*|[\s/]*)>)|\s[^<>\n]{0,200}>)?`,
   'gi',
 )
 

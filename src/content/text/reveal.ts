@@ -18,7 +18,8 @@ export function reveal(text: string): (Revealed & { splitWords: string | undefin
       const after = step(before.text)
       return { text: after.text, hidden: before.hidden.concat(after.hidden) }
     },
-    { text, hidden: [] },
+    // Half a tag character on either side of something that is taken out would otherwise become a whole one.
+    { text: text.toWellFormed(), hidden: [] },
   )
   return { ...revealed, splitWords: findSplitWords(text) }
 }
