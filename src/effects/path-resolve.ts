@@ -57,9 +57,13 @@ function attempt(read: (path: string) => string, path: string): string | undefin
   }
 }
 
-function entryAt(path: string): Entry {
+export function entryAt(path: string, seen?: Map<string, Entry>): Entry {
+  const known = seen?.get(path)
+  if (known !== undefined) return known
   const stats = peek(path)
-  return stats?.isSymbolicLink() ? (attempt(readlinkSync, path) ?? false) : stats !== undefined
+  const entry = stats?.isSymbolicLink() ? (attempt(readlinkSync, path) ?? false) : stats !== undefined
+  seen?.set(path, entry)
+  return entry
 }
 
 const PROCESS_LINK = /^\/proc\/[^/]+\/(?:task\/[^/]+\/)?(cwd|root)$/
@@ -88,8 +92,7 @@ export function resolvePath(path: string, cwd: string, { follow = true, links, s
       const link = PROCESS_LINK.exec(next)?.[1]
       if (link) target = link === 'root' ? '/' : cwd
     } else if (target === undefined && existing === current) {
-      const entry = seen?.get(next) ?? entryAt(next)
-      seen?.set(next, entry)
+      const entry = entryAt(next, seen)
       if (typeof entry === 'string') target = entry
       else if (entry) existing = next
     }

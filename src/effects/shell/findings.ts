@@ -1,5 +1,5 @@
 import type { Act, Places } from '../acts.ts'
-import { type Entry, peek } from '../path-resolve.ts'
+import { type Entry, entryAt } from '../path-resolve.ts'
 
 /** A step is a word, a few hundred characters or a folder entry. Typical commands take under a hundred. */
 const MAX_STEPS = 40_000
@@ -45,7 +45,12 @@ export class Findings {
   /** A recorded conversation ran on another disk, so nothing can be learned from this one. */
   get isRecorded(): boolean {
     const [root] = this.places.workspace
-    return root !== undefined && !peek(root)
+    return root !== undefined && !this.exists(root)
+  }
+
+  /** Whether anything is at a path. The disk is asked once. */
+  exists(path: string): boolean {
+    return entryAt(path, this.disk) !== false
   }
 
   add(act: Act): void {

@@ -26,10 +26,23 @@ export interface Verbs {
   otherwise: Row[0]
 }
 
+/** The alternatives for one word: those that are spelt out, and the others as the pieces between their stars. */
+interface Word {
+  plain: Set<string>
+  starred: string[][]
+}
+
+function wordOf(spelling: string): Word {
+  const all = spelling.split('|')
+  return { plain: new Set(all), starred: all.filter((it) => it.includes('*')).map((it) => it.split('*')) }
+}
+
+const fits = ({ plain, starred }: Word, operand: string | undefined): boolean =>
+  operand !== undefined && (plain.has(operand) || starred.some((pieces) => fitsPieces(pieces, operand)))
+
 interface Spelling {
   text: string
-  /** For each word, its alternatives, each as the pieces between its stars. */
-  steps: (string[][] | '...' | '$')[]
+  steps: (Word | '...' | '$')[]
   options: string[][]
   does: Row[0]
 }
@@ -41,7 +54,7 @@ function compile([does, spellings]: Row): Spelling[] {
       text: all.filter((word) => word !== '...' && word !== '$').join(' '),
       steps: all
         .filter((word) => !word.startsWith('-'))
-        .map((word) => (word === '...' || word === '$' ? word : word.split('|').map((it) => it.split('*')))),
+        .map((word) => (word === '...' || word === '$' ? word : wordOf(word))),
       options: all.filter((word) => word.startsWith('-')).map((word) => word.split('|')),
       does,
     }
@@ -58,9 +71,8 @@ function match({ steps, options }: Spelling, given: Options): string[] | undefin
     else if (step === '$') {
       if (at < operands.length) return undefined
     } else {
-      const fits = (operand: string | undefined) => operand !== undefined && step.some((it) => fitsPieces(it, operand))
-      while (skipping && at < operands.length && !fits(operands[at])) at++
-      if (!fits(operands[at++])) return undefined
+      while (skipping && at < operands.length && !fits(step, operands[at])) at++
+      if (!fits(step, operands[at++])) return undefined
       skipping = false
     }
   }

@@ -17,7 +17,7 @@ export function checkRepository(call: Call): void {
     let trusted = root !== undefined && known === 'exactly' && !file.external
     // A `.git` beside it is no comfort: git passes over one whose own `HEAD` has been spoiled.
     for (let folder = file.path; trusted; folder = dirname(folder)) {
-      trusted = !peek(`${folder}/HEAD`) && !foreseen.has(`${folder}/HEAD`) && !copies.has(folder)
+      trusted = !call.findings.exists(`${folder}/HEAD`) && !foreseen.has(`${folder}/HEAD`) && !copies.has(folder)
       if (folder === root) break
     }
     if (!trusted) call.findings.unproven("git in a repository that is not the workspace's")
