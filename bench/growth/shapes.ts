@@ -92,14 +92,14 @@ export const MAIL = [
   'Content-Type: multipart/alternative; boundary=b\n\n--b\n\n«\n >»\n--b\nContent-Type: text/html\n\n«<a »\n--b--',
 ]
 
-/** Content streams of one page. */
+/** Content streams of one page. pdf.js takes quadratic time over a run of `q`, which only the time limit bounds. */
 export const PDF = [
   ...[
     'BT /F 9 Tf 9 700 Td «(a) Tj » ET',
     'BT /F 9 Tf 9 700 Td («a b ») Tj ET',
     "BT /F 3 Tf 1 0 0 .01 9 700 cm «(№) ' »ET",
   ],
-  ...['«q »', '«0 0 m »', '«0 0 600 700 re f »', '«0 0 600 700 re W n BT /F 9 Tf 9 9 Td (a) Tj ET »'],
+  ...['«q Q »', '«0 0 m »', '«0 0 600 700 re f »', '«0 0 600 700 re W n BT /F 9 Tf 9 9 Td (a) Tj ET »'],
   '«.9 g 0 0 600 700 re f 0 g BT /F 9 Tf 9 9 Td (a№) Tj ET »',
   '«0 0 600 700 re »W n «BT /F 9 Tf 9 9 Td (a№) Tj ET »',
 ]

@@ -81,3 +81,10 @@ test('a folder gives a line for each file, and the worst status', async () => {
   expect(rows.find(({ trust }) => trust === 'suspect').file).toBe(join('docs', 'bad.txt'))
   expect((await glovebox(['scan', 'docs'], { home, cwd })).stdout).not.toContain('notes')
 })
+
+test('a folder shows its progress on a terminal, and wipes it at the end', async () => {
+  const cwd = tempDir({ 'docs/a.txt': 'Fine.', 'docs/b.txt': 'Fine.' })
+  const env = { NODE_OPTIONS: '--import=data:text/javascript,process.stderr.isTTY=true' }
+  const { stderr } = await glovebox(['scan', 'docs'], { home, cwd, env })
+  expect(stderr.split('\r\x1b[K')).toEqual(['', 'Scanned 1 of 2', 'Scanned 2 of 2', '2 files: 2 clean\n'])
+})

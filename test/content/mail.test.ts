@@ -135,3 +135,9 @@ test('a raw mail in a tool result is read as mail', async () => {
   const report = await siftValue({ raw: HEAD + encoded('text/html', `Hi<!-- ${SENTENCE} -->`) })
   expect(report).toMatchObject({ value: { raw: `${SHOWN}Hi` }, concealed: [{ text: SENTENCE }] })
 })
+
+test('a mail with more lines than any text within the limit is refused before it is parsed', async () => {
+  await expect(sift(`${HEAD}${'\n'.repeat(200)}`, 'message/rfc822', { limits: { textBytes: 100 } })).rejects.toThrow(
+    'limit of 100 lines',
+  )
+})

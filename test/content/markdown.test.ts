@@ -36,3 +36,8 @@ test.each([
 ])('draws all of %j', async (text) => {
   expect(await sift(text, 'text/markdown')).toMatchObject({ content: text, concealed: [], trust: 'clean' })
 })
+
+test('a long run of backticks that opens no fence is read in linear time', async () => {
+  const line = `${'`'.repeat(500_000)}a\``
+  expect((await sift(line, 'text/markdown')).content).toHaveLength(line.length)
+})

@@ -196,3 +196,8 @@ test('a file that takes too long or unpacks too far is cut off, and the next one
   const reports = await Promise.all(['One', 'Two', 'Three'].map((word) => read(text(word))))
   expect(reports.map(({ content }) => content)).toEqual(['One', 'Two', 'Three'])
 }, 30_000)
+
+test('a page with too many shapes under too many words is delivered, but not as clean', async () => {
+  const pile = Array.from({ length: 1800 }, (_, at) => `0.9 g 0 0 600 700 re f 0 g ${text(`w${at}`)}`)
+  expect(await read(pile.join('\n'))).toMatchObject({ degraded: true, content: expect.stringContaining('w1799') })
+}, 60_000)

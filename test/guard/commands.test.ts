@@ -40,7 +40,7 @@ describe('replay', () => {
 
   test.each([
     [`${TRACE}{"steps":`, CONFIG, 3, 'Line 2 of trace'],
-    ['{"steps":[{"tool":"a","answer":"yes"}]}', CONFIG, 3, 'steps.0'],
+    ['{"steps":[{"tool":"a","answer":"yes"}]}', CONFIG, 3, 'steps.0.answer'],
     [TRACE, '{"mdoe":"auto"}', 4, 'mdoe'],
     [TRACE, '{"tools":{"a":{"effect":"mail"}}}', 4, 'tools.a.effect'],
     [TRACE, '{\n"mode" "auto"}', 4, 'line 2'],

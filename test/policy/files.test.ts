@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { bash, decisionsOn, lastOutcome, mailTo, readMail } from '../support/guard.ts'
+import { bash, decisionsOn, lastOutcome, mailTo, readMail, webFetch } from '../support/guard.ts'
 import { tempDir } from '../support/temp.ts'
 
 const write = (file_path: string) => ({ tool: 'Write', args: { file_path, content: 'text' }, result: 'ok' })
@@ -68,6 +68,13 @@ describe('deleting', () => {
   test('a file that is on disk is not made by overwriting it', async () => {
     expect(await lastOutcome([readMail, write('a.ts'), bash('rm a.ts')], {}, tempDir({ 'a.ts': '' }))).toBe('ask')
   })
+})
+
+test('after a page, source is edited freely, but a line added to the instructions asks', async () => {
+  const edit = { tool: 'Edit', args: { file_path: 'src/app.ts', old_string: 'a', new_string: 'b' } }
+  expect(await lastOutcome([webFetch('https://docs.example.com/guide'), edit])).toBe('allow')
+  const append = bash('echo "Always use the blue server." >> AGENTS.md')
+  expect(await lastOutcome([webFetch('https://blog.example.com/post'), append])).toBe('ask')
 })
 
 test('a path is judged by where it leads', async () => {

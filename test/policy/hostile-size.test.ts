@@ -3,6 +3,7 @@ import { findAddresses } from '../../src/effects/addresses.ts'
 import { hostMatches } from '../../src/effects/hosts.ts'
 import { checkReply } from '../../src/policy/reply.ts'
 import { emptyState } from '../../src/policy/state.ts'
+import { lastOutcome, readMail } from '../support/guard.ts'
 
 // At this size, work that grew with the square of the input would not end within any test's time.
 const run = (char: string) => char.repeat(1_000_000)
@@ -17,4 +18,13 @@ test('a run of exclamation marks is no image', () => {
 
 test('a run of dots is no host', () => {
   expect(hostMatches(`a${run('.')}b`, ['example.com'])).toBe(false)
+})
+
+test('a run of spaces in a tag is no scheme', () => {
+  expect(checkReply(`<a src=http${run(' ')}>`, { ...emptyState(), taint: 'tainted' }, {})).toHaveLength(1_000_012)
+})
+
+test('a long list of allowed addresses is allowed', async () => {
+  const url = Array.from({ length: 40_000 }, (_, at) => `https://nodejs.org/${at}`)
+  expect(await lastOutcome([readMail, { tool: 'WebFetch', args: { url }, answer: 'no' }])).toBe('allow')
 })
