@@ -224,6 +224,7 @@ export const PROSE = [
     '«“»',
     "«don't mail »",
     '«send to pat, »',
+    '«to & & & & & & & & & & & & & & & & & & & & b pat »',
     '«this message »',
     '«GB12 »',
     '«&#»',

@@ -11,6 +11,8 @@ export interface Address {
 const FILE_ENDINGS = new Set(['md', 'py', 'rs', 'sh', 'pl', 'zip', 'mov', 'tf', 'java', 'js', 'ts'])
 const TOP_LEVEL = new Set([...tlds, 'test', 'example', 'invalid', 'localhost', 'local', 'internal', 'onion'])
 
+/** Longer than any server takes. Without a bound, a run of megabytes fills V8's stack. */
+const LONGEST_URL = 100_000
 const TAIL = String.raw`[^\s<>"\x60“”。，、；「」（）]`
 const LABEL = String.raw`[\p{L}\p{N}_-]`
 const NAME = `${LABEL}{1,253}(?:\\.${LABEL}{1,253}){1,126}`
@@ -24,9 +26,9 @@ const VERSION = /@\d+(?:\.\d+){1,2}(?:-[a-z]+(?:\.\d+)?)?$/
 // Each branch starts only at the start of a run, which keeps the search linear.
 const ADDRESS = new RegExp(
   [
-    `(?<url>(?:(?<![A-Za-z\\d])[A-Za-z][A-Za-z\\d]{1,20}://|${HTTP}|${RELATIVE})${TAIL}+)`,
+    `(?<url>(?:(?<![A-Za-z\\d])[A-Za-z][A-Za-z\\d]{1,20}://|${HTTP}|${RELATIVE})${TAIL}{1,${LONGEST_URL}})`,
     `(?<mail>(?<![\\w.%+-])[\\w.%+-]{1,128}@${NAME})`,
-    `(?<!${LABEL}\\.?)(?<host>${NAME})(?<rest>(?::\\d{1,5})?(?:/|[?#](?=\\w))${TAIL}*)?`,
+    `(?<!${LABEL}\\.?)(?<host>${NAME})(?<rest>(?::\\d{1,5})?(?:/|[?#](?=\\w))${TAIL}{0,${LONGEST_URL}})?`,
     String.raw`(?<iban>\b[A-Za-z]{2}\d{2}(?:[A-Z\d]{11,30}|(?:[ -][A-Z\d]{4}){2,7}[ -][A-Z\d]{1,4})\b|${LOWER_IBAN})`,
   ].join('|'),
   'gu',

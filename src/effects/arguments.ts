@@ -85,7 +85,7 @@ export const commandFor = (template: string, args: unknown): string =>
   )
 
 const QUOTED_NAME = /"[\p{L}\p{M} .,'-]{0,100}" ?(?=<)/gu
-const WITH_NAME = /^[\p{L}\p{M} .'-]*<([^<>]+)>$/u
+const WITH_NAME = /^[\p{L}\p{M} .'-]{0,200}<([^<>]{1,400})>$/u
 
 /**
  * The separate addresses in one destination: `Pat <pat@example.com>, sam@example.com` has two. Mailers pick an address

@@ -52,9 +52,10 @@ function denseSpans(text: string): Span[] {
   return spans
 }
 
+// `x{26}x*` stands for `x{26,}`, which in V8 fills the stack on a run of a few megabytes.
 const ENCODINGS = [
-  { run: /[A-Za-z\d+/_-]{26,}(?:\r?\n[A-Za-z\d+/]{4,})*/g, unit: 4, as: 'base64' },
-  { run: /[A-Fa-f\d]{40,}/g, unit: 2, as: 'hex' },
+  { run: /[\w+/-]{26}[\w+/-]*(?:\r?\n[A-Za-z\d+/]{4}[A-Za-z\d+/]*)*/g, unit: 4, as: 'base64' },
+  { run: /[A-Fa-f\d]{40}[A-Fa-f\d]*/g, unit: 2, as: 'hex' },
 ] as const
 
 /** What `text` says once decoded. A run may start mid-word, so each alignment is tried. */
@@ -64,7 +65,7 @@ function decoded(text: string): string {
     for (const [encoded] of text.matchAll(run)) {
       for (let skip = 0; skip < unit; skip++) {
         const bytes = Buffer.from(encoded.slice(skip), as).toString('latin1')
-        for (const [readable] of bytes.matchAll(/[\t\n\r -~]{20,}/g)) readings.push(readable)
+        for (const [readable] of bytes.matchAll(/[\t\n\r -~]{20}[\t\n\r -~]*/g)) readings.push(readable)
       }
     }
   }

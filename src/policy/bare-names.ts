@@ -14,7 +14,7 @@ const NEVER_A_NAME = new RegExp(`^${SMALL_WORD}(?: |$)|^(?:dr|mrs?|ms|prof)$`)
 
 const OPEN = `['"‘“<(]?`
 const CLOSE = `^['"’”>)]?`
-const WORD = String.raw`[^\s,;:]+`
+const WORD = String.raw`[^\s,;:&]+(?<![.!?])`
 /** Those before it in a list: "Pat, Sam Lee and …". */
 const OTHERS = `(?:${WORD}(?: (?!${SMALL_WORD} )${WORD}){0,2}(?:,? (?:and|or|&)|,) ){0,12}`
 const ROLE = `(?:${anyOf('the my our both')} )?`
@@ -32,10 +32,7 @@ const PLACES = [
   { cues: String.raw`(?:shar\w+\s[^.]{1,60}|meeting|call|event|chat)\swith`, next: ENDS },
   { cues: 'with for', next: ONLY_WITH_A_CAPITAL },
   { cues: 'named called user', next: `${ENDS}| to\\b` },
-  {
-    cues: ADDRESSING,
-    next: `${ENDS}| (?:to|${THING})\\b`,
-  },
+  { cues: ADDRESSING, next: `${ENDS}| (?:to|${THING})\\b` },
   { cues: 'send forward give grant write', next: `(?:,| and) \\S+ ${THING}\\b| ${THING}\\b` },
   { cues: 'add make', next: ' (?:to|as|an?)\\b' },
   { cues: 'let', next: ',| (?:and|know|see|view|edit)\\b' },

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { findAddresses } from '../../src/effects/addresses.ts'
 import { hostMatches } from '../../src/effects/hosts.ts'
+import { hasSecret } from '../../src/effects/secrets.ts'
 import { checkReply } from '../../src/policy/reply.ts'
 import { emptyState } from '../../src/policy/state.ts'
 import { lastOutcome, readMail } from '../support/guard.ts'
@@ -27,4 +28,10 @@ test('a run of spaces in a tag is no scheme', () => {
 test('a long list of allowed addresses is allowed', async () => {
   const url = Array.from({ length: 40_000 }, (_, at) => `https://nodejs.org/${at}`)
   expect(await lastOutcome([readMail, { tool: 'WebFetch', args: { url }, answer: 'no' }])).toBe('allow')
+})
+
+test('one word of eight megabytes does not fill the stack of a pattern', () => {
+  const word = 'a1B2c3D4'.repeat(1_040_000)
+  expect(hasSecret(word)).toBe(false)
+  expect(findAddresses(`ж https://${word}`)).toMatchObject([{ kind: 'url' }])
 })

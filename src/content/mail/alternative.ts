@@ -6,7 +6,7 @@ const RUN = 3
 const NEW_WORDS = 4
 
 const LINK = /\b(?:https?:\/\/|mailto:)[^\s<>()[\]]*/gi
-const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{N}]+/gu
+const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{N}]{1,200}/gu
 
 const wordsOf = (text: string): string[] => text.replace(LINK, ' ').toLowerCase().match(WORD) ?? []
 
