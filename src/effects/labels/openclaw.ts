@@ -47,6 +47,12 @@ export const OPENCLAW: Labels = {
     },
   },
   process: drivesProcess,
+  // The person's own shell, whose output no command of the agent's accounts for.
+  terminal: unlessAction(
+    unlessAction({ effect: 'shell', args: { data: 'command' } }, 'list read', reads),
+    'resize close',
+    local,
+  ),
   ...each(readsFile, 'read ls'),
   write: { ...editsFile, creates: true },
   edit: editsFile,
@@ -78,6 +84,8 @@ export const OPENCLAW: Labels = {
 
   ...each(local, 'tool_search tool_describe memory_search memory_get ask_user progress_card heartbeat_respond'),
   ...each(local, 'session_status sessions_yield subagents agents_list agents_wait get_goal theme'),
+  ...each(local, 'github_identity_status dismiss_task'),
+  ...each(reads, 'wiki_get wiki_search wiki_status'),
   // Another harness's or machine's tools pass through no hook of ours, and a clone asks a forge for any name.
   sessions_spawn: {
     ...local,
