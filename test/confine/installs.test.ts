@@ -38,12 +38,12 @@ async function installs(script: string, { tools = 'python', files, homeFiles, lo
 
   onTestFinished(() => stopKeepers(join(home, '.glovebox')))
   const unset = Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined]))
-  const env = { ...unset, PATH, HOME: home, TMPDIR: tempDir(), PYTHONPATH: cwd, RUBYLIB: cwd }
+  const env = { ...unset, PATH, HOME: home, PYTHONPATH: cwd, RUBYLIB: cwd }
   const { stdout, stderr, code } = await glovebox(['confine', '--', 'bash', '-c', script], { cwd, env })
   expect(code, stdout + stderr).toBe(0)
   expect(stdout).toContain('cents is installed')
   expect(existsSync(join(home, 'ran'))).toBe(false)
-  expect(readdirSync(env.TMPDIR).filter((name) => name.startsWith('glovebox-packages'))).toEqual([])
+  expect(readdirSync(join(home, '.glovebox/confine')).filter((name) => name.startsWith('download'))).toEqual([])
 }
 
 const isSkipped =

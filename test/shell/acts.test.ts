@@ -177,6 +177,8 @@ describe('installs', () => {
     'pip install -r requirements.txt --no-binary :all:',
     'pip install -r requirements.txt rich',
     'echo rich >> requirements.txt; pip install -r requirements.txt',
+    'pip install -r requirements.txt -r node_modules/b/requirements.txt',
+    'pip install -r requirements.txt -r .env',
     'yarn add zod',
     'uv sync --upgrade',
   ])('%s gets no download', (command) => expect(project(files).does(command)).not.toContain('install'))

@@ -89,13 +89,18 @@ export async function runInSeatbelt({ argv, cwd, home, group, layout, env, repor
   const outermost = tools.filter((path) => !tools.some((other) => other !== path && isInside(path, other)))
   for (const path of outermost) if (isInside(path, homedir())) symlinkSync(path, place(relative(homedir(), path)))
 
+  const downloaded = tools.filter((path) => isInside(path, join(realOrSame(home), 'confine')))
   const watch = new Watch(home, folder)
   const ports = (direction: 'in' | 'out') =>
     portsOf(home, roots, direction).filter((port) => port !== operatorPort(home))
   const profile = profileOf({
     ...watch.begin(layout),
     ...{ readable: [...tools.map(realOrSame), ...layout.around], writable: roots },
-    ...{ hidden: realOrSame(home), own: [scratch, ownHome], ports: { in: ports('in'), out: ports('out') } },
+    ...{
+      hidden: realOrSame(home),
+      own: [scratch, ownHome, ...downloaded],
+      ports: { in: ports('in'), out: ports('out') },
+    },
   })
   const child = spawn(SANDBOX_EXEC, ['-p', profile, ...argv], {
     cwd,

@@ -42,7 +42,9 @@ function addInstall(call: Call, { names, download, passed, members }: Project, i
 
 const exists = (path = '') => peek(path) !== undefined
 
-const spelt = ({ name, value }: Options['given'][number]): string => (value === '' ? name : `${name}=${value}`)
+type Given = Options['given'][number]
+
+const spelt = ({ name, value }: Given): string => (value === '' ? name : `${name}=${value}`)
 
 /** Installs what the project already names. Naming a package is another matter: the name goes out, and its code comes in. */
 export const installs =
@@ -70,6 +72,10 @@ export const installsRequirements =
     const files = options.given.filter(({ name }) => /^-[rc]$|^--(?:requirement|constraint)$/.test(name))
     if (options.unlisted || !projects.every((name) => OWN_PROJECT.test(name)))
       return adds(call, ['.', ...packages], given)
+    // Such a file can name any index, and so one from an inbox or a dependency could carry data out.
+    const isOwn = ({ value }: Given) =>
+      call.targets(value).every(({ file }) => file.zone === 'workspace' && !file.secret)
+    if (!files.every(isOwn)) return adds(call, ['.'], given)
     // The first input lies in the project's folder, whether or not it is used.
     const names = [projects.length > 0 ? 'pyproject.toml' : 'requirements.txt', ...files.map(({ value }) => value)]
     const project = { download, names, passed: [...files.map(spelt), ...projects] }

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process'
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs'
-import { homedir, tmpdir } from 'node:os'
+import { homedir } from 'node:os'
 import { basename, delimiter, dirname, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { own } from '../../../json.ts'
@@ -55,16 +55,23 @@ async function run([program = '', ...args]: string[], cwd: string, env: NodeJS.P
   return status
 }
 
+function newFolder(home: string): string {
+  mkdirSync(join(home, 'confine'), { recursive: true, mode: 0o700 })
+  return realpathSync(mkdtempSync(join(home, 'confine', 'download-')))
+}
+
 /** What a job's downloads leave for its command. */
 export class Downloads {
   readonly env: NodeJS.ProcessEnv = {}
   /** The words to put before the command. */
   readonly prefix: string[] = []
   readonly #job: Job
-  readonly #shelf = realpathSync(mkdtempSync(join(tmpdir(), 'glovebox-packages-')))
+  /** In the guard's home too. Anywhere else, the agent could swap it for a link to what the sandbox hides. */
+  readonly #shelf: string
 
   constructor(job: Job) {
     this.#job = job
+    this.#shelf = newFolder(job.home)
   }
 
   /** Downloads what each lockfile pins. Gives the exit status of the first that fails. */
@@ -78,8 +85,7 @@ export class Downloads {
 
   async #fetch(install: Install): Promise<number> {
     const { home, workspace, since } = this.#job
-    mkdirSync(join(home, 'confine'), { recursive: true, mode: 0o700 })
-    const root = mkdtempSync(join(home, 'confine', 'download-'))
+    const root = newFolder(home)
     try {
       const stage = new Stage(install, since, root, this.#shelf)
       mkdirSync(stage.folder, { recursive: true })
