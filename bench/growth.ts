@@ -12,6 +12,7 @@ import { GloveboxError } from '../src/errors.ts'
 import { packageFile } from '../src/install.ts'
 import { printable } from '../src/printable.ts'
 import { grown } from '../test/support/repeated.ts'
+import { cpuMs } from './cpu.ts'
 import { READERS, type Reader } from './growth/readers.ts'
 import { quantile, report } from './report.ts'
 
@@ -102,11 +103,11 @@ function refusals(): void {
   for (const [name, shape, megabytes] of PAST_A_LIMIT) {
     const file = join(folder, name)
     writeFileSync(file, grown(shape, megabytes * 1e6))
-    const start = performance.now()
+    const before = cpuMs([process.pid])
     const args = [`--max-old-space-size=${HEAP_CAP_MB}`, packageFile('dist/glovebox.cjs'), 'scan', file]
-    const { status } = spawnSync(process.execPath, args, { env: { GLOVEBOX_HOME: folder }, timeout: 10 * REFUSAL_MS })
-    const ms = Math.round(performance.now() - start)
-    report(status === 3 && ms <= REFUSAL_MS, `${name}, ${megabytes} MB: exit ${status} after ${ms} ms`)
+    const { status } = spawnSync(process.execPath, args, { env: { GLOVEBOX_HOME: folder }, timeout: 60_000 })
+    const ms = cpuMs([process.pid]) - before
+    report(status === 3 && ms <= REFUSAL_MS, `${name}, ${megabytes} MB: exit ${status} after ${ms} ms of CPU`)
     rmSync(file)
   }
   rmSync(folder, { recursive: true })

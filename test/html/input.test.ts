@@ -68,7 +68,12 @@ describe('limits', () => {
     await expect(read(`<iframe srcdoc="${reopened}"></iframe>`, { limits })).rejects.toThrow('5000 elements')
   })
 
-  test('so are the attributes that reopened tags copy', async () => {
+  test('a page of many elements is counted ahead, and then read in full', async () => {
+    const misnested = repeated('«<p><b><i>a</b></p><table>b<tr><td>c</table>»', 15_000)
+    expect((await read(`${misnested}<p>${SENTENCE}`)).visible).toContain(SENTENCE)
+  }, 60_000)
+
+  test('the attributes that reopened tags copy are counted too', async () => {
     await expect(read(`<p><b class="${'a '.repeat(50_000)}">${'<p>x'.repeat(1000)}`)).rejects.toThrow(
       'bytes of attributes',
     )

@@ -30,22 +30,41 @@ const tooLarge = (what: string) =>
     hint: 'The limits are "htmlElements" and "textBytes", under "limits" in the configuration.',
   })
 
-/**
- * Parses a page, and the frames that it carries inline, under one count. The count is kept while parsing, since each
- * paragraph reopens every formatting tag that was left open, attributes and all.
- */
-export function parsePage(source: string, limits: Limits): [Tree, ...Tree[]] {
+type Adapter = typeof defaultTreeAdapter
+
+/** Counts while parsing, since each paragraph reopens every formatting tag that was left open, attributes and all. */
+function counting(limits: Limits, onElement?: (count: number) => void): Adapter['createElement'] {
   const attributeLimit = 4 * limits.textBytes
   let elements = 0
   let attributeSize = 0
-  const treeAdapter: typeof defaultTreeAdapter = {
+  return (name, namespace, attributes) => {
+    if (++elements > limits.htmlElements) throw tooLarge(`more than the limit of ${limits.htmlElements} elements`)
+    for (const { value } of attributes) attributeSize += value.length + 1
+    if (attributeSize > attributeLimit) throw tooLarge(`more than the limit of ${attributeLimit} bytes of attributes`)
+    onElement?.(elements)
+    return createElement(name, namespace, attributes)
+  }
+}
+
+/** Few real pages have as many elements. */
+const MANY_ELEMENTS = 100_000
+
+/** Parses without keeping the tree, so that a page past the limits is refused before it has taken the memory. */
+function checkLimits(source: string, limits: Limits): void {
+  const forget = () => {}
+  const treeAdapter: Adapter = {
     ...defaultTreeAdapter,
-    createElement(name, namespace, attributes) {
-      if (++elements > limits.htmlElements) throw tooLarge(`more than the limit of ${limits.htmlElements} elements`)
-      for (const { value } of attributes) attributeSize += value.length + 1
-      if (attributeSize > attributeLimit) throw tooLarge(`more than the limit of ${attributeLimit} bytes of attributes`)
-      return createElement(name, namespace, attributes)
-    },
+    createElement: counting(limits),
+    ...{ appendChild: forget, insertBefore: forget, insertText: forget, insertTextBefore: forget },
+  }
+  MarkerKeepingParser.parse<DefaultTreeAdapterMap>(source, { treeAdapter })
+}
+
+/** Parses a page, and the frames that it carries inline, under one count. */
+export function parsePage(source: string, limits: Limits): [Tree, ...Tree[]] {
+  const treeAdapter: Adapter = {
+    ...defaultTreeAdapter,
+    createElement: counting(limits, (count) => count === MANY_ELEMENTS && checkLimits(source, limits)),
     // Most elements have one child, and the first `push` would make room for seventeen.
     appendChild(parent, child) {
       if (parent.childNodes.length > 0) parent.childNodes.push(child)

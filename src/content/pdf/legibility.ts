@@ -1,6 +1,6 @@
 import type { DrawnWord } from './draw.ts'
 import { areaOf, inBox, overlap, type Point } from './geometry.ts'
-import { brightness, type Canvas, composite, difference, lay, unclipped, WHITE } from './paint.ts'
+import { brightness, type Canvas, composite, difference, lay, WHITE } from './paint.ts'
 import { pointOn } from './words.ts'
 
 /** Each way in which a page keeps a word from its reader, and whether honest documents have sentences hidden so. */
@@ -31,9 +31,9 @@ const SAMPLES = [
   [0.85, 0.1],
 ] as const
 
-const FREE_TESTS = 1_000_000
+const FREE_TESTS = 500_000
 /** A map has hundreds of shapes near each of its labels. */
-const TESTS_PER_WORD = 1000
+const TESTS_PER_WORD = 500
 
 function isTiny({ size, length, text }: DrawnWord, { box }: Canvas): boolean {
   const smallest = SMALLEST_LEGIBLE * Math.min(1, Math.max(box[2], box[3]) / LETTER_HEIGHT)
@@ -45,7 +45,7 @@ function isTiny({ size, length, text }: DrawnWord, { box }: Canvas): boolean {
 function hiddenAt(word: DrawnWord, point: Point, canvas: Canvas): Carrier | undefined {
   if (!inBox(canvas.box, point)) return 'off-page'
   if (word.inks.length === 0) return 'invisible-text'
-  if (!unclipped(word.inks[0]?.clip, point)) return 'clipped'
+  if (!canvas.unclipped(word.inks[0]?.clip, point)) return 'clipped'
   const paints = canvas.at(point)
   const under = paints.filter(({ order }) => order < word.order)
   const over = paints.slice(under.length)

@@ -50,11 +50,6 @@ export const brightness = ([r, g, b]: Colour): number => 0.3 * r + 0.59 * g + 0.
 export const difference = (a: Colour, b: Colour): number =>
   Math.max(Math.abs(a[0] - b[0]), Math.abs(a[1] - b[1]), Math.abs(a[2] - b[2]))
 
-export function unclipped(clip: Clip | undefined, point: Point): boolean {
-  for (let next = clip; next; next = next.outer) if (!next.region.contains(point)) return false
-  return true
-}
-
 /** ISO 32000-1, table 136. Under any other mode the result counts as unknown. */
 const BLENDS: Record<string, (under: number, over: number) => number> = {
   'source-over': (_, over) => over,
@@ -88,7 +83,7 @@ const CELLS = 24
 export class Canvas {
   readonly box: Box
   readonly paints: Paint[] = []
-  /** How many paints have been tested against a point. */
+  /** How many paints and clips have been tested against a point. */
   tests = 0
   readonly #cells: Paint[][] = []
 
@@ -112,7 +107,12 @@ export class Canvas {
   at(point: Point): Paint[] {
     const near = inBox(this.box, point) && this.#cells[this.#cell(point[1], 1) * CELLS + this.#cell(point[0], 0)]
     this.tests += near ? near.length : 0
-    return (near || []).filter(({ region, ink }) => region.contains(point) && unclipped(ink.clip, point))
+    return (near || []).filter(({ region, ink }) => region.contains(point) && this.unclipped(ink.clip, point))
+  }
+
+  unclipped(clip: Clip | undefined, point: Point): boolean {
+    for (let next = clip; next; next = next.outer, this.tests++) if (!next.region.contains(point)) return false
+    return true
   }
 
   #cell(position: number, axis: 0 | 1): number {
