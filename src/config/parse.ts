@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs'
-import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser'
+import { createRequire } from 'node:module'
+import type * as Jsonc from 'jsonc-parser'
 import { en } from 'zod/locales'
 import * as z from 'zod/mini'
 import { decodeText } from '../content/decode.ts'
 import { GloveboxError, messageOf } from '../errors.ts'
+import { parsedIfJson } from '../json.ts'
 import { type Config, configSchema } from './schema.ts'
 
 const { localeError } = en()
@@ -27,10 +29,17 @@ export function readConfig(file: string): Config {
   } catch (cause) {
     throw new GloveboxError('ERR_CONFIG', `${file} cannot be read: ${messageOf(cause)}`, { cause })
   }
-  const errors: ParseError[] = []
+  const plain = parsedIfJson(text)
+  return parseConfig(plain === text ? parseWithComments(text, file) : plain, file)
+}
+
+/** This parser comes in several files, which plain JSON spares a cold start. */
+function parseWithComments(text: string, file: string): unknown {
+  const { parse, printParseErrorCode }: typeof Jsonc = createRequire(import.meta.url)('jsonc-parser')
+  const errors: Jsonc.ParseError[] = []
   const value: unknown = parse(text, errors, { allowTrailingComma: true })
   const [first] = errors
-  if (!first) return parseConfig(value, file)
+  if (!first) return value
   const line = text.slice(0, first.offset).split('\n').length
   const fault = printParseErrorCode(first.error)
     .replace(/\B[A-Z]/g, ' $&')
