@@ -85,7 +85,7 @@ describe('setup', () => {
     ['{"model": ', 'not valid JSON'],
     ['[]', 'not a JSON object'],
     ['{"hooks": []}', '"hooks" is not an object'],
-    [Buffer.from('\ufeff{}', 'utf16le'), 'utf-8'],
+    [Buffer.from('\ufeff{}', 'utf16le'), 'UTF-8'],
   ])('refuses settings that it cannot make out, and writes no other file', (body, cause) => {
     const user = newUser({ [SETTINGS]: body })
     const before = filesOf(user)
