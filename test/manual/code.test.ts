@@ -73,24 +73,24 @@ setTracingDisabled(true)`,
 
 const blocks = blocksIn('ts', 'js')
 const frameOf = ({ page, text }: Block) => FRAMES.find((it) => it.page === page && text.includes(it.holding ?? ''))
-const fileOf = ({ at, language }: Block) => `${at.replace(/\W/g, '-')}.${language}`
+const nameOf = ({ at }: Block) => at.replace(/\W/g, '-')
 
-function readerWith(examples: Block[]) {
+function readerWith(examples: Block[], extension: string) {
   const reader = newReader({ 'project/package.json': { type: 'module' }, 'project/drafts/a.md': '' })
   reader.link('.', 'node_modules/glovebox')
   for (const name of ['ai', '@openai', '@types', 'zod', 'tsx', 'typescript']) reader.link(`node_modules/${name}`)
   for (const block of examples) {
     const { before = '', after = '', values } = frameOf(block) ?? {}
-    writeFileSync(join(reader.project, fileOf(block)), [before, filledIn(block.text, values), after].join('\n'))
+    writeFileSync(join(reader.project, `${nameOf(block)}.${extension}`), [before, filledIn(block.text, values), after].join('\n'))
   }
   return reader
 }
 
 test.each(blocks)('the example at $at runs', async (block) => {
-  const reader = readerWith([block])
+  const reader = readerWith([block], block.language)
   const loader = block.language === 'ts' ? '--import tsx' : ''
   const printed = await reader.run(
-    `node ${loader} ${fileOf(block)}; [ ! -e ~/.glovebox/server.json ] || glovebox stop >&2`,
+    `node ${loader} ${nameOf(block)}.${block.language}; [ ! -e ~/.glovebox/server.json ] || glovebox stop >&2`,
   )
   expect(printed).toMatch(frameOf(block)?.prints ?? '')
 
@@ -102,10 +102,10 @@ test.each(blocks)('the example at $at runs', async (block) => {
 test.skipIf(missing(existsSync('dist/index.d.ts'), "the package's types", 'npm run build'))(
   'every example type-checks',
   async () => {
-    const options = '--noEmit --strict --skipLibCheck --checkJs --noImplicitAny false --allowImportingTsExtensions'
+    const options = '--noEmit --strict --skipLibCheck --noImplicitAny false --allowImportingTsExtensions'
     const target = '--module nodenext --target es2024 --lib esnext --types node'
-    const command = `node node_modules/typescript/bin/tsc ${options} ${target} ${blocks.map(fileOf).join(' ')}`
-    expect(await readerWith(blocks).run(command)).toBe('')
+    const command = `node node_modules/typescript/bin/tsc ${options} ${target} *.ts`
+    expect(await readerWith(blocks, 'ts').run(command)).toBe('')
   },
 )
 

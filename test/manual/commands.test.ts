@@ -26,9 +26,9 @@ function flagsOf(command: Command): string[] {
   return options.flatMap(({ short, long }) => [short ?? [], long ?? []].flat())
 }
 
-/** Each use of the command on a page: after `glovebox`, or a span such as `approve ID --task`. */
+/** Each use of the command on a page: after `glovebox`, or a span such as `approve ID --task`. Not the signing label. */
 function usesIn(page: Page) {
-  const named = codeOf(page).flatMap((line) => [...line.matchAll(/(?<![\w.-])glovebox(?:\.cjs)? (?=([^|;&)`]*))/g)])
+  const named = codeOf(page).flatMap((line) => [...line.matchAll(/(?<![\w.-])glovebox(?:\.cjs)? (?!receipt v\d)(?=([^|;&)`]*))/g)])
   const bare = page.spans.filter((span) => /^[a-z]+ /.test(span) && child(program, span.split(' ')[0]))
   return [...named.map(([, rest]) => rest!), ...bare].map((text) => {
     // What is quoted, or comes after `--`, is another program's.
@@ -56,7 +56,7 @@ test.each(PAGES)('every command and flag in $page exists', (page) => {
 
 test('every command is in the manual, and each of its flags on a page that names it', () => {
   const pages = PAGES.map((page) => ({
-    words: new Set(codeOf(page).flatMap((line) => line.match(/--[a-z-]+|-[a-z]\b/g) ?? [])),
+    words: new Set(page.text.match(/--[a-z-]+|(?<= )-[a-z]\b/g)),
     named: usesIn(page).flatMap(({ command }) => [command, defaultOf(command), command.parent]),
   }))
   const undocumented = commands.flatMap((command) => {

@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { expect, test } from 'vitest'
+import { noBubblewrap } from '../confine/support.ts'
 import { missing, onPath } from '../support/needs.ts'
 import { blocksIn, commandsOf, filledIn } from './pages.ts'
 import { exampleSite, type Files, freePort, newReader } from './reader.ts'
@@ -24,8 +25,7 @@ interface Scene {
   links?: Record<string, string>
   before?: string
   values?: Record<string, string>
-  /** A program besides Node, and its Debian package. */
-  needs?: [program: string, debianPackage: string]
+  isSkipped?: boolean
   prints?: RegExp
 }
 
@@ -46,7 +46,7 @@ const SCENES: Record<string, Scene> = {
       ['project', 'shop'].map((name) => [`${name}/package.json`, { scripts: { test: 'echo Passed', dev: 'true' } }]),
     ),
     values: { 5432: database, 3000: devServer },
-    needs: ['bwrap', 'bubblewrap'],
+    isSkipped: await noBubblewrap(),
     prints: /^Passed$/m,
   },
   'docs/fetch.md': {
@@ -54,7 +54,7 @@ const SCENES: Record<string, Scene> = {
     values: { 'https://example.com': `http://${site}` },
     prints: /Open daily/,
   },
-  'docs/fleet.md': { values: { 7340: apiPort }, needs: ['curl', 'curl'], prints: /"outcome":"allow"/ },
+  'docs/fleet.md': { values: { 7340: apiPort }, isSkipped: missing(onPath('curl') && onPath('openssl'), 'curl and openssl', 'apt install curl openssl'), prints: /"outcome":"allow"/ },
   'docs/hermes.md': {
     files: { '.hermes/config.yaml': 'model: {}\n', '.hermes/.env': 'TELEGRAM_ALLOWED_USERS=1001\n' },
   },
@@ -92,6 +92,7 @@ const SCENES: Record<string, Scene> = {
     prints: /"file":/,
   },
   'docs/server.md': { values: { '[--port N]': '--port 0' }, prints: /Sign in to the inbox/ },
+  'docs/system.md': { before: 'glovebox setup claude-code --yes' },
   'docs/tokens.md': {
     files: { 'notes/2026/a.md': '', 'inbox/a.md': '', 'drafts/a.md': '' },
     values: { 'SERVER…': `node ${SERVER} .` },
@@ -108,10 +109,9 @@ function asTyped(command: string): string {
 }
 
 for (const page of pages) {
-  const { files, links = {}, before = '', values, needs, prints = /\S/ } = SCENES[page] ?? {}
-  const isMissing = needs && missing(onPath(needs[0]), needs[0], `apt install ${needs[1]}`)
+  const { files, links = {}, before = '', values, isSkipped, prints = /\S/ } = SCENES[page] ?? {}
 
-  test.skipIf(isMissing)(`the commands in ${page} work`, async () => {
+  test.skipIf(isSkipped)(`the commands in ${page} work`, async () => {
     const reader = newReader(files)
     for (const [from, to] of Object.entries(links)) reader.link(from, to)
     const script = runnable.filter((it) => it.page === page).map(({ command }) => asTyped(command))
