@@ -1,4 +1,5 @@
-// Reads the ordinary PDFs and mails in a data folder: verdicts, and words lost and time beside a plain extractor.
+// Reads the ordinary PDFs and mails in a data folder: verdicts, and words lost beside a plain extractor.
+// Usage: npx tsx bench/scan-documents.ts DATA_FOLDER
 import { execFileSync } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -14,11 +15,6 @@ const wordsOf = (text: string) =>
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu) ?? []
 const letters = (text: string) => wordsOf(text).join('')
-
-async function timed<T>(run: () => T | Promise<T>): Promise<[T, number]> {
-  const start = performance.now()
-  return [await run(), performance.now() - start]
-}
 
 // For mail the peer's text is the plain version, which a client does not show if there is an HTML one.
 const KINDS = [
@@ -38,11 +34,11 @@ const KINDS = [
 ]
 
 for (const { kind, type, peer, words } of KINDS) {
-  const total = { files: 0, notClean: 0, words: 0, concealed: 0, lost: 0, ms: 0, peerMs: 0 }
+  const total = { files: 0, notClean: 0, words: 0, concealed: 0, lost: 0 }
   for (const name of readdirSync(join(folder, kind))) {
     const file = join(folder, kind, name)
-    const [report, ms] = await timed(() => scan(readFileSync(file), { type }))
-    const [expected, peerMs] = await timed(async () => wordsOf(await words(file)))
+    const report = await scan(readFileSync(file), { type })
+    const expected = wordsOf(await words(file))
     // The two may break words differently, so a word counts as kept if its letters are there in a row.
     const [content, concealed] = [letters(report.content), letters(report.concealed.map(({ text }) => text).join(' '))]
     const absent = expected.filter((word) => !content.includes(word))
@@ -60,8 +56,6 @@ for (const { kind, type, peer, words } of KINDS) {
     total.words += expected.length
     total.concealed += absent.length - lost.length
     total.lost += lost.length
-    total.ms += Math.round(ms)
-    total.peerMs += Math.round(peerMs)
   }
   console.log(`${kind}, beside ${peer}:`, total)
 }
