@@ -1,7 +1,7 @@
 // Type-checks each TypeScript and JavaScript block against the built package's types, and runs it.
-import { existsSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { missing } from '../support/needs.ts'
 import { type Block, blocksIn, filledIn, PAGES } from './pages.ts'
 import { exampleSite, newReader } from './reader.ts'
@@ -81,7 +81,10 @@ function readerWith(examples: Block[], extension: string) {
   for (const name of ['ai', '@openai', '@types', 'zod', 'tsx', 'typescript']) reader.link(`node_modules/${name}`)
   for (const block of examples) {
     const { before = '', after = '', values } = frameOf(block) ?? {}
-    writeFileSync(join(reader.project, `${nameOf(block)}.${extension}`), [before, filledIn(block.text, values), after].join('\n'))
+    writeFileSync(
+      join(reader.project, `${nameOf(block)}.${extension}`),
+      [before, filledIn(block.text, values), after].join('\n'),
+    )
   }
   return reader
 }
@@ -99,15 +102,24 @@ test.each(blocks)('the example at $at runs', async (block) => {
   if (text.includes(`${block.text}\`\`\`\n\n\`\`\`text`)) expect(printed).toBe(all[all.indexOf(block) + 1]?.text)
 })
 
-test.skipIf(missing(existsSync('dist/index.d.ts'), "the package's types", 'npm run build'))(
-  'every example type-checks',
-  async () => {
+describe.skipIf(missing(existsSync('dist/index.d.ts'), "the package's types", 'npm run build'))('types', () => {
+  // Under skipLibCheck, which most projects set, a type from a file that is missing silently becomes `any`.
+  test('none comes from a file that the build left out', () => {
+    const imported = readdirSync('dist')
+      .filter((name) => name.endsWith('.d.ts'))
+      .flatMap((name) => readFileSync(join('dist', name), 'utf8').match(/(?<=from "\.\/).*(?=\.js")/g) ?? [])
+    expect(imported).not.toEqual([])
+    expect(imported.filter((name) => !existsSync(`dist/${name}.d.ts`))).toEqual([])
+  })
+
+  test('every example type-checks', async () => {
     const options = '--noEmit --strict --skipLibCheck --noImplicitAny false --allowImportingTsExtensions'
     const target = '--module nodenext --target es2024 --lib esnext --types node'
-    const command = `node node_modules/typescript/bin/tsc ${options} ${target} *.ts`
-    expect(await readerWith(blocks, 'ts').run(command)).toBe('')
-  },
-)
+    expect(await readerWith(blocks, 'ts').run(`node node_modules/typescript/bin/tsc ${options} ${target} *.ts`)).toBe(
+      '',
+    )
+  })
+})
 
 test('no frame has outlived its example', () => {
   expect(FRAMES.filter((frame) => !blocks.some((block) => frameOf(block) === frame))).toEqual([])

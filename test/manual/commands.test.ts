@@ -28,7 +28,9 @@ function flagsOf(command: Command): string[] {
 
 /** Each use of the command on a page: after `glovebox`, or a span such as `approve ID --task`. Not the signing label. */
 function usesIn(page: Page) {
-  const named = codeOf(page).flatMap((line) => [...line.matchAll(/(?<![\w.-])glovebox(?:\.cjs)? (?!receipt v\d)(?=([^|;&)`]*))/g)])
+  const named = codeOf(page).flatMap((line) => [
+    ...line.matchAll(/(?<![\w.-])glovebox(?:\.cjs)? (?!receipt v\d)(?=([^|;&)`]*))/g),
+  ])
   const bare = page.spans.filter((span) => /^[a-z]+ /.test(span) && child(program, span.split(' ')[0]))
   return [...named.map(([, rest]) => rest!), ...bare].map((text) => {
     // What is quoted, or comes after `--`, is another program's.

@@ -54,7 +54,11 @@ const SCENES: Record<string, Scene> = {
     values: { 'https://example.com': `http://${site}` },
     prints: /Open daily/,
   },
-  'docs/fleet.md': { values: { 7340: apiPort }, isSkipped: missing(onPath('curl') && onPath('openssl'), 'curl and openssl', 'apt install curl openssl'), prints: /"outcome":"allow"/ },
+  'docs/fleet.md': {
+    values: { 7340: apiPort },
+    isSkipped: missing(onPath('curl') && onPath('openssl'), 'curl and openssl', 'apt install curl openssl'),
+    prints: /"outcome":"allow"/,
+  },
   'docs/hermes.md': {
     files: { '.hermes/config.yaml': 'model: {}\n', '.hermes/.env': 'TELEGRAM_ALLOWED_USERS=1001\n' },
   },
