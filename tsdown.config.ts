@@ -19,7 +19,8 @@ const groups = [
   { name: 'base', test: /src.(errors|printable|install|home|json|limits|usage|config.load)\.ts/, priority: 2 },
   {
     name: 'scan',
-    test: /src.(scan.|content.(text.|(absorb|decode|format|guess|json|marker-names|readers|skeleton)\.ts))/,
+    // A declaration that joined this chunk would be left out of the package's types.
+    test: /src.(scan.|content.(text.|(absorb|decode|format|guess|json|marker-names|readers|skeleton)\.ts))(?!.*\.d\.ts)/,
   },
 ]
 
