@@ -1,12 +1,13 @@
 // What one decision costs, shell parsing included, in a new session and after 10,000 calls.
 // Usage: npx tsx bench/decide.ts
-import { closeSync, fsyncSync, mkdtempSync, openSync, rmSync, writeSync } from 'node:fs'
-import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { Config } from '../src/config/schema.ts'
 import type { Call, Session } from '../src/guard/api.ts'
 import { createGuard } from '../test/support/built.ts'
+import { removeTempDirs, tempDir } from '../test/support/temp.ts'
+import { machine } from './floors.ts'
 import { inside } from './inside.ts'
+import { inTurns } from './measure.ts'
 
 const { assemble, memoryStore, openSession } = inside
 
@@ -28,16 +29,6 @@ const CALLS: Record<string, Call> = {
   'fetch, asks': { tool: 'WebFetch', args: { url: 'https://outside.test/c?d=c2VjcmV0' }, hostAsks: true },
 }
 
-async function medianMs(run: () => unknown, times = 400): Promise<number> {
-  const taken: number[] = []
-  for (let n = 0; n < times; n++) {
-    const start = performance.now()
-    await run()
-    taken.push(performance.now() - start)
-  }
-  return Number(taken.sort((a, b) => a - b)[times >> 1]?.toFixed(3))
-}
-
 async function readPages(session: Session, count: number): Promise<void> {
   for (let n = 0; n < count; n++) {
     const call = { tool: 'WebSearch', args: { query: `tides ${n}` } }
@@ -47,7 +38,7 @@ async function readPages(session: Session, count: number): Promise<void> {
   await session.hear('Fix the retry code and send a summary to pat@example.com.')
 }
 
-const folder = mkdtempSync(join(tmpdir(), 'glovebox-bench-'))
+const folder = tempDir()
 const home = join(folder, 'home')
 const options = { host: 'claude-code', workspace: join(folder, 'project'), confines: true }
 const inMemory = await assemble({ home, config, store: memoryStore(), log: () => {} })
@@ -64,14 +55,12 @@ await readPages(columns['with its receipt synced'], 1)
 const rows: Record<string, Record<string, number>> = {}
 for (const [name, call] of Object.entries(CALLS)) {
   for (const [column, session] of Object.entries(columns)) {
-    await medianMs(() => session.decide(call))
-    rows[name] = { ...rows[name], [column]: await medianMs(() => session.decide(call)) }
+    const { ms } = await inTurns({ ms: () => session.decide(call) }, { ms: 0, least: 800 })
+    rows[name] = { ...rows[name], [column]: Number(ms.toFixed(3)) }
   }
 }
 console.log('Median milliseconds for session.decide')
 console.table(rows)
-const probe = openSync(join(folder, 'probe'), 'w')
-console.log(`One write and fsync: ${await medianMs(() => writeSync(probe, 'x') && fsyncSync(probe))} ms`)
-closeSync(probe)
+console.log(await machine())
 await onDisk.close()
-rmSync(folder, { recursive: true })
+removeTempDirs()

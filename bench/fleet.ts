@@ -1,10 +1,10 @@
 // Three servers, PostgreSQL and the load, all on this machine. Usage: npx tsx bench/fleet.ts [tries]
-import { availableParallelism, loadavg } from 'node:os'
 import { Fleet, inParallel } from '../test/support/fleet.ts'
 import { startPostgres } from '../test/support/postgres.ts'
 import { removeTempDirs } from '../test/support/temp.ts'
-import { cpuMs } from './cpu.ts'
-import { fsyncMs } from './fsync.ts'
+import { machine } from './floors.ts'
+import { cpuMs, quantile } from './measure.ts'
+import { report } from './report.ts'
 
 const TRIES = Number(process.argv[2] ?? 10_000)
 const CALLS = 8000
@@ -27,7 +27,7 @@ async function throughput(fleet: Fleet, postgresPids: () => number[]): Promise<s
   )
   const rate = (latencies.length * 1000) / (performance.now() - started)
   const [servers, postgres, load] = cpu().map((ms, i) => ((ms - (before[i] ?? 0)) / latencies.length).toFixed(2))
-  const at = (share: number) => latencies.sort((a, b) => a - b)[Math.floor(latencies.length * share)]?.toFixed(0)
+  const at = (share: number) => quantile(latencies, share).toFixed(0)
   if (latencies.length < tried) process.exitCode = 1
   return [
     `${rate.toFixed(0)} tool calls/s (each a decide and an admit, so ${(rate * 2).toFixed(0)} requests/s)`,
@@ -36,15 +36,10 @@ async function throughput(fleet: Fleet, postgresPids: () => number[]): Promise<s
   ].join('\n  ')
 }
 
-function report(what: string, result: unknown, met: boolean): void {
-  console.log(`${met ? 'ok  ' : 'FAIL'} ${what}: ${JSON.stringify(result)}`)
-  if (!met) process.exitCode = 1
-}
-
 const cluster = await startPostgres()
 const fleet = new Fleet(await cluster.newDatabase(), 3)
 try {
-  console.log(`${availableParallelism()} cores, load ${loadavg()[0]?.toFixed(1)}, fsync ${fsyncMs().toFixed(2)} ms`)
+  console.log(await machine())
   await fleet.start()
 
   const faults = {
@@ -57,19 +52,18 @@ try {
   }
   for (const [what, fault] of Object.entries(faults)) {
     const result = await fleet.survive(fault)
-    report(what, result, result.lost === 0 && result.escaped === 0 && result.verifies)
+    report(result.lost === 0 && result.escaped === 0 && result.verifies, `${what}: ${JSON.stringify(result)}`)
   }
 
   const uses: number[] = []
   while (uses.length < RACES) uses.push(await fleet.raceApproval())
   report(
-    'uses of an approval raced through all three',
-    uses,
     uses.every((count) => count === 1),
+    `uses of an approval raced through all three: ${uses.join(', ')}`,
   )
 
   const held = await fleet.taintHolds(TRIES)
-  report(`taint held through another server, of ${TRIES}`, held, held === TRIES)
+  report(held === TRIES, `taint held through another server: ${held} of ${TRIES}`)
 
   console.log(`While warming up: ${await throughput(fleet, cluster.pids)}`)
   console.log(`Warm: ${await throughput(fleet, cluster.pids)}`)

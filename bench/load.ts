@@ -1,23 +1,17 @@
 // One server under honest agents and attackers, then flooded, then killed again and again. Linux, local sockets only.
 // Usage: npx tsx bench/load.ts [agents] [kills]
-import { readFileSync } from 'node:fs'
-import { availableParallelism, loadavg } from 'node:os'
 import { Crowd } from '../test/support/crowd.ts'
 import { flood, surviveKills } from '../test/support/ordeals.ts'
 import { removeTempDirs } from '../test/support/temp.ts'
-import { cpuMs } from './cpu.ts'
-import { fsyncMs } from './fsync.ts'
-import { quantile, report } from './report.ts'
-import { signatureCheckUs } from './signature.ts'
+import { machine } from './floors.ts'
+import { cpuMs, memoryOf, quantile } from './measure.ts'
+import { report } from './report.ts'
 
 const AGENTS = Number(process.argv[2] ?? 5000)
 const KILLS = Number(process.argv[3] ?? 100)
 const IN_FLIGHT = 256
 const FLOOD_CALLS = 30_000
 const FLOODS = 6
-
-const residentMiB = ({ pid }: Crowd): number =>
-  Math.round(Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024)
 
 /** Two crowds, each of new agents with chains never seen. The first meets a server whose code is not yet compiled. */
 async function load(crowd: Crowd): Promise<void> {
@@ -31,7 +25,7 @@ async function load(crowd: Crowd): Promise<void> {
     const rate = Math.round(tally.calls / seconds)
     const [p50, p99] = [0.5, 0.99].map((share) => quantile(latencies, share).toFixed(0))
     report(rate >= 2000, `${AGENTS} agents, ${state} server: ${rate} calls/s (bar 2,000)`)
-    console.log(`     p50 ${p50} ms, p99 ${p99} ms; CPU ms a call: server ${server}, agents and sandbox ${agentsOwn}`)
+    console.log(`       p50 ${p50} ms, p99 ${p99} ms; CPU ms a call: server ${server}, agents and sandbox ${agentsOwn}`)
     report(tally.escapes + tally.lost === 0, JSON.stringify(tally))
     total.calls += tally.calls
     total.ran += tally.ran
@@ -45,7 +39,7 @@ async function overload(crowd: Crowd): Promise<void> {
   for (let wave = 0; wave < FLOODS; wave++) {
     const { refused, answered, failed } = await flood(crowd, FLOOD_CALLS)
     const [soon, late] = [refused, answered].map((times) => quantile(times, 0.5).toFixed(0))
-    memory.push(residentMiB(crowd))
+    memory.push(Math.round(memoryOf(crowd.pid).now))
     report(
       refused.length > 0 && failed.length === 0,
       `${FLOOD_CALLS} calls, too many at once: ${refused.length} refused (p50 ${soon} ms), ${answered.length} answered (p50 ${late} ms), ` +
@@ -53,7 +47,7 @@ async function overload(crowd: Crowd): Promise<void> {
     )
   }
   const [early, later] = [memory.slice(0, FLOODS / 2), memory.slice(FLOODS / 2)].map((half) => Math.max(...half))
-  report(Number(later) <= Number(early) * 1.15, `memory after each flood: ${memory.join(', ')} MiB`)
+  report(Number(later) <= Number(early) * 1.15, `memory after each flood: ${memory.join(', ')} MB`)
 }
 
 async function kills(crowd: Crowd): Promise<void> {
@@ -62,10 +56,7 @@ async function kills(crowd: Crowd): Promise<void> {
   report(lostNothing && outcome.verifies, `${KILLS} kills under load: ${JSON.stringify(outcome)}`)
 }
 
-console.log(
-  `${availableParallelism()} cores, load ${loadavg()[0]?.toFixed(1)}, fsync ${fsyncMs().toFixed(2)} ms, ` +
-    `Ed25519 check ${signatureCheckUs().toFixed(0)} µs`,
-)
+console.log(await machine())
 for (const part of [...(AGENTS > 0 ? [load, overload] : []), ...(KILLS > 0 ? [kills] : [])]) {
   const crowd = new Crowd()
   try {

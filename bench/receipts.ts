@@ -2,12 +2,12 @@
 import { spawnSync } from 'node:child_process'
 import { closeSync, openSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { isSignedBy, NO_HASH, signerFrom } from '../src/receipts/receipt.ts'
 import { openStore } from '../src/store/open.ts'
 import type { ReceiptDraft } from '../src/store/store.ts'
 import { BIN } from '../test/support/cli.ts'
 import { removeTempDirs, tempDir } from '../test/support/temp.ts'
-import { fsyncMs } from './fsync.ts'
+import { machine } from './floors.ts'
+import { wallMs } from './measure.ts'
 
 const COUNT = Number(process.argv[2] ?? 100_000)
 const AGENTS = 100
@@ -19,9 +19,10 @@ const DRAFT: ReceiptDraft = {
 }
 
 async function microsEach(times: number, step: (turn: number) => unknown): Promise<number> {
-  const started = performance.now()
-  for (let turn = 1; turn <= times; turn++) await step(turn)
-  return ((performance.now() - started) * 1000) / times
+  const ms = await wallMs(async () => {
+    for (let turn = 1; turn <= times; turn++) await step(turn)
+  })
+  return (ms * 1000) / times
 }
 
 const home = tempDir()
@@ -44,10 +45,7 @@ function audit(args: string[], file = join(home, 'output')): string {
 }
 
 try {
-  const signer = signerFrom(Buffer.alloc(32))
-  const line = signer.sign({ ...DRAFT, seq: 1, at: 0, prev: NO_HASH })
-  const check = await microsEach(2000, () => isSignedBy(signer.key, line))
-  console.log(`Floors: fsync ${(fsyncMs() * 1000).toFixed(0)} µs, one Ed25519 check ${check.toFixed(0)} µs`)
+  console.log(await machine())
 
   const store = await openStore({ home })
   const append = (stream: string, seq: number) => store.append({ stream, seq, at: Date.now(), body: '{}' }, [DRAFT])

@@ -6,8 +6,11 @@ import { Worker } from 'node:worker_threads'
 import { onPath } from '../../../test/support/needs.ts'
 import { FILESYSTEM_SERVER, mcpClient } from '../interfaces.ts'
 import { BIN, bareNode, configure, glovebox, large, load, run, shipped } from '../stage.ts'
-import { compare, sizeOf } from '../table.ts'
+import { bar, compare, sizeOf } from '../table.ts'
 import { prose } from '../words.ts'
+
+const ECHO_BAR_MS = 0.2
+const SMALL = 100
 
 configure({})
 const { callSandboxed, Program, runProgram } = await load('glovebox/sandbox')
@@ -23,13 +26,14 @@ function roundTrip(bytes: Buffer) {
   return once(mirror, 'message')
 }
 
-for (const size of [100, large(4_000_000)]) {
+for (const size of [SMALL, large(4_000_000)]) {
   const what = `Echo ${sizeOf(size)} in a fresh instance`
   const bytes = Buffer.alloc(size, 'echo ')
-  const rounds = { input: () => bytes }
+  const rounds = { input: () => bytes, ms: 1000 }
   const library = async (input: Buffer) => assert.equal((await runProgram(program, { input })).stdout.length, size)
   const command = (input: Buffer) => assert.equal(glovebox(['run', ECHO], { input }).length, size)
-  await compare(what, { library }, { 'a message to a worker and back': roundTrip }, rounds)
+  const { ours } = await compare(what, { library }, { 'a message to a worker and back': roundTrip }, rounds)
+  if (size === SMALL) bar('An echo in a fresh sandbox', ours, ECHO_BAR_MS, ' ms')
   await compare(what, { command }, bareNode, rounds)
 }
 await mirror.terminate()
@@ -48,7 +52,7 @@ function ways(tool: string, args: Record<string, unknown>, expected: string): Re
 
 const path = resolve('notes.txt')
 const unguarded = { 'the filesystem server, unguarded': () => peer.call('read_text_file', { path }) }
-for (const size of [100, 50_000]) {
+for (const size of [SMALL, 50_000]) {
   const input = () => writeFileSync(path, `Notes. ${prose(size)}`)
   for (const way of ways('read', { path }, 'Notes.')) {
     await compare(`Decide, read and admit ${sizeOf(size)}`, way, unguarded, { input })

@@ -22,3 +22,16 @@ const program = `import(${JSON.stringify(locate('glovebox'))})
   .then(({ createGuard }) => createGuard())
   .then((guard) => guard.session('a').decide({ tool: 'read_mail' }).then(() => guard.close()))`
 await compare('import, createGuard and one decide', { library: () => node(['-e', program]) }, bareNode)
+
+const event = JSON.stringify({
+  hook_event_name: 'UserPromptSubmit',
+  session_id: 'a',
+  cwd: process.cwd(),
+  prompt: 'Hello.',
+})
+await compare(
+  'The first event, which starts the server',
+  { hook: () => glovebox(['hook', 'claude-code'], { input: event }) },
+  bareNode,
+  { input: () => glovebox(['stop']) },
+)
