@@ -6,7 +6,6 @@ import { Agent, request } from 'node:http'
 import { createRequire } from 'node:module'
 import { connect } from 'node:net'
 import { createInterface } from 'node:readline'
-import { json } from 'node:stream/consumers'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import type { Session, SessionOptions } from '../../src/guard/api.ts'
@@ -16,13 +15,16 @@ import { BIN, listening, load, script } from './stage.ts'
 const KEY = randomBytes(32).toString('hex')
 const agent = new Agent({ keepAlive: true })
 
-async function post<Reply>(url: string, body: unknown): Promise<Reply> {
+export async function postBytes(url: string, body: string | Buffer): Promise<Buffer> {
   const sent = request(url, { method: 'POST', agent, headers: { authorization: `Bearer ${KEY}` } })
-  const [response] = await once(sent.end(JSON.stringify(body)), 'response')
-  const reply = await json(response)
-  if (response.statusCode !== 200) assert.fail(JSON.stringify(reply))
-  return reply as Reply
+  const [response] = await once(sent.end(body), 'response')
+  const reply = Buffer.concat(await response.toArray())
+  if (response.statusCode !== 200) assert.fail(reply.toString())
+  return reply
 }
+
+const post = async <Reply>(url: string, body: unknown): Promise<Reply> =>
+  JSON.parse((await postBytes(url, JSON.stringify(body))).toString())
 
 export const serve = () => listening([BIN, 'serve', '--listen', '0'], { GLOVEBOX_API_KEYS: KEY })
 

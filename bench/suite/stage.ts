@@ -77,5 +77,5 @@ export async function listening(args: string[], env = {}) {
   const { value: line = '' } = await createInterface(child.stdout)[Symbol.asyncIterator]().next()
   const url = /http:\S+$/.exec(line)?.[0]
   assert(url, `${args.join(' ')} did not start. ${log.join('')}`)
-  return { url, pid: child.pid, stop: () => child.kill() && closed }
+  return { url, log, pid: child.pid, stop: () => child.kill() && closed }
 }

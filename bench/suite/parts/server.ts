@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { DEFAULT_LIMITS } from '../../../src/limits.ts'
 import { memoryOf, wallMs } from '../../measure.ts'
 import { FORMATS, mail } from '../documents.ts'
-import { httpSession, serve } from '../interfaces.ts'
+import { httpSession, postBytes, serve } from '../interfaces.ts'
 import { configure, large, listening, script, settings } from '../stage.ts'
 import { bar, row, sizeOf } from '../table.ts'
 import { sentence } from '../words.ts'
@@ -49,21 +49,21 @@ const peaks: number[] = []
 for (const [name, type, make] of LARGEST) {
   const bytes = Buffer.from(make())
   const what = `${name}, ${sizeOf(bytes.length)}`
+  // The request is made and the reply read off the clock, so that the waits are the server's alone.
+  const parts = [{ value: bytes.toString('base64'), base64: true, type }]
+  const body = Buffer.from(JSON.stringify({ session: name, call: { tool: 'read_mail', parts } }))
   // A server of its own, since the kernel's peak never falls.
-  const { url, pid, stop } = await serve()
+  const { url, pid, log, stop } = await serve()
   await longestWait(url, Promise.resolve())
-  const session = await httpSession(url, name)
-  const admitting = wallMs(async () => {
-    const parts = [{ value: bytes.toString('base64'), base64: true, type }]
-    const { withheld, text } = await session.admit({ tool: 'read_mail', parts })
-    assert(!withheld, text)
-  })
-  const wait = await longestWait(url, admitting)
+  const reply = postBytes(`${url}/v1/admit`, body)
+  const [wait, ms] = await Promise.all([longestWait(url, reply), wallMs(() => reply)])
   const { peak } = memoryOf(pid)
   await stop()
+  const { withheld, text } = JSON.parse((await reply).toString())
+  if (withheld) assert.fail(`${what}: ${text}\n${log.join('')}`)
   peaks.push(peak)
   row({ what: `${what}: peak memory`, ours: peak, ...floor })
-  row({ what: `${what}: longest wait`, through: 'HTTP', ours: wait, beside: 'admitting it', theirs: await admitting })
+  row({ what: `${what}: longest wait`, through: 'HTTP', ours: wait, beside: 'admitting it', theirs: ms })
 }
 if (!settings.quick)
   bar("The server's memory at its peak, on the largest inputs", Math.max(...peaks), PEAK_BAR_MB, ' MB')
