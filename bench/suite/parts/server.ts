@@ -17,10 +17,10 @@ const { Text, HTML, JSON: Json, Mail, PDF } = FORMATS
 const LARGEST: [what: string, type: string, make: () => string | Buffer][] = [
   ['Text', Text.type, () => Text.make(textBytes)],
   ['A page', HTML.type, () => HTML.make(textBytes)],
-  ['The most elements', HTML.type, () => '<p>a'.repeat(large(DEFAULT_LIMITS.htmlElements - 10))],
   ['JSON', Json.type, () => Json.make(textBytes)],
   ['Mail', Mail.type, () => mail(documentBytes, textBytes / 4)],
   ['A PDF', PDF.type, () => PDF.make(textBytes / 8, documentBytes)],
+  ['The most elements', HTML.type, () => '<p>a'.repeat(large(DEFAULT_LIMITS.htmlElements - 10))],
 ]
 
 configure({ tools: { read_mail: { effect: 'read' } } })
