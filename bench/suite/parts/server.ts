@@ -1,4 +1,3 @@
-import assert from 'node:assert/strict'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { DEFAULT_LIMITS } from '../../../src/limits.ts'
 import { memoryOf, wallMs } from '../../measure.ts'
@@ -46,6 +45,7 @@ row({ what: 'Memory, after one small result', ours: memoryOf(first.pid).now, ...
 await first.stop()
 
 const peaks: number[] = []
+let unread = 0
 for (const [name, type, make] of LARGEST) {
   const bytes = Buffer.from(make())
   const what = `${name}, ${sizeOf(bytes.length)}`
@@ -60,10 +60,12 @@ for (const [name, type, make] of LARGEST) {
   const { peak } = memoryOf(pid)
   await stop()
   const { withheld, text } = JSON.parse((await reply).toString())
-  if (withheld) assert.fail(`${what}: ${text}\n${log.join('')}`)
+  if (withheld) console.error(`${what}: ${text}\n${log.join('')}`)
+  unread += Number(withheld)
   peaks.push(peak)
   row({ what: `${what}: peak memory`, ours: peak, ...floor })
   row({ what: `${what}: longest wait`, through: 'HTTP', ours: wait, beside: 'admitting it', theirs: ms })
 }
 if (!settings.quick)
   bar("The server's memory at its peak, on the largest inputs", Math.max(...peaks), PEAK_BAR_MB, ' MB')
+bar('Inputs within the limits that the server withheld', unread, 0, '')
