@@ -17,6 +17,17 @@ export interface Database {
   close(): Promise<void>
 }
 
+/** Gives `db` once `steps` are done, and closes it if they fail. */
+export async function prepare(db: Database, steps: (db: Database) => Promise<void>): Promise<Database> {
+  try {
+    await steps(db)
+    return db
+  } catch (error) {
+    await db.close()
+    throw error
+  }
+}
+
 const NUMBERS = new Set(['seq', 'at', 'expires_at'])
 
 const cast = (value: string, name: string): string =>

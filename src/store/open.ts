@@ -1,6 +1,5 @@
-import { join } from 'node:path'
 import { ChainWriter, signerOf } from './chain.ts'
-import type { Database } from './database.ts'
+import { type Database, prepare } from './database.ts'
 import { migrate } from './migrations.ts'
 import { makePrivateHome } from './private-home.ts'
 import { sqlStore } from './sql-store.ts'
@@ -14,16 +13,9 @@ export interface StoreLocation {
 
 export async function openDatabase({ home, url }: StoreLocation): Promise<Database> {
   makePrivateHome(home)
-  const db = url
-    ? (await import('./postgres.ts')).openPostgres(url)
-    : await (await import('./sqlite.ts')).openSqlite(join(home, 'store.db'))
-  try {
-    await migrate(db)
-    return db
-  } catch (error) {
-    await db.close()
-    throw error
-  }
+  return url
+    ? prepare((await import('./postgres.ts')).openPostgres(url), migrate)
+    : (await import('./first-use.ts')).openHomeDatabase(home)
 }
 
 export async function openStore(location: StoreLocation): Promise<Store> {

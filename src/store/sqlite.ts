@@ -12,7 +12,7 @@ export const MOVED = 'moved to PostgreSQL'
 const UNWRITABLE = ['cannot be written', 'Give this user write access to the file and its folder.'] as const
 const DAMAGED = [
   'is damaged',
-  'It was left as it is. Restore it from a backup, or move it away to start with no taint, grants or receipts.',
+  'It was left as it is. Restore it from a backup, or move it and store.created away to start with no taint, grants or receipts.',
 ] as const
 
 /** By SQLite's fixed text for each result code, since the driver drops the code itself from a query's error. */

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto'
-import { chmodSync, readFileSync, statSync } from 'node:fs'
+import { chmodSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test, vi } from 'vitest'
 import { ChainWriter, signerOf } from '../../src/store/chain.ts'
@@ -7,6 +7,7 @@ import type { Database } from '../../src/store/database.ts'
 import { memoryStore } from '../../src/store/memory.ts'
 import { openDatabase, openStore } from '../../src/store/open.ts'
 import { sqlStore } from '../../src/store/sql-store.ts'
+import { openSqlite } from '../../src/store/sqlite.ts'
 import { tempDir } from '../support/temp.ts'
 import { onBothDatabases } from './backends.ts'
 import { entry, storeContract } from './contract.ts'
@@ -100,6 +101,37 @@ test('a closed store is whole in its one file', async () => {
   const restored = await openStore({ home: tempDir({ 'store.db': readFileSync(join(home, 'store.db')) }) })
   expect(await restored.read('a', 0)).toEqual([entry('a', 1)])
   await restored.close()
+})
+
+test.each([
+  ['is missing', (file: string) => rmSync(file)],
+  ['is empty', (file: string) => writeFileSync(file, '')],
+  [
+    'is empty',
+    (file: string) => openSqlite(`${file}2`).then((db) => db.close().then(() => renameSync(`${file}2`, file))),
+  ],
+])('a store that %s is not taken for a new one, until its owner says so', async (how, lose) => {
+  const home = tempDir()
+  await (await openStore({ home })).close()
+  for (const log of ['store.db-wal', 'store.db-shm']) rmSync(join(home, log), { force: true })
+  await lose(join(home, 'store.db'))
+  const mark = join(home, 'store.created')
+  for (const open of [openStore, openDatabase, openStore]) {
+    await expect(open({ home })).rejects.toMatchObject({
+      message: expect.stringContaining(how),
+      hint: expect.stringContaining(mark),
+    })
+  }
+  rmSync(mark)
+  await (await openStore({ home })).close()
+})
+
+test('a key that was made before the store is no sign of a lost one', async () => {
+  const home = tempDir()
+  signerOf(home)
+  const store = await openStore({ home })
+  expect(await store.append(entry('a', 1))).toBe(true)
+  await store.close()
 })
 
 test('a damaged store is named, and left as it is', async () => {
