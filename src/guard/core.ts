@@ -12,7 +12,8 @@ import { Grants } from './grants.ts'
 import { GROUP, type GroupEvent, type GroupState } from './group-state.ts'
 import { Journal } from './journal.ts'
 import { type PartScanner, scanPart } from './scan-part.ts'
-import { scanLargeApart } from './scan-threads.ts'
+import { scanOnThreads } from './scan-threads.ts'
+import { sharedTable, type Table } from './shared-table.ts'
 
 /** One caller's hold on a session. */
 export interface Seat {
@@ -33,9 +34,9 @@ export interface Core {
   grants: Grants
   definitions: Definitions
   /** MCP calls that a hook has decided, by id, for the gateway that will relay them. */
-  hooked: LRUCache<string, { seat: Seat; call: Call }>
+  hooked: Table<{ seat: Seat; call: Call }>
   /** The end of each group's last external result. It is content, so it stays out of the store. */
-  tails: LRUCache<string, string>
+  tails: Table<string>
   /** Emits a parked request's id when this process records its answer. */
   answers: EventEmitter
   log(message: string): void
@@ -44,7 +45,9 @@ export interface Core {
 export async function assemble(parts: Pick<Core, 'home' | 'config' | 'store' | 'log'>, threads = false): Promise<Core> {
   const { config, store } = parts
   const detector = await chooseDetector(config.detector)
-  const scan = threads ? scanLargeApart(config.detector) : scanPart
+  const scan = threads ? scanOnThreads(config.detector) : scanPart
+  const table = <Value extends object | string>(name: string, max: number): Table<Value> =>
+    threads ? sharedTable(`${name} ${parts.home}`, max) : new LRUCache<string, Value>({ max })
   return {
     ...parts,
     detector,
@@ -54,8 +57,8 @@ export async function assemble(parts: Pick<Core, 'home' | 'config' | 'store' | '
     families: new Families(store),
     grants: new Grants(store),
     definitions: new Definitions(store, (part) => scan(part, { detector, limits: config.limits })),
-    hooked: new LRUCache({ max: 2000 }),
-    tails: new LRUCache({ max: 10_000 }),
+    hooked: table('hooked', 2000),
+    tails: table('tails', 10_000),
     answers: new EventEmitter().setMaxListeners(0),
   }
 }

@@ -16,7 +16,7 @@ export interface GuardOptions {
   config?: Config | undefined
   /** The workspace of a session for which neither the caller nor the config names one. */
   workspace?: string | undefined
-  /** Scan large results on other threads, so that one agent's reading never holds up another's decision. */
+  /** Scan results on other threads, so that one agent's reading never holds up another's decision. */
   threads?: boolean | undefined
   /** Gets a line for each stripped marker and each failure, never content. Default: stderr. */
   log?: ((message: string) => void) | undefined

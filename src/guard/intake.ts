@@ -106,7 +106,8 @@ const readsInstructions = ({ acts }: CallEffects): boolean =>
 /** Scans each part. A failure is kept, not thrown: the session is tainted by what it was about to be given. */
 async function read(core: Core, { id, result, group, config, call, provenance, withhold }: Arrival): Promise<Reading> {
   const { kind, origin, place } = provenance
-  const options = { detector: core.detector, limits: config.limits, origin, source: place ?? call.tool, ref: id }
+  const { detector } = core
+  const options = { detector, limits: config.limits, origin, source: place ?? call.tool, ref: id, reader: group.id }
   const isPrompt = result.isPrompt || (kind === 'own' && readsInstructions(call))
   const screened: Screened[] = []
   let failure: unknown
@@ -119,11 +120,11 @@ async function read(core: Core, { id, result, group, config, call, provenance, w
       const precededBy = kind === 'external' ? before : undefined
       screened.push(
         await screen(core.scanPart, asSeen, {
-          ...options,
           withhold,
           isPrompt,
           pardoned: group.state.pardoned,
           precededBy,
+          ...options,
         }),
       )
     }

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache'
 import { GloveboxError } from '../errors.ts'
 import type { Entry, ReceiptDraft, Store } from '../store/store.ts'
+import { Turns } from '../turns.ts'
 import { isCheckpoint, readEntry, writeCheckpoint } from './checkpoint.ts'
 
 /** The outcome of looking at a state: what to answer, and what must be on disk first. */
@@ -49,7 +50,7 @@ export class Journal<State, Event> {
     maxSize: 500_000,
     sizeCalculation: ({ seq }) => 50 + Math.min(seq, CHECKPOINT_EVERY),
   })
-  readonly #queues = new Map<string, Promise<unknown>>()
+  readonly #turns = new Turns()
 
   /** Reads that wait for their turn. Each will see all that was written before it begins, so later readers share it. */
   readonly #reads = new Map<string, Promise<State>>()
@@ -63,7 +64,7 @@ export class Journal<State, Event> {
   read(stream: string): Promise<State> {
     const waiting = this.#reads.get(stream)
     if (waiting) return waiting
-    const mustWait = this.#queues.has(stream)
+    const mustWait = this.#turns.isBusy(stream)
     const read = this.#inTurn(stream, async (view) => {
       this.#reads.delete(stream)
       await this.#catchUp(stream, view)
@@ -129,8 +130,8 @@ export class Journal<State, Event> {
   }
 
   /** Resolves once all work that has begun is on disk. */
-  async settled(): Promise<void> {
-    await Promise.all(this.#queues.values())
+  settled(): Promise<void> {
+    return this.#turns.settled()
   }
 
   #advance(view: View<State>, events: Event[], { seq, at }: Pick<Entry, 'seq' | 'at'>): void {
@@ -157,17 +158,12 @@ export class Journal<State, Event> {
 
   /** One task at a time for each stream. A view whose task failed may be half folded, so it is not kept. */
   #inTurn<Value>(stream: string, task: (view: View<State>) => Promise<Value>): Promise<Value> {
-    const run = async () => {
+    return this.#turns.take(stream, async () => {
       const view = this.#views.get(stream) ?? { state: this.#fold.initial(), seq: 0 }
       this.#views.delete(stream)
       const value = await task(view)
       this.#views.set(stream, view)
       return value
-    }
-    const result = this.#queues.get(stream)?.then(run) ?? run()
-    const leave = () => this.#queues.get(stream) === turn && this.#queues.delete(stream)
-    const turn: Promise<unknown> = result.then(leave, leave)
-    this.#queues.set(stream, turn)
-    return result
+    })
   }
 }

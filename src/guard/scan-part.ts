@@ -5,7 +5,12 @@ import { scan } from '../scan/scan.ts'
 import { scanValue } from '../scan/value.ts'
 import type { Part } from './api.ts'
 
-export type PartScanner = typeof scanPart
+export interface PartOptions extends ScanOptions {
+  /** The group that is reading. Its slow scans take turns. */
+  reader?: string | undefined
+}
+
+export type PartScanner = (part: Part, options: PartOptions) => ReturnType<typeof scanPart>
 
 /** Scans one part of a result, by its declared type if it has one. */
 export async function scanPart(

@@ -4,6 +4,7 @@ import type { DetectorConfig } from '../detect/config.ts'
 import { GloveboxError } from '../errors.ts'
 import { packageFile } from '../install.ts'
 import type { ScanOptions } from '../scan/report.ts'
+import { Turns } from '../turns.ts'
 import type { Part } from './api.ts'
 import { textOf } from './delivery.ts'
 import { type PartScanner, scanPart } from './scan-part.ts'
@@ -16,37 +17,50 @@ export interface Job {
 /** An error loses its class between threads. */
 export type Outcome = { report: Awaited<ReturnType<PartScanner>> } | Pick<GloveboxError, 'code' | 'message' | 'hint'>
 
-/** Below this, a scan is over before another thread could have begun it. */
+/** Below this, a part is parsed in a few milliseconds, and the detector gives way to others after each window. */
 const LARGE_CHARS = 16_000
 
-let pool: Promise<Piscina<Job, Outcome>> | undefined
+/** A thread that runs out of memory ends alone. */
+const LANES = {
+  // Two threads, so that one reader's huge inputs leave one free.
+  large: { maxThreads: 2, idleTimeout: 60_000 },
+  // It keeps the model loaded, and is never behind a large part.
+  small: { maxThreads: 1, minThreads: 1, concurrentTasksPerWorker: 256 },
+}
 
-// Two threads, so that one huge input leaves a lane free. One that runs out of memory ends alone.
-const startPool = async (): Promise<Piscina<Job, Outcome>> =>
+type Lane = keyof typeof LANES
+
+const pools: Partial<Record<Lane, Promise<Piscina<Job, Outcome>>>> = {}
+
+const startPool = async (lane: Lane): Promise<Piscina<Job, Outcome>> =>
   new (await import('piscina')).Piscina({
     filename: packageFile('dist/scan-part.worker.js'),
     minThreads: 0,
-    maxThreads: 2,
-    idleTimeout: 60_000,
     atomics: 'disabled',
     resourceLimits: { maxOldGenerationSizeMb: 1024 },
+    ...LANES[lane],
   })
 
-/** Scans a part on another thread. `signal` stops that thread. */
-export async function scanApart(job: Job, signal?: AbortSignal): ReturnType<PartScanner> {
-  pool ??= startPool()
-  const outcome = await (await pool).run(job, { signal })
+async function scanIn(lane: Lane, job: Job, signal?: AbortSignal): ReturnType<PartScanner> {
+  pools[lane] ??= startPool(lane)
+  const outcome = await (await pools[lane]).run(job, { signal })
   if ('report' in outcome) return outcome.report
   throw new GloveboxError(outcome.code, outcome.message, outcome.hint === undefined ? {} : { hint: outcome.hint })
 }
 
-/** Scans large parts on another thread, with the same detector. */
-export const scanLargeApart =
-  (detector: DetectorConfig | undefined): PartScanner =>
-  async (part, options) => {
+/** Scans a part on another thread. `signal` stops that thread. */
+export const scanApart = (job: Job, signal?: AbortSignal): ReturnType<PartScanner> => scanIn('large', job, signal)
+
+/** Keeps whatever may be slow off this thread: large parts, and the detector. Each reader has one scan in a lane at most. */
+export function scanOnThreads(detector: DetectorConfig | undefined): PartScanner {
+  const turns = new Turns()
+  return async (part, options) => {
     const isSmall = !part.base64 && !part.styleSheets && textOf(part.value).length < LARGE_CHARS
-    // A turn each, since a result may be a thousand small parts.
-    if (isSmall) return nextTurn().then(() => scanPart(part, options))
-    const { limits, origin, source, ref, precededBy } = options
-    return scanApart({ part, options: { detector, limits, origin, source, ref, precededBy } })
+    // A turn of the event loop each, since a result may be a thousand small parts.
+    if (isSmall && detector === 'none') return nextTurn().then(() => scanPart(part, options))
+    const { limits, origin, source, ref, precededBy, reader } = options
+    const lane = isSmall ? 'small' : 'large'
+    const scan = () => scanIn(lane, { part, options: { detector, limits, origin, source, ref, precededBy } })
+    return reader === undefined ? scan() : turns.take(`${lane} ${reader}`, scan)
   }
+}

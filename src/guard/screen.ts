@@ -1,8 +1,8 @@
-import type { Report, ScanOptions, Trust } from '../scan/report.ts'
+import type { Report, Trust } from '../scan/report.ts'
 import type { AdmittedPart, Part } from './api.ts'
 import { digestOf } from './digest.ts'
 import { isPoisoned } from './poisoned.ts'
-import type { PartScanner } from './scan-part.ts'
+import type { PartOptions, PartScanner } from './scan-part.ts'
 import { listingOf, WITHHELD_ITEM } from './withhold.ts'
 
 /** One part of a result, read. */
@@ -15,7 +15,7 @@ export interface Screened extends AdmittedPart {
   withheld: boolean
 }
 
-export interface ScreenOptions extends ScanOptions {
+export interface ScreenOptions extends PartOptions {
   withhold: boolean
   isPrompt?: boolean | undefined
   /** Digests of what a person has called a false alarm. */

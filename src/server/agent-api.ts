@@ -1,4 +1,3 @@
-import type { IncomingMessage } from 'node:http'
 import { finished } from 'node:stream/promises'
 import type { HttpBindings } from '@hono/node-server'
 import type { Hono } from 'hono'
@@ -8,25 +7,30 @@ import { jsonApp, requireKey } from './http.ts'
 import { HTTP_METHODS } from './methods.ts'
 import { collectMetrics } from './metrics.ts'
 import { openApi } from './openapi.ts'
-import { parseJson } from './schemas.ts'
+import { fromWire } from './protocol.ts'
+import type { Reception } from './reception.ts'
 
-async function bodyOf(request: IncomingMessage, intake: Intake): Promise<unknown> {
-  await finished(request.on('data', (chunk: Buffer) => intake.add(chunk)))
-  return parseJson(intake.text() || '{}')
-}
+const JSON_TYPE = { 'Content-Type': 'application/json' }
 
 /** The agent's side over HTTP: `POST /v1/METHOD`. It has a port of its own, where no operator route exists. */
-export function agentApi(dispatcher: Dispatcher, capacity: Capacity, keys: readonly string[]): Hono {
+export function agentApi(
+  reception: Reception,
+  dispatcher: Dispatcher,
+  capacity: Capacity,
+  keys: readonly string[],
+): Hono {
   const metrics = collectMetrics(dispatcher, capacity)
   const app = jsonApp()
 
   app.use('/v1/*', requireKey(keys, 'The API key is missing or wrong.'))
-  for (const [name, { waits }] of HTTP_METHODS) {
-    app.post(`/v1/${name}`, async (c) => {
+  for (const [method, { waits }] of HTTP_METHODS) {
+    app.post(`/v1/${method}`, async (c) => {
       const intake = new Intake(capacity)
       try {
-        const params = await bodyOf((c.env as HttpBindings).incoming, intake)
-        return c.json(await dispatcher.call(name, params, waits ? { gone: c.req.raw.signal } : undefined))
+        await finished((c.env as HttpBindings).incoming.on('data', (chunk: Buffer) => intake.add(chunk)))
+        const answered = await reception.answer(intake, { method, gone: waits ? c.req.raw.signal : undefined })
+        if ('error' in answered) throw fromWire(answered.error)
+        return c.body(answered.json, 200, JSON_TYPE)
       } finally {
         intake.release()
       }

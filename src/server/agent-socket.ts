@@ -1,45 +1,36 @@
 import { once } from 'node:events'
 import { chmodSync, lstatSync, rmSync } from 'node:fs'
 import { createServer, type Socket } from 'node:net'
-import * as z from 'zod/mini'
 import { GloveboxError, messageOf } from '../errors.ts'
-import { type Capacity, Intake } from './capacity.ts'
+import { type Capacity, Intake, Share } from './capacity.ts'
+import type { Answered } from './exchange.ts'
 import { pieces, writeLine } from './lines.ts'
 import { HANG_UP_MS, type Listener } from './listener.ts'
-import { type Request, toWire } from './protocol.ts'
-import { parseJson, validate } from './schemas.ts'
 import { viaShortPath } from './socket-path.ts'
 
-type Handler = (request: Request, gone: AbortSignal) => Promise<unknown>
+export type Handler = (intake: Intake, gone: AbortSignal) => Promise<Answered>
 
 const BACKLOG = 4096
 const PROBE_MS = 200
 
-const envelope = z.compile(
-  z.object({
-    id: z.int(),
-    method: z.string(),
-    params: z.optional(z.unknown()),
-    version: z.optional(z.string()),
-  }),
-)
+/** The id of a request that was not read. */
+function leadingId({ head }: Intake): number | null {
+  const digits = /^\{\s*"id"\s*:\s*(\d+)/.exec(head)?.[1]
+  return digits === undefined ? null : Number(digits)
+}
 
-async function replyTo(intake: Intake, handle: Handler, gone: AbortSignal): Promise<string> {
-  const leadingId = /^\{\s*"id"\s*:\s*(\d+)/.exec(intake.head)?.[1]
-  let id = leadingId === undefined ? null : Number(leadingId)
-  try {
-    const request = validate(envelope, parseJson(intake.text()))
-    id = request.id
-    return JSON.stringify({ id, result: await handle(request, gone) })
-  } catch (error) {
-    return JSON.stringify({ id, error: toWire(error) })
-  } finally {
-    intake.release()
-  }
+function writeReply(socket: Socket, id: number | null, answered: Answered): boolean {
+  if ('error' in answered) return writeLine(socket, JSON.stringify({ id, error: answered.error }))
+  const start = `{"id":${id},"result":`
+  if (typeof answered.json === 'string') return writeLine(socket, `${start}${answered.json}}`)
+  socket.write(start)
+  socket.write(answered.json)
+  return writeLine(socket, '}')
 }
 
 function serve(socket: Socket, capacity: Capacity, handle: Handler): void {
   let intake: Intake | undefined
+  const share = new Share()
   let unanswered = 0
   const gone = new AbortController()
   let probes: NodeJS.Timeout | undefined
@@ -48,16 +39,16 @@ function serve(socket: Socket, capacity: Capacity, handle: Handler): void {
 
   async function answer(whole: Intake): Promise<void> {
     unanswered++
-    const reply = await replyTo(whole, handle, gone.signal)
+    const answered = await handle(whole, gone.signal)
     unanswered--
     // A client that does not read its replies is not read from, or they would pile up here.
-    if (socket.writable && !writeLine(socket, reply)) socket.pause()
+    if (socket.writable && !writeReply(socket, answered.id ?? leadingId(whole), answered)) socket.pause()
     endIfDone()
   }
 
   socket.on('data', (chunk: Buffer) => {
     for (const { piece, ends } of pieces(chunk)) {
-      intake ??= new Intake(capacity)
+      intake ??= new Intake(capacity, share)
       intake.add(piece)
       if (!ends) return
       void answer(intake)

@@ -6,7 +6,13 @@ export interface CapacityLimits {
   bytes: number
 }
 
-export const DEFAULT_CAPACITY: CapacityLimits = { requests: 10_000, bytes: 2 * MAX_REQUEST_BYTES }
+export const DEFAULT_CAPACITY: CapacityLimits = { requests: 10_000, bytes: 3 * MAX_REQUEST_BYTES }
+
+/** What the requests of one connection, or of one session, hold between them. */
+export class Share {
+  requests = 0
+  bytes = 0
+}
 
 const HEAD_BYTES = 64
 
@@ -16,62 +22,91 @@ const TOO_LARGE = new GloveboxError(
 )
 const FULL = new GloveboxError('ERR_BUSY', "The guard's server is at its capacity.")
 
-/** How much more the server may take on. Every request, half-read ones too, holds a share until it is answered. */
-export class Capacity {
+/**
+ * How much more the server may take on. Every request, half-read ones too, holds a part until it is answered.
+ *
+ * INVARIANT: no connection and no session takes more than it leaves free. So one gets half at most, and whoever
+ * holds little is still served while others flood (Choudhury and Hahne's dynamic thresholds).
+ */
+export class Capacity extends Share {
   readonly #limits: CapacityLimits
-  requests = 0
-  bytes = 0
+  /** The shares of the sessions that hold any. */
+  readonly sessions = new Map<string, Share>()
   /** How many requests have been refused. */
   shed = 0
 
   constructor(limits = DEFAULT_CAPACITY) {
+    super()
     this.#limits = limits
   }
 
-  get exceeded(): boolean {
-    return this.requests > this.#limits.requests || this.bytes > this.#limits.bytes
+  /** Whether a share, with its newest request counted, is fair. A first request may take the last place. */
+  allows({ requests, bytes }: Share): boolean {
+    return requests - 1 <= this.#limits.requests - this.requests && bytes <= this.#limits.bytes - this.bytes
   }
 }
 
 /** A request as it arrives. Once it does not fit, the rest is dropped unread, so memory stays flat under overload. */
 export class Intake {
   readonly #capacity: Capacity
-  #pieces: Uint8Array[] = []
-  #bytes = 0
-  #held = true
+  readonly #connection: Share
+  /** All that count this request. */
+  readonly #shares: Share[]
+  #session: string | undefined
+  #pieces: Buffer[] = []
   #refusal: GloveboxError | undefined
+  bytes = 0
   /** Its first few characters, kept even if it is refused. */
   head = ''
 
-  constructor(capacity: Capacity) {
+  constructor(capacity: Capacity, connection = new Share()) {
     this.#capacity = capacity
-    capacity.requests++
+    this.#connection = connection
+    this.#shares = [capacity, connection]
+    for (const share of this.#shares) share.requests++
   }
 
-  add(piece: Uint8Array): void {
+  add(piece: Buffer): void {
     if (this.#refusal) return
-    if (this.head.length < HEAD_BYTES) this.head += String.fromCharCode(...piece.subarray(0, HEAD_BYTES))
+    if (this.head.length < HEAD_BYTES) this.head += piece.toString('latin1', 0, HEAD_BYTES)
     this.#pieces.push(piece)
-    this.#bytes += piece.length
-    this.#capacity.bytes += piece.length
-    if (this.#bytes > MAX_REQUEST_BYTES) this.#refusal = TOO_LARGE
-    else if (this.#capacity.exceeded) this.#refusal = FULL
-    else return
-    this.#capacity.shed++
-    this.release()
+    this.bytes += piece.length
+    for (const share of this.#shares) share.bytes += piece.length
+    if (this.bytes > MAX_REQUEST_BYTES) this.#refuse(TOO_LARGE)
+    else if (!this.#capacity.allows(this.#connection)) this.#refuse(FULL)
   }
 
   /** The whole request, once. Throws if it was refused. */
-  text(): string {
+  take(): Buffer[] {
     if (this.#refusal) throw this.#refusal
-    return Buffer.concat(this.#pieces.splice(0)).toString()
+    return this.#pieces.splice(0)
+  }
+
+  /** Counts it against the session that it turns out to be for, over any number of connections. Throws if it is unfair. */
+  charge(session: string): void {
+    const share = this.#capacity.sessions.get(session) ?? new Share()
+    this.#capacity.sessions.set(session, share)
+    this.#session = session
+    this.#shares.push(share)
+    share.requests++
+    share.bytes += this.bytes
+    if (!this.#capacity.allows(share)) throw this.#refuse(FULL)
   }
 
   release(): void {
-    if (!this.#held) return
-    this.#held = false
     this.#pieces = []
-    this.#capacity.requests--
-    this.#capacity.bytes -= this.#bytes
+    for (const share of this.#shares.splice(0)) {
+      share.requests--
+      share.bytes -= this.bytes
+    }
+    const { sessions } = this.#capacity
+    if (this.#session !== undefined && sessions.get(this.#session)?.requests === 0) sessions.delete(this.#session)
+  }
+
+  #refuse(refusal: GloveboxError): GloveboxError {
+    this.#refusal = refusal
+    this.#capacity.shed++
+    this.release()
+    return refusal
   }
 }

@@ -38,6 +38,14 @@ export class Dispatcher {
     this.#observers.push(observer)
   }
 
+  report(call: CallRecord): void {
+    for (const observer of this.#observers) observer(call)
+  }
+
+  refuseIfLeaving(): void {
+    if (this.#leaving) throw LEAVING
+  }
+
   async call(name: string, params: unknown, caller?: Caller): Promise<unknown> {
     const method = TABLE.get(name)
     if (!method) throw new GloveboxError('ERR_NOT_FOUND', "The guard's server has no such method.")
@@ -54,7 +62,7 @@ export class Dispatcher {
       throw error
     } finally {
       call.ms = Math.round((performance.now() - started) * 1000) / 1000
-      for (const observer of this.#observers) observer(call)
+      this.report(call)
     }
   }
 
@@ -76,15 +84,17 @@ export class Dispatcher {
     this.#leaving = true
     for (const cutShort of this.#running.values()) cutShort?.()
     await Promise.allSettled(this.#running.keys())
-    await nextTurn() // By then each has written its reply.
+    await nextTurn() // By then each has given its answer.
   }
 
   async #run(method: Method, params: unknown, caller?: Caller): Promise<unknown> {
-    if (this.#leaving) throw LEAVING
+    this.refuseIfLeaving()
     let cutShort: (() => void) | undefined
     const result = new Promise((resolve, reject) => {
       if (method.waits) cutShort = () => reject(LEAVING)
-      this.#live.use((context) => method.run(params, { ...context, ...caller })).then(resolve, reject)
+      this.#live
+        .use(({ guard, config, home }) => method.run(params, { guard, config, home, ...caller }))
+        .then(resolve, reject)
     })
     this.#running.set(result, cutShort)
     return result.finally(() => this.#running.delete(result))

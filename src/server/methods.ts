@@ -11,7 +11,7 @@ export interface Caller {
   /** It is another OS user, who must not borrow this process's rights. */
   isOtherUser?: boolean
   /** Aborts once it has hung up. */
-  gone?: AbortSignal
+  gone?: AbortSignal | undefined
 }
 
 /** What a method may use. It has no `operator`, so that nothing on the agent's side can answer, clear or grant. */

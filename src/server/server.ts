@@ -5,7 +5,7 @@ import { setFlagsFromString } from 'node:v8'
 import { judgeForOtherUsers } from '../effects/path-resolve.ts'
 import { packageVersion } from '../install.ts'
 import { makePrivateHome } from '../store/private-home.ts'
-import { listenOnSocket } from './agent-socket.ts'
+import { type Handler, listenOnSocket } from './agent-socket.ts'
 import { Capacity, type CapacityLimits } from './capacity.ts'
 import { Dispatcher } from './dispatcher.ts'
 import { type Address, listenOnPort } from './http.ts'
@@ -16,7 +16,7 @@ import type { Listener } from './listener.ts'
 import { LiveGuard } from './live-guard.ts'
 import type { Log } from './log.ts'
 import { operatorApi } from './operator-api.ts'
-import type { Request } from './protocol.ts'
+import { Reception } from './reception.ts'
 import { agentSocketOf } from './socket-path.ts'
 
 export interface ServerOptions {
@@ -72,6 +72,7 @@ async function run(options: ServerOptions, release: () => void): Promise<Server>
   const live = new LiveGuard(home, async () => (await import('./load-guard.ts')).loadGuard(home, log))
   const dispatcher = new Dispatcher(live)
   dispatcher.observe((call) => (options.logCalls || call.outcome.startsWith('ERR_')) && log('call', { ...call }))
+  const reception = new Reception(dispatcher, { home, servesOthers: Boolean(options.socket) }, log)
   const capacity = new Capacity(options.capacity)
   const listeners: Listener[] = []
   let watch: NodeJS.Timeout | undefined
@@ -81,11 +82,12 @@ async function run(options: ServerOptions, release: () => void): Promise<Server>
     askToStop = resolve
   }).then(async (why) => {
     clearInterval(watch)
-    const drained = dispatcher.drain()
+    const drained = reception.drain()
     for (const listener of listeners) listener.stop()
     withdraw(home)
     await Promise.race([drained, sleep(DRAIN_MS, undefined, { ref: false })])
     await Promise.all(listeners.map((listener) => listener.close()))
+    await reception.close()
     await live.close()
     release()
     log('stopped', { why })
@@ -95,12 +97,10 @@ async function run(options: ServerOptions, release: () => void): Promise<Server>
     return stopped
   }
 
-  async function handle(request: Request, gone: AbortSignal): Promise<unknown> {
-    if (onDemand && request.version && isNewer(request.version, version)) {
-      void stop('a newer version connected')
-      void dispatcher.drain()
-    }
-    return dispatcher.call(request.method, request.params, { gone })
+  function onVersion(theirs: string): void {
+    if (!onDemand || !isNewer(theirs, version)) return
+    void stop('a newer version connected')
+    void dispatcher.drain()
   }
 
   function leaveWhenUnneeded(idleMs: number): NodeJS.Timeout {
@@ -120,17 +120,17 @@ async function run(options: ServerOptions, release: () => void): Promise<Server>
     const operatorSide = operatorApi(inbox, token, () => void stop('asked to'))
     const operator = await listenOnPort(operatorSide, { host: '127.0.0.1', port: options.port ?? settings?.port ?? 0 })
     listeners.push(operator, new Announcer(inbox, operator.port, log))
-    listeners.push(await listenOnSocket(agentSocketOf(home), capacity, handle))
+    const forOwner: Handler = (intake, gone) => reception.answer(intake, { gone, onVersion })
+    listeners.push(await listenOnSocket(agentSocketOf(home), capacity, forOwner))
     if (options.socket) {
       judgeForOtherUsers()
-      const forOthers = ({ method, params }: Request, gone: AbortSignal) =>
-        dispatcher.call(method, params, { isOtherUser: true, gone })
+      const forOthers: Handler = (intake, gone) => reception.answer(intake, { gone, isOtherUser: true })
       listeners.push(await listenOnSocket(options.socket, capacity, forOthers))
     }
     const api =
       options.api &&
       (await listenOnPort(
-        (await import('./agent-api.ts')).agentApi(dispatcher, capacity, options.api.keys),
+        (await import('./agent-api.ts')).agentApi(reception, dispatcher, capacity, options.api.keys),
         options.api,
       ))
     if (api) listeners.push(api)

@@ -75,7 +75,7 @@ test("the operator's methods are not on the agent's socket", async () => {
 })
 
 test('past its capacity the server refuses, and then recovers', async () => {
-  const { session, socket, next, ask } = await started({ capacity: { requests: 2, bytes: 100_000 } })
+  const { session, socket, next, ask } = await started({ capacity: { requests: 4, bytes: 100_000 } })
   expect(await session.admit({ tool: 'read_mail', result: 'x'.repeat(1_000_000) })).toMatchObject({
     withheld: true,
     text: expect.stringContaining('capacity'),

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs'
 import { isAbsolute, resolve } from 'node:path'
-import { LRUCache } from 'lru-cache'
 import { forbiddenNote } from '../../fetch/forbidden.ts'
 import type { Call, Decision } from '../../guard/api.ts'
+import { sharedTable } from '../../guard/shared-table.ts'
 import { isRecord, recordOf, stringsOf } from '../../json.ts'
 import { carryScratch, scratchPathsIn } from '../../sandbox/confine/scratch.ts'
 import { spare } from '../../sandbox/confine/watch.ts'
@@ -17,12 +17,12 @@ import type { Visit } from './visit.ts'
 const FOR_THE_TASK = 'A yes also covers the same again until the next request, for an hour at most.'
 
 /** After `cat a; cd ..` the event names the new folder, but the result has to be judged from the old one. */
-const startFolders = new LRUCache<string, string>({ max: 2000 })
+const startFolders = sharedTable<string>('start folders', 2000)
 
 function callOf({ event, notes }: Visit, args: unknown): Call {
   const { tool_name: tool = '', tool_use_id: id, hook_event_name: name } = event
   const key = `${event.session_id} ${id}`
-  if (id && name === 'PreToolUse') startFolders.set(key, event.cwd)
+  if (id && name === 'PreToolUse' && event.cwd !== undefined) startFolders.set(key, event.cwd)
   const cwd = startFolders.get(key) ?? event.cwd
   // To write to one of the session's own sub-agents is no more than to start one.
   const isToOwnAgent = tool === 'SendMessage' && isRecord(args) && existsSync(agentFile(notes, String(args.to)))

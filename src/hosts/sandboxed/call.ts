@@ -11,6 +11,7 @@ import { own } from '../../json.ts'
 import type { Grant } from '../../sandbox/wasi/files/reach.ts'
 import { limitsOf } from '../../sandbox/wasi/limits.ts'
 import { runProgram } from '../../sandbox/wasi/run.ts'
+import { Turns } from '../../turns.ts'
 import { type Passage, refused } from '../mcp/gate.ts'
 import { OWN_SERVER } from '../mcp/server-name.ts'
 import { BUILT_IN_TOOLS } from './built-in.ts'
@@ -59,17 +60,8 @@ async function decideAlone(session: Session, call: Call): Promise<Passage> {
   return refused(decision)
 }
 
-const writing = new Map<string, Promise<unknown>>()
-
 /** Agents send edits side by side. Two that read the same old file would lose one of the changes. */
-function inTurn<T>(path: string | undefined, work: () => Promise<T>): Promise<T> {
-  if (path === undefined) return work()
-  const turn = (writing.get(path) ?? Promise.resolve()).then(work, work).finally(() => {
-    if (writing.get(path) === turn) writing.delete(path)
-  })
-  writing.set(path, turn)
-  return turn
-}
+const writing = new Turns()
 
 function failureOf(error: unknown): Answer {
   // Any other error could quote text that nobody has scanned.
@@ -95,7 +87,9 @@ async function runAllowed(
       if (draft && peek(draft)) await rm(draft, { force: true }).catch(() => {})
     }
   }
-  return inTurn(targets.find(({ writable }) => writable)?.path, () => tool.run(args, { targets, limits, run }))
+  const written = targets.find(({ writable }) => writable)
+  const work = async () => tool.run(args, { targets, limits, run })
+  return written ? writing.take(written.path, work) : work()
 }
 
 async function use(
