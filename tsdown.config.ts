@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { readdirSync } from 'node:fs'
 import { basename } from 'node:path'
-import { defineConfig, type Rolldown, type UserConfig } from 'tsdown'
+import { defineConfig, type UserConfig } from 'tsdown'
 
 const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map((file) => file.replaceAll('\\', '/'))
 
@@ -30,22 +30,7 @@ const licenceOf = (name: string, to: string) => ({
   rename: `${basename(name)}.LICENSE`,
 })
 
-/**
- * On Node 20, an object that starts with a spread and then gains a key gets a hidden class of its own, every time. That
- * is twenty times slower, and slows all code that reads it. Spreading `null` first means the same, and avoids it.
- */
-const quickSpreads: Rolldown.Plugin = {
-  name: 'quick-spreads',
-  // After the bundler's own tidying, which would take it out again.
-  generateBundle(_, bundle) {
-    for (const file of Object.values(bundle)) {
-      if (file.type !== 'chunk' || !file.fileName.endsWith('.js')) continue
-      file.code = file.code.replace(/\{\n\t+(?=\.\.\.)/g, '$&...null, ')
-    }
-  },
-}
-
-export const common: UserConfig = { platform: 'node', target: 'node20.19', logLevel: 'warn', plugins: [quickSpreads] }
+export const common: UserConfig = { platform: 'node', target: 'node20.19', logLevel: 'warn' }
 
 export default defineConfig([
   {
