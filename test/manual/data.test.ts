@@ -101,7 +101,7 @@ test('every key of the config is in the manual', () => {
 })
 
 /** Files and hosts' settings that look like keys. */
-const NOT_KEYS = /\.(json|lock|log|db|key)$|^tools\.deny$/
+const NOT_KEYS = /\.(json|lock|log|db|key|created)$|^tools\.deny$/
 
 test.each(PAGES)('every key that $page names exists', ({ spans }) => {
   const paths = spans
