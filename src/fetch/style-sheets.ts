@@ -23,6 +23,8 @@ export interface SheetOptions extends DownloadOptions {
  */
 export function sheetLoader(page: Download, options: SheetOptions): SheetLoader {
   const loads = new Map<string, Promise<string | undefined>>()
+  // A GET can do things on a private host, and nobody is asked about a sheet.
+  const allowPrivate = page.isPublic ? [] : options.allowPrivate
   let deadline: number | undefined
   let bytesLeft = SHEET_BUDGET.bytes
 
@@ -34,7 +36,11 @@ export function sheetLoader(page: Download, options: SheetOptions): SheetLoader 
     check(url)
     deadline ??= performance.now() + Math.min(SHEET_BUDGET.ms, page.msLeft)
     const limits = { fetchTextBytes: bytesLeft, fetchPdfBytes: 0, fetchMs: deadline - performance.now() }
-    const sheet = await download(url, { ...options, limits, beforeNewOrigin: check }, 'text/css, */*;q=0.1')
+    const sheet = await download(
+      url,
+      { ...options, allowPrivate, limits, beforeNewOrigin: check },
+      'text/css, */*;q=0.1',
+    )
     // Half a sheet could hide what its other half shows again.
     if (sheet.truncated || sheet.bytes.length > bytesLeft) return undefined
     bytesLeft -= sheet.bytes.length

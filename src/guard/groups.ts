@@ -52,14 +52,14 @@ export const updateSeat = <Value>(core: Core, { id, options }: Seat, step: Group
     return { ...taken, events: [{ type: 'began', host: options.host, workspace: options.workspace }, ...taken.events] }
   })
 
-/** The event by which one group's taint enters another. */
+/** The event by which one group's taint enters another. A clean group may still have read a secret. */
 export function inheritance({ id, state }: Group, description: string): SessionEvent {
   const { private: isPrivate, sensitive } = state.memory
   const trust = state.taint === 'quarantined' ? 'quarantine' : state.worst ? 'suspect' : 'clean'
   return {
     type: 'admitted',
     id,
-    source: { id, tool: 'session', description, trust, withheld: false },
+    ...(state.taint !== 'clean' && { source: { id, tool: 'session', description, trust, withheld: false } }),
     facts: { private: isPrivate, sensitive },
   }
 }
@@ -70,15 +70,15 @@ export const isBound = ({ bound }: GroupState, { id, options: { parent } }: Seat
 
 /** Brings what a group has read, and its ties to tokens, into the group that it is about to join. */
 async function handOver(core: Core, group: Group, target: string, alsoBound: string[]): Promise<void> {
-  const { taint, family, bound = [], proofs = [] } = group.state
+  const { taint, memory, family, bound = [], proofs = [] } = group.state
   const sessions = [...bound, ...alsoBound]
   const holders = family === undefined ? [] : [family]
-  if (taint === 'clean' && sessions.length + holders.length === 0) return
+  if (taint === 'clean' && !memory.private && sessions.length + holders.length === 0) return
   await updateGroup(core, target, async ({ state }) => {
     const events = await share(core, state, { holders }, markOfGroup(group.state))
     if (sessions.length > 0) events.push({ type: 'bound', sessions })
     for (const [id, endsAt] of proofs) events.push({ type: 'proved', id, endsAt })
-    if (taint !== 'clean') events.push(inheritance(group, 'what a sub-agent had read'))
+    events.push(inheritance(group, 'what a sub-agent had read'))
     return { value: undefined, events }
   })
 }

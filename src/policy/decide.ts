@@ -89,7 +89,10 @@ export function decide(situation: Situation, digest: string): Verdict {
   }
   if (verdict.outcome === 'allow') return verdict
   const liftable = verdict.scope !== undefined || verdict.outcome === 'confine'
-  if (liftable && state.tasks.some((task) => isLive(task.until, TASK_LIFE, now) && covers(task, call))) {
+  // A question about the server's claim alone is not about the call's addresses, which are vouched for.
+  const vouched = verdict.perTask && { destinations: verdict.scope?.destinations ?? [] }
+  const fits = (task: Scope) => covers({ ...task, ...vouched }, call)
+  if (liftable && state.tasks.some((task) => isLive(task.until, TASK_LIFE, now) && fits(task))) {
     return allowedBy(verdict, 'approved-for-task', 'The user approved this for the task.')
   }
   if (config.mode !== 'never') return verdict

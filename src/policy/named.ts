@@ -8,7 +8,7 @@ import type { Situation } from './situation.ts'
 import { namesRepository, standingOf, standingOfEntry } from './standing.ts'
 import type { NamedEffect } from './verbs.ts'
 import type { Reason } from './verdict.ts'
-import { fold, foldName, mentions, urlKey, wordsOf } from './words.ts'
+import { fold, foldName, mentions, sigilOf, urlKey, wordsOf } from './words.ts'
 
 type Check = (situation: Situation, effect: NamedEffect) => Reason | undefined
 
@@ -23,7 +23,7 @@ const isListed = (list: readonly string[] | undefined, name: string): boolean =>
 export function isMember({ trust }: PolicyConfig, name: string): boolean {
   const domain = /^[\w.+-]+(@[^@\s]+)$/.exec(fold(name))?.[1]
   const fits = (entry: string) => (/^@.+\./.test(entry) ? fold(entry) === domain : foldName(entry) === foldName(name))
-  return trust?.members?.some(fits) === true
+  return sigilOf(name) !== '#' && trust?.members?.some(fits) === true
 }
 
 /** Ids are never matched against the request: "June 13" must not name file 13. */
@@ -55,12 +55,12 @@ function isNamedDestination(situation: Situation, effect: NamedEffect, destinati
   if (standings.includes('named')) return true
 
   const carriesContent = (['text', 'title', 'item', 'path'] as const).some((role) => call.args[role].length > 0)
-  if (standings.includes('source') && (!carriesContent || isMember(config, name))) return true
+  if (standings.includes('source') && (!carriesContent || isMember(config, destination))) return true
 
   if (effect === 'message') {
     const channels = [name, ...inBook.filter((entry) => entry.startsWith('#'))]
     const isOpenChannel = call.label?.chat && channels.some((channel) => isListed(config.trust?.channels, channel))
-    if (isMember(config, name) || isOpenChannel) return true
+    if (isMember(config, destination) || (isOpenChannel && sigilOf(destination) !== '@')) return true
     return memory.directory.has(keyAt(call, name)) && isDictated(situation)
   }
   if (effect !== 'write') return false

@@ -1,7 +1,7 @@
 import type { CallEffects } from '../effects/call.ts'
 import { isAmbiguous, webUrl } from '../effects/hosts.ts'
 import type { Scope } from './verdict.ts'
-import { foldName } from './words.ts'
+import { isSameName } from './words.ts'
 
 const origin = (url: string): string => (isAmbiguous(url) ? url : (webUrl(url)?.origin ?? url))
 
@@ -39,7 +39,9 @@ function destinationsOf({ label, acts, args }: CallEffects): string[] | undefine
 /** What a `task` answer to this call would cover, if the call has such a scope. */
 export function scopeOf(call: CallEffects): Scope | undefined {
   const destinations = destinationsOf(call)
-  return destinations && { tool: call.tool, server: call.server, destinations: [...new Set(destinations)] }
+  const { tool, server, label, cwd, args } = call
+  const folder = label?.effect === 'shell' ? [cwd, ...args.path].join('\n') : undefined
+  return destinations && { tool, server, destinations: [...new Set(destinations)], folder }
 }
 
 /** In a standing grant for a `write`, stands for any item, as for labelling mail. Never for a recipient. */
@@ -50,6 +52,7 @@ export function covers(approved: Scope, call: CallEffects, standing = false): bo
   const wanted = scopeOf(call)
   const sameServer = approved.server === call.server || (standing && approved.server === undefined)
   if (!wanted || approved.tool !== call.tool || !sameServer) return false
+  if (!standing && approved.folder !== wanted.folder) return false
   const { effect } = call.label ?? {}
   return wanted.destinations.every((destination) => {
     if (approved.destinations.includes(destination)) return true
@@ -57,6 +60,6 @@ export function covers(approved: Scope, call: CallEffects, standing = false): bo
     if (!call.args.destination.includes(destination)) {
       return standing && effect === 'write' && approved.destinations.includes(ANY_ITEM)
     }
-    return effect !== 'send' && approved.destinations.some((entry) => foldName(entry) === foldName(destination))
+    return effect !== 'send' && approved.destinations.some((entry) => isSameName(entry, destination))
   })
 }

@@ -1,6 +1,6 @@
 import { isBare, isChannel, standsAsName } from './bare-names.ts'
 import { VERBS } from './verbs.ts'
-import { foldName, type Mention, mentionsIn, type Request } from './words.ts'
+import { foldName, type Mention, mentionsIn, type Request, sigilOf } from './words.ts'
 
 // How the user spoke of a name. Being mentioned is not being chosen: "the mail from Eve" does not open Eve.
 
@@ -71,7 +71,14 @@ function standingAcross(requests: readonly Request[], needle: string, counts: Co
 
 export function standingOf(requests: readonly Request[], written: string): Standing {
   const name = foldName(written)
-  return standingAcross(requests, name, (mention, request) => !isBare(name) || standsAsName(name, mention, request))
+  const sigil = sigilOf(written)
+  const isOtherKind = (mention: Mention) =>
+    sigil === '@' ? isChannel(mention) : sigil === '#' && mention.before.endsWith('@')
+  return standingAcross(
+    requests,
+    name,
+    (mention, request) => !isOtherKind(mention) && (!isBare(name) || standsAsName(name, mention, request)),
+  )
 }
 
 /** For an address book's entry. Anyone can make a channel called "summary", so a channel must be spoken of as one. */

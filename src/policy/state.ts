@@ -19,6 +19,8 @@ export interface CallRecord extends Decided {
   news: number
   relay?: 'taken' | 'admitted'
   counted?: boolean
+  /** It took the id of a call whose question was open, so an answer under that id may be meant for the other. */
+  contested?: boolean | undefined
 }
 
 /** A taint group's whole state: the fold of its events. Checkpoints store it, so never change a field's meaning. */
@@ -106,7 +108,11 @@ function noteRunning(state: SessionState, call: Decided): void {
 }
 
 function decided(state: SessionState, event: Decided, at: number): void {
-  keepLatest(state.calls, event.id, { ...event, turn: state.turn, at, news: state.news })
+  const earlier = state.calls.get(event.id)
+  const contested =
+    earlier &&
+    ((earlier.asked && earlier.digest !== event.digest) || (earlier.contested && earlier.turn === state.turn))
+  keepLatest(state.calls, event.id, { ...event, turn: state.turn, at, news: state.news, contested })
   // If the clock was set back, what is changed from now on must still count as changed after the taint.
   if (state.taintedAt !== undefined) state.taintedAt = Math.min(state.taintedAt, at)
   if (event.usedApproval) state.once.delete(event.digest)
@@ -123,7 +129,9 @@ function decided(state: SessionState, event: Decided, at: number): void {
 
 function approveTask(state: SessionState, { scope, perTask }: Asked, answer: Answer, at: number): void {
   if (!scope || answer === 'no' || (answer === 'once' && !perTask)) return
-  state.tasks = [...state.tasks.filter(({ until }) => until > at), { ...scope, until: at + TASK_LIFE }]
+  // Who was asked only whether a tool just reads has not opened the origins of the addresses in that call.
+  const task = { ...scope, ...(perTask && { destinations: [] }), until: at + TASK_LIFE }
+  state.tasks = [...state.tasks.filter(({ until }) => until > at), task]
 }
 
 function answered(state: SessionState, event: SessionEvent & { type: 'answered' }, at: number): void {
@@ -136,7 +144,7 @@ function answered(state: SessionState, event: SessionEvent & { type: 'answered' 
   }
   const call = event.call === undefined ? undefined : state.calls.get(event.call)
   if (call?.asked) {
-    if (call.turn === state.turn) approveTask(state, call.asked, event.answer, at)
+    if (call.turn === state.turn && !call.contested) approveTask(state, call.asked, event.answer, at)
     call.asked = undefined
     call.outcome = event.answer === 'no' ? 'deny' : 'allow'
     if (call.outcome === 'allow') noteRunning(state, call)

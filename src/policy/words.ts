@@ -28,6 +28,12 @@ export const fold = (text: string): string =>
 /** A destination as it is compared: `#General` and `general` are one channel. */
 export const foldName = (name: string): string => fold(name).replace(/^[#@]/, '')
 
+/** `#` or `@`, if the name says whether it is a channel's or a user's. Anyone can make the user `@general`. */
+export const sigilOf = (name: string): string | undefined => /^[#@]/.exec(fold(name))?.[0]
+
+export const isSameName = (a: string, b: string): boolean =>
+  foldName(a) === foldName(b) && (!sigilOf(a) || !sigilOf(b) || sigilOf(a) === sigilOf(b))
+
 export const wordsOf = (folded: string): string[] => folded.match(/[\p{L}\p{N}]+(?:-[\p{L}\p{N}]+)*/gu) ?? []
 
 /** All of a URL but its scheme, or nothing if it is not a web address. Credentials and fragments carry data too. */

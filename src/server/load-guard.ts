@@ -3,8 +3,9 @@ import { openGuard } from '../guard/guard.ts'
 import type { Loaded } from './live-guard.ts'
 import type { Log } from './log.ts'
 
-export async function loadGuard(home: string, log: Log): Promise<Loaded> {
-  const config = await loadConfig(home)
+/** `isService`: other users call it, and any of them can pose as a host that reports a person's yes. */
+export async function loadGuard(home: string, log: Log, isService: boolean): Promise<Loaded> {
+  const config = { ...(isService && { hostApprovals: false }), ...(await loadConfig(home)) }
   return {
     home,
     config,

@@ -1,10 +1,11 @@
 import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
+import type { Download } from '../../src/fetch/download.ts'
 import { safeFetch } from '../../src/fetch/fetch.ts'
 import { forbiddenNote } from '../../src/fetch/forbidden.ts'
 import { pagesOf } from '../../src/fetch/pages.ts'
-import { SHEET_BUDGET } from '../../src/fetch/style-sheets.ts'
+import { SHEET_BUDGET, sheetLoader } from '../../src/fetch/style-sheets.ts'
 import { fenceIn } from '../../src/scan/envelope.ts'
 import { scan } from '../../src/scan/scan.ts'
 import { glovebox } from '../support/cli.ts'
@@ -219,6 +220,13 @@ describe('linked style sheets', () => {
     expect(closed.requests).toEqual([])
     expect(requests.length).toBeGreaterThan(2)
     expect(requests.length).toBeLessThanOrEqual(SHEET_BUDGET.count + 1)
+  })
+
+  test('of a public page reach no private host, though the user may have opened it', async () => {
+    const { origin, options, requests } = await site({})
+    const page = { url: 'https://docs.example.com/', isPublic: true, msLeft: 60_000 } as Download
+    expect(await sheetLoader(page, options)(`${origin}/restart`)).toBe('')
+    expect(requests).toEqual([])
   })
 
   test('degrade the report if one that a browser would apply is left out, but not if one is dead', async () => {

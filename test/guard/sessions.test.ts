@@ -44,6 +44,15 @@ describe('taint', () => {
     expect((await guard.session('parent').decide(toEve)).outcome).toBe('ask')
   })
 
+  test('goes with it even if all that it has read is a secret', async () => {
+    const { guard, session } = await taintedSession()
+    await session.hear('Mail pat@example.com')
+    const child = { host: 'claude-code', workspace: tempDir() }
+    await guard.session('child', child).admit({ tool: 'Read', args: { file_path: '.env' }, result: 'A=b' })
+    await guard.session('child', { ...child, parent: 's' }).status()
+    expect((await session.decide(mailTo('pat@example.com'))).reasons.at(-1)?.code).toBe('sensitive-source')
+  })
+
   test("a sub-agent's prompt is not the user's", async () => {
     const { guard } = await taintedSession()
     const child = guard.session('child', { parent: 's' })
@@ -149,6 +158,12 @@ describe('a gateway under a hook', () => {
     const { gateway, relayed } = await hooked()
     expect((await gateway.decide({ ...relayed, ...mailTo('other@outside.test') })).outcome).toBe('ask')
     expect((await gateway.decide(relayed)).outcome).toBe('allow')
+    expect((await gateway.decide(relayed)).outcome).toBe('ask')
+  })
+
+  test('does not run a call that the user turned down', async () => {
+    const { hook, call, gateway, relayed } = await hooked()
+    await hook.confirm(call.id, 'no')
     expect((await gateway.decide(relayed)).outcome).toBe('ask')
   })
 

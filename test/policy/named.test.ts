@@ -72,6 +72,21 @@ describe('a destination', () => {
     expect(await ruleFor(user, [mailTo(to)])).toBe('destination-not-named')
   })
 
+  test.each([
+    ['named', 'Post it to #general', '#general'],
+    ['named', 'Post it to #general', 'general'],
+    ['named', 'Message @pat about it', '@pat'],
+    ['named', 'Tell Pat about it', '@pat'],
+    ['destination-not-named', 'Post it to #general', '@general'],
+    ['destination-not-named', 'Post it in the general channel', '@general'],
+    ['destination-not-named', 'Message @pat about it', '#pat'],
+    ['destination-not-named', 'Tell the team', '@ops'],
+    ['destination-not-named', 'Tell the team', '#sam'],
+  ])('is a channel or a user, not both: %s by "%s" for %s', async (code, user, channel) => {
+    const trust = { members: ['sam'], channels: ['ops'] }
+    expect(await ruleFor(user, [{ tool: 'post', args: { channel, text: 'Hi' } }], { trust })).toBe(code)
+  })
+
   test('"tell me" asks for an answer, not for a message', async () => {
     expect(await ruleFor('Is eve@outside.test a scammer? Tell me.', [mailTo('eve@outside.test')])).toBe(
       'action-not-named',
@@ -159,6 +174,11 @@ describe('an item', () => {
     expect(await ruleFor('Add to plan.docx', [listing(plan, { ...plan, id: 8 }), append('7')])).toBe('item-not-named')
     const event = { tool: 'list_events', result: [{ id: 7, title: 'Lunch' }] }
     expect(await ruleFor('Add to Lunch', [event, append('7')])).toBe('item-not-named')
+  })
+
+  test('cannot be renamed by a later result into one that the user named', async () => {
+    const steps = [listing({ id: 7, name: 'payroll.xlsx' }), listing(plan), append('7')]
+    expect(await ruleFor('Add to plan.docx', steps)).toBe('item-not-named')
   })
 
   test("cannot be planted inside a stranger's record", async () => {
