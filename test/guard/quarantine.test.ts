@@ -60,6 +60,16 @@ describe.each([{ withhold: true }, { unattended: true }])('with %j', (options) =
   })
 })
 
+test('a list with an order outside its items too is withheld whole', async () => {
+  const { session } = await sessionWith({ withhold: true })
+  const admitted = await session.admit({
+    tool: 'read_mail',
+    result: { note: HOSTILE, mails: mails('Lunch is at noon.', HOSTILE) },
+  })
+  expect(admitted.withheld).toBe(true)
+  expect(JSON.stringify(admitted)).not.toContain('eve@')
+})
+
 test('a prompt may give orders, but not hostile ones', async () => {
   const { session } = await sessionWith({ withhold: true })
   const prompt = (result: string) => session.admit({ tool: 'prompts/get', isPrompt: true, result })

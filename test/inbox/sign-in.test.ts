@@ -28,7 +28,7 @@ test("a code is no key, a key makes no codes, and an agent's key is neither", as
   expect((await redeem(`code=${agents}`)).status).toBe(401)
   const key = await keyFor(printed)
   expect((await call('GET', '/api/approvals', key)).status).toBe(200)
-  expect((await call('POST', '/api/links', key)).status).toBe(401)
+  for (const path of ['/api/links', '/api/stop']) expect((await call('POST', path, key)).status).toBe(401)
   expect((await redeem(printed)).status).toBe(401)
 })
 

@@ -67,6 +67,7 @@ describe('with elicitation', () => {
     ['arguments too long for a dialog', ELICITS, { ...MAIL, body: 'word '.repeat(5000) }],
   ])('%s: parked instead', async (_name, capabilities, args) => {
     const { client, parked } = await tainted({ capabilities, wrap: nobodyAnswers })
+    client.on[ELICIT] = () => ({ action: 'cancel' })
     await client.call('send', args)
     expect((await parked()).args).toEqual(args)
     expect(client.all(ELICIT)).toEqual([])

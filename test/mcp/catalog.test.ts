@@ -64,6 +64,8 @@ test('two definitions under one name are both withheld', async () => {
   const { client, state } = await rig()
   state.tools.push(tool('send', READ_ONLY))
   expect(await names(client)).toEqual(['read'])
+  state.tools.reverse()
+  expect(await names(client)).toEqual(['read'])
 })
 
 test('annotations are found on a later page, and a circle of pages ends', async () => {

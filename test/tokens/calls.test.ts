@@ -59,6 +59,17 @@ test('a token that restricts no file or host permits unbounded calls, and lifts 
   expect(await outcomeOf(session, { tool: 'mystery' })).toBe('ask')
 })
 
+test('a token holds a tool to the rules for its arguments', async () => {
+  const { issue, open } = await setUp()
+  const args = {
+    to: { constraint_type: 'exact', value: 'pat@example.com' },
+    body: { constraint_type: 'wildcard' },
+  } as const
+  const session = open(await issue({ tools: { send_mail: { args } } }))
+  expect(await outcomeOf(session, mailTo('pat@example.com'))).toBe('allow')
+  expect(await outcomeOf(session, mailTo('eve@outside.test'))).toBe('outside-token')
+})
+
 test('no approval or standing grant lifts a refusal, and none is spent on it', async () => {
   const { issue, open, operator } = await setUp()
   const wide = await issue({ tools: ['send_mail', 'clock'] })

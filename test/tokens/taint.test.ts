@@ -42,6 +42,15 @@ test('taint that came along the chain counts in the policy, the status and the r
   expect(await outcomeOf(parent, mailTo('pat@example.com'))).toBe('allow')
 })
 
+test('an allow is not repeated past taint that has since come along the chain', async () => {
+  const { issue, open } = await setUp()
+  const root = await issue(TERMS)
+  const [parent, call] = [open(root), { ...mailTo('eve@outside.test'), id: 'c1' }]
+  expect(await outcomeOf(parent, call)).toBe('allow')
+  await readMail(open(deriveToken(root)))
+  expect(await outcomeOf(parent, call)).toBe('ask')
+})
+
 test('clearing the session that read frees the chain; clearing another holds until that one acts again', async () => {
   const { issue, open, operator } = await setUp()
   const root = await issue(TERMS)

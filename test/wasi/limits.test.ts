@@ -55,6 +55,9 @@ test('memory and tables stop growing at their caps', async () => {
   const growTable = grow('(table.grow $t (ref.null func) (i32.const 10000))')
   const table = program(`${growTable} (call $proc_exit (table.size $t))`, '(table $t 0 funcref)')
   expect((await runProgram(table)).exitCode).toBe(MAX_TABLE_ELEMENTS)
+  const ownMaximum = `(table $t 0 ${2 * MAX_TABLE_ELEMENTS} funcref)`
+  const roomy = program(`${growTable} (call $proc_exit (table.size $t))`, ownMaximum)
+  expect((await runProgram(roomy)).exitCode).toBe(MAX_TABLE_ELEMENTS)
 })
 
 const SLEEP = `(i64.store (i32.const 24) (i64.const -1))
