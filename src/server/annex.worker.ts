@@ -12,7 +12,7 @@ const { home, servesOthers } = workerData as AnnexSetup
 const send = (message: FromAnnex, memory?: ArrayBuffer[]): void => port.postMessage(message, memory)
 
 if (servesOthers) judgeForOtherUsers()
-const live = new LiveGuard(home, () => loadGuard(home, (...line) => send({ type: 'log', line })))
+const live = new LiveGuard(home, () => loadGuard(home, (...line) => send({ type: 'log', line }), servesOthers))
 const dispatcher = new Dispatcher(live)
 dispatcher.observe((call) => send({ type: 'call', call }))
 followTables((rows) => send({ type: 'rows', rows }))

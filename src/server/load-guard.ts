@@ -3,9 +3,9 @@ import { openGuard } from '../guard/guard.ts'
 import type { Loaded } from './live-guard.ts'
 import type { Log } from './log.ts'
 
-/** `isService`: other users call it, and any of them can pose as a host that reports a person's yes. */
-export async function loadGuard(home: string, log: Log, isService: boolean): Promise<Loaded> {
-  const config = { ...(isService && { hostApprovals: false }), ...(await loadConfig(home)) }
+/** With `servesOthers`, another user can pose as a host that reports a person's yes. */
+export async function loadGuard(home: string, log: Log, servesOthers: boolean): Promise<Loaded> {
+  const config = { ...(servesOthers && { hostApprovals: false }), ...(await loadConfig(home)) }
   return {
     home,
     config,

@@ -69,12 +69,11 @@ export async function startServer(options: ServerOptions): Promise<Server | { ru
 async function run(options: ServerOptions, release: () => void): Promise<Server> {
   const { home, log, onDemand = false } = options
   const version = packageVersion()
-  const live = new LiveGuard(home, async () =>
-    (await import('./load-guard.ts')).loadGuard(home, log, options.socket !== undefined),
-  )
+  const servesOthers = Boolean(options.socket)
+  const live = new LiveGuard(home, async () => (await import('./load-guard.ts')).loadGuard(home, log, servesOthers))
   const dispatcher = new Dispatcher(live)
   dispatcher.observe((call) => (options.logCalls || call.outcome.startsWith('ERR_')) && log('call', { ...call }))
-  const reception = new Reception(dispatcher, { home, servesOthers: Boolean(options.socket) }, log)
+  const reception = new Reception(dispatcher, { home, servesOthers }, log)
   const capacity = new Capacity(options.capacity)
   const listeners: Listener[] = []
   let watch: NodeJS.Timeout | undefined

@@ -25,6 +25,15 @@ describe('capacity', () => {
     expect(await (await client({ home })).session('b').decide(SEND)).toMatchObject({ outcome: 'allow' })
   })
 
+  test('a session has one share, over any number of connections', () => {
+    const capacity = new Capacity({ requests: 4, bytes: 1000 })
+    const charge = (session: string) => new Intake(capacity, new Share()).charge(session)
+    charge('a')
+    charge('a')
+    expect(() => charge('a')).toThrow('capacity')
+    charge('b')
+  })
+
   test('large requests leave room for small ones, and all of it comes back', () => {
     const capacity = new Capacity({ requests: 100, bytes: 1000 })
     const held = [500, 500, 250, 10].map((bytes) => {
