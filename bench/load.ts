@@ -9,7 +9,8 @@ import { report } from './report.ts'
 
 const AGENTS = Number(process.argv[2] ?? 5000)
 const KILLS = Number(process.argv[3] ?? 100)
-const IN_FLIGHT = 256
+/** As in the reference's test: 32 gateways, with 4 calls in flight each. */
+const IN_FLIGHT = 128
 const FLOOD_CALLS = 30_000
 const FLOODS = 6
 

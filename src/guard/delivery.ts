@@ -20,11 +20,11 @@ const together = (
 })
 
 export const unchanged = (result: CallResult): Admitted => ({
+  ...{ trust: 'clean', external: false, withheld: false, stripped: 0 },
   ...together(
     partsOf(result).map(({ value }) => ({ value, text: textOf(value) })),
     result,
   ),
-  ...{ trust: 'clean', external: false, withheld: false, stripped: 0 },
 })
 
 export const withheld = (result: CallResult, text: string, trust: Trust = 'suspect'): Admitted => ({
@@ -40,5 +40,5 @@ export function deliver(result: CallResult, screened: Screened[], trust: Trust, 
   const breaksShape = screened.some((part, at) => part.withheld && typeof partsOf(result)[at]?.value !== 'string')
   if (breaksShape || (lost.length > 0 && lost.length === screened.length)) return withheld(result, WITHHELD_ITEM, trust)
   const stripped = screened.reduce((sum, { report }) => sum + report.stripped.length, 0)
-  return { ...together(screened, result), trust, external: true, withheld: false, stripped }
+  return { trust, external: true, withheld: false, stripped, ...together(screened, result) }
 }

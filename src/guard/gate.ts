@@ -185,7 +185,9 @@ function withReach(decision: Decision, effects: CallEffects, bearer: Bearer): De
   if (decision.outcome === 'deny') return decision
   const paths = pathsOf(effects)
   const permit = permitFor(bearer)
-  return { ...decision, ...(paths.length > 0 && { paths }), ...(permit && { permit }) }
+  if (paths.length > 0) decision.paths = paths
+  if (permit) decision.permit = permit
+  return decision
 }
 
 const CHANGES_NOTHING = new Set(['read', 'lookup', 'local', 'search', 'fetch', 'reveal', 'claimed-read'])

@@ -1,5 +1,6 @@
 import { loadConfig } from '../config/load.ts'
 import type { Config } from '../config/schema.ts'
+import { extended } from '../extended.ts'
 import { resolveHome } from '../home.ts'
 import { openStore } from '../store/open.ts'
 import type { Guard } from './api.ts'
@@ -54,7 +55,7 @@ export async function openGuard(options: GuardOptions = {}): Promise<Guard> {
     const workspace = config.workspace ? undefined : options.workspace
     return {
       operator: operatorOf(core),
-      session: (id, given) => openSession(core, id, { ...given, workspace: given?.workspace ?? workspace }),
+      session: (id, given = {}) => openSession(core, id, extended(given, { workspace: given.workspace ?? workspace })),
       async close() {
         await core.sessions.settled()
         await store.close()

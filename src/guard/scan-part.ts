@@ -1,4 +1,5 @@
 import { GloveboxError } from '../errors.ts'
+import { extended } from '../extended.ts'
 import { own } from '../json.ts'
 import type { Report, ScanOptions } from '../scan/report.ts'
 import { scan } from '../scan/scan.ts'
@@ -17,17 +18,16 @@ export async function scanPart(
   { value, type, base64, source, styleSheets }: Part,
   given: ScanOptions,
 ): Promise<Report & { value: unknown }> {
-  const options: ScanOptions = {
-    ...given,
+  const options: ScanOptions = extended(given, {
     source: source ?? given.source,
-    loadStyleSheet: styleSheets && (async (url) => own(styleSheets, url)),
-  }
+    loadStyleSheet: styleSheets && (async (url: string) => own(styleSheets, url)),
+  })
   if (base64 && typeof value === 'string') {
     const report = await scan(Buffer.from(value, 'base64'), { ...options, type })
     return { ...report, value: report.content }
   }
   try {
-    return await scanValue(value, { ...options, type })
+    return await scanValue(value, extended(options, { type }))
   } catch (error) {
     // A server may call its text anything. It is still text, and is read as if it had no type.
     if (type && error instanceof GloveboxError && error.code === 'ERR_INPUT_TYPE') return scanValue(value, options)

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { maskSecrets } from '../effects/secrets.ts'
 import { GloveboxError, messageOf } from '../errors.ts'
+import { extended } from '../extended.ts'
 import { checkReply } from '../policy/reply.ts'
 import { excerpt } from '../printable.ts'
 import type { Call, Session, SessionOptions, SessionStatus } from './api.ts'
@@ -39,7 +40,7 @@ function shortened(text: string): string {
 /** The call as the tool will get it, in a copy that the caller cannot change while it is judged. */
 function snapshot<C extends Call>(call: C): C & { id: string } {
   if (typeof call.tool !== 'string' || call.tool === '') throw new GloveboxError('ERR_USAGE', 'The call names no tool.')
-  return { ...call, id: call.id ?? randomUUID(), args: JSON.parse(JSON.stringify(call.args) ?? '{}') }
+  return extended(call, { id: call.id ?? randomUUID(), args: JSON.parse(JSON.stringify(call.args) ?? '{}') })
 }
 
 export function openSession(core: Core, id: string, options: SessionOptions): Session {
@@ -58,7 +59,7 @@ export function openSession(core: Core, id: string, options: SessionOptions): Se
   /** A call that a hook has decided belongs to the hook's session, under the name by which the hook knew it. */
   async function placed<C extends Call>(call: C): Promise<[Seat, C]> {
     const hooked = call.joins === undefined ? undefined : core.hooked.get(call.joins)
-    if (!hooked) return [await seated(), { ...call, joins: undefined }]
+    if (!hooked) return [await seated(), call.joins === undefined ? call : { ...call, joins: undefined }]
     const { tool, server, cwd } = hooked.call
     return [hooked.seat, tool.endsWith(call.tool) ? { ...call, tool, server, cwd: call.cwd ?? cwd } : call]
   }

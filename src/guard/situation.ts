@@ -31,8 +31,8 @@ const changeTimes = ({ acts }: CallEffects): Map<string, number> =>
 
 /** Adds what only the disk knows, so that the policy itself need not look. */
 export const situationOf = (known: Omit<Situation, 'creates' | 'changedAt'>): Situation => ({
-  ...known,
-  guardHome: realFolder(known.guardHome),
   creates: createdBy(known.call, known.state),
   changedAt: changeTimes(known.call),
+  ...known,
+  guardHome: realFolder(known.guardHome),
 })

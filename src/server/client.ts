@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { homedir } from 'node:os'
 import { aborted } from 'node:util'
+import { extended } from '../extended.ts'
 import type { Admitted, Call, CallResult, Decision, Session, SessionOptions, SessionSource } from '../guard/api.ts'
 import { Link, type LinkOptions } from './link.ts'
 import { toWire, type WireError } from './protocol.ts'
@@ -47,7 +48,7 @@ function remoteSession(
   options?: SessionOptions,
 ): Session {
   const token = options?.token
-  const at = { session: id, options: { ...options, token: token && { chain: token.chain } } }
+  const at = { session: id, options: extended(options ?? {}, { token: token && { chain: token.chain } }) }
   /** A call has shown the guard that we hold the key, so a result need not. */
   let tied = false
 
@@ -56,7 +57,7 @@ function remoteSession(
     if (!token?.key || call.proof !== undefined || (method === 'admit' && tied)) return call
     proofs ??= import('../tokens/proof.ts')
     const { prove, ADMIT } = await proofs
-    return { ...call, proof: prove(token, { session: id, call: method === 'admit' ? ADMIT : call }) }
+    return extended(call, { proof: prove(token, { session: id, call: method === 'admit' ? ADMIT : call }) })
   }
 
   return {
@@ -65,9 +66,9 @@ function remoteSession(
       await link.request('hear', { ...at, text }, QUICK)
     },
     async decide(asked) {
-      const call = { ...asked, id: asked.id ?? randomUUID() }
+      const call = extended(asked, { id: asked.id ?? randomUUID() })
       try {
-        const decision = await link.request('decide', { ...at, call: await proved(call, 'decide') }, QUICK)
+        const decision = await link.request('decide', { call: await proved(call, 'decide'), ...at }, QUICK)
         tied ||= decision.permit !== undefined
         return decision
       } catch (error) {
@@ -76,7 +77,7 @@ function remoteSession(
     },
     async admit(call) {
       try {
-        return await link.request('admit', { ...at, call: await proved(call, 'admit') }, SCANNING)
+        return await link.request('admit', { call: await proved(call, 'admit'), ...at }, SCANNING)
       } catch (error) {
         return withholding(call, failed(error))
       }
@@ -106,7 +107,7 @@ export async function connectGuard({ onFailure, ...where }: ConnectOptions = {})
   const defaults = link.isToService ? { userHome: homedir() } : {}
   return {
     link,
-    session: (id, options) => remoteSession(link, failed, id, { ...defaults, ...options }),
+    session: (id, options) => remoteSession(link, failed, id, extended(defaults, options ?? {})),
     close: () => link.close(),
   }
 }

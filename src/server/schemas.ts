@@ -6,11 +6,12 @@ import type { Call, CallResult, Definition, Part, SessionOptions } from '../guar
 /** A schema for every field of `T`, so that a field added to the guard's API cannot be forgotten here. */
 export type Fields<T> = { [Key in keyof T]-?: z.ZodMiniType<T[Key]> }
 
-const { localeError } = en()
+/** `async` is what zod would add to a copy of this at each parse, the slow way: see `extended`. */
+const IN_ENGLISH = { error: en().localeError, async: false }
 
 /** Input objects are strict: a field that this version does not know may be one that should have tightened a call. */
 export function validate<T>(schema: z.ZodMiniType<T>, value: unknown): T {
-  const parsed = z.safeParse(schema, value, { error: localeError })
+  const parsed = z.safeParse(schema, value, IN_ENGLISH)
   if (parsed.success) return parsed.data
   const hint = z.prettifyError(parsed.error).slice(0, 1000)
   throw new GloveboxError('ERR_USAGE', 'The request to the guard is not valid.', { hint })

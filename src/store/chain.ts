@@ -37,7 +37,7 @@ export class ChainWriter {
     let { seq, prev, others } = await this.#lockHead(query)
     const at = Date.now()
     const rows = [...drafts, ...(await this.#witness(query, others))].map((draft) => {
-      this.#signed = this.#signer.sign({ ...draft, seq: ++seq, at, prev })
+      this.#signed = this.#signer.sign({ seq: ++seq, at, prev, ...draft })
       prev = hashOf(this.#signed)
       return [key, seq, draft.session === undefined ? null : toStored(draft.session), this.#signed]
     })

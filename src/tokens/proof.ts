@@ -49,18 +49,14 @@ const boundTo = (leaf: Link, { session, call }: Subject) => ({
 const aToken = objectWith({})
 const aSubject = objectWith({ session: aString, call: objectWith({ tool: aString }, 'tool') }, 'session', 'call')
 
-const leaves = new WeakMap<Token, Link>()
-
 /** Shows that the token's holder makes this call, now. Nothing if the token came without its key. */
 export function prove(token: Token, subject: Subject, now = Date.now()): string | undefined {
   aToken(token, 'token')
   aSubject(subject, 'subject')
   if (!token.key) return undefined
-  const known = leaves.get(token)
-  const leaf = known && known.text === token.chain.at(-1) ? known : leafOf(token)
-  leaves.set(token, leaf)
+  const leaf = leafOf(token)
   const hta: unknown = JSON.parse(JSON.stringify(subject.call.args) ?? '{}')
-  const claims: ProofClaims = { ...boundTo(leaf, subject), hta, jti: randomUUID(), iat: Math.floor(now / 1000) }
+  const claims: ProofClaims = { hta, jti: randomUUID(), iat: Math.floor(now / 1000), ...boundTo(leaf, subject) }
   return sign('proof', claims, token.key)
 }
 

@@ -86,6 +86,14 @@ function signed(signer: PrivateKey, terms: Terms, tools: [string, Allowance][], 
 /** A token's place in time and in its chain. */
 type Place = Pick<Claims, 'iat' | 'exp' | 'del_depth' | 'del_max_depth' | 'par_hash'>
 
+/** Every proof names its token's last link, which is parsed once. */
+const leaves = new WeakMap<Token, Link>()
+
+function withLeaf(token: Token, leaf: Link): Token {
+  leaves.set(token, leaf)
+  return token
+}
+
 /** The first token of a chain. `now` is in milliseconds. */
 export function signRoot(issuer: PrivateKey, terms: Terms, now: number): Token {
   const iat = Math.floor(now / 1000)
@@ -96,14 +104,18 @@ export function signRoot(issuer: PrivateKey, terms: Terms, now: number): Token {
     del_max_depth: terms.depth ?? DEFAULT_DEPTH,
   })
   checkRoot(root)
-  return { chain: [root.text], key }
+  return withLeaf({ chain: [root.text], key }, root)
 }
 
 export function leafOf(token: Token): Link {
   // A caller in plain JavaScript may pass anything.
   const text = Array.isArray(token?.chain) ? token.chain.at(-1) : undefined
   if (typeof text !== 'string') throw malformed('token', 'it has no chain')
-  return parseLink(splitToken(text))
+  const known = leaves.get(token)
+  if (known?.text === text) return known
+  const leaf = parseLink(splitToken(text))
+  leaves.set(token, leaf)
+  return leaf
 }
 
 /** A narrower token, signed by the parent's holder. It throws rather than sign one that the guard would refuse. */
@@ -125,5 +137,5 @@ export function signChild(token: Token, terms: Terms, now: number): Token {
     par_hash: parent.hash,
   })
   checkChild(parent, child)
-  return { chain: [...token.chain, child.text], key }
+  return withLeaf({ chain: [...token.chain, child.text], key }, child)
 }

@@ -89,7 +89,7 @@ export const BUILT_IN_TOOLS: SandboxedTool[] = [
       // The type lets the guard find hidden text. Part of a page is still HTML, but part of a mail is no mail.
       const type = answer.isError ? undefined : typeOfName(target.path)
       const keepsType = type === 'text/html' || (type === 'message/rfc822' && answer.notes.length === 0)
-      return { ...answer, from: { path: [target.path] }, type: keepsType ? type : undefined }
+      return { type: keepsType ? type : undefined, ...answer, from: { path: [target.path] } }
     },
   }),
   tool({

@@ -1,10 +1,12 @@
 // One call of a sandboxed tool: decide, run with exactly what was judged, admit.
+
 import { rm } from 'node:fs/promises'
 import { en } from 'zod/locales'
 import * as z from 'zod/mini'
 import type { Config } from '../../config/schema.ts'
 import { peek } from '../../effects/path-resolve.ts'
 import { GloveboxError } from '../../errors.ts'
+import { extended } from '../../extended.ts'
 import type { Call, Decision, Session } from '../../guard/api.ts'
 import { resolveHome } from '../../home.ts'
 import { own } from '../../json.ts'
@@ -56,7 +58,7 @@ export function checkedArguments(input: z.ZodMiniType, args: unknown): unknown {
 
 async function decideAlone(session: Session, call: Call): Promise<Passage> {
   const decision = await session.decide(call)
-  if (decision.outcome === 'allow') return { decision, call: { ...call, id: decision.id } }
+  if (decision.outcome === 'allow') return { decision, call: extended(call, { id: decision.id }) }
   return refused(decision)
 }
 
@@ -78,8 +80,9 @@ async function runAllowed(
 ) {
   const targets = scene ? targetsOf(scene, decision) : []
   const limits = limitsOf(tool.limits, decision.permit?.limits)
-  const run: Sandbox['run'] = async (program, { args, input, draft }) => {
-    const bounds = scene && boundsOf(scene, targets, draft)
+  const run: Sandbox['run'] = async (program, launch) => {
+    const { args, input, draft } = launch
+    const bounds = scene && boundsOf(scene, targets, launch)
     try {
       return await runProgram(program, { args, input, bounds, limits, signal })
     } finally {
@@ -113,7 +116,7 @@ async function use(
     notes,
     from = call.args,
   } = await runAllowed(tool, args, scene, decision, options.signal).catch(failureOf)
-  const admitted = await session.admit({ ...call, args: from, parts: [{ value: text, type }], error: isError })
+  const admitted = await session.admit(extended(call, { args: from, parts: [{ value: text, type }], error: isError }))
   if (admitted.withheld) return { decision, text: admitted.text, isError: true }
   const remarks = [...notes, ...(admitted.notice ? [admitted.notice] : [])].map((remark) => `[${remark}]`)
   const gap = remarks.length > 0 && admitted.text !== '' && !admitted.text.endsWith('\n') ? '\n' : ''

@@ -56,7 +56,7 @@ export function moduleTool(name: string, module: ModuleConfig, home: string): Sa
       }
       const input = Buffer.from(stdin === undefined ? JSON.stringify(args) : String(own(args, stdin) ?? ''))
       const program = await programAt(resolve(home, module.file.replace(/^~(?=\/)/, homedir())))
-      const { exitCode, stdout, stderr, read } = await run(program, { args: wordsOf(argv, args), input })
+      const { exitCode, stdout, stderr, read } = await run(program, { args: wordsOf(argv, args), input, looksUp: true })
       const text = [stdout, stderr].map(asText).filter(Boolean).join('\n')
       const isError = exitCode !== 0
       const from = read.length > 0 ? { [FILES_READ]: read } : undefined

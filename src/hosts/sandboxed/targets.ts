@@ -11,7 +11,7 @@ import { resolveHome } from '../../home.ts'
 import { excerpt } from '../../printable.ts'
 import { type Bounds, type Grant, mayWriteIn } from '../../sandbox/wasi/files/reach.ts'
 import { grantsOfPermit, permits } from './grants.ts'
-import type { Target, Wanted } from './tool.ts'
+import type { Launch, Target, Wanted } from './tool.ts'
 
 /** A call's paths as they were before the guard was asked. */
 export interface Scene {
@@ -53,7 +53,7 @@ export async function sceneOf(paths: Wanted[], setup: Setup): Promise<Scene> {
   const isNear = ({ path }: Grant) =>
     isInside(places.cwd, path) || (places.workspace.length > 0 && isInside(path, places.cwd))
   const cwd = folders?.[0] && !folders.some(isNear) ? folders[0].path : places.cwd
-  const wanted = paths.map((it) => ({ ...it, path: locate(it.given, { ...places, cwd }).path }))
+  const wanted = paths.map((it) => ({ path: locate(it.given, { ...places, cwd }).path, ...it }))
   // Checked now as well, so that nobody is asked about a call that cannot run.
   if (folders) for (const it of wanted) folderFor(it, folders)
   return { home, cwd, places, folders, wanted }
@@ -69,7 +69,7 @@ export function targetsOf({ wanted, folders, places }: Scene, { paths = [], perm
   if (!wanted.every((it) => permits(permit, it))) throw refusal('The token does not permit that path.')
   const workspace = places.workspace.map((folder) => ({ path: realFolder(folder), writable: true }))
   const granted = folders ?? grantsOfPermit(permit) ?? workspace
-  return wanted.map((it) => ({ ...it, folder: folderFor(it, granted) }))
+  return wanted.map((it) => ({ folder: folderFor(it, granted), ...it }))
 }
 
 /** A file that is replaced keeps its permissions, so a script still runs and a secret is never open to all. */
@@ -82,22 +82,21 @@ function permissionsOf({ path }: Target): Bounds['newFiles'] {
   return { mode: stats.mode & 0o777, uid: stats.uid, gid: stats.gid }
 }
 
-export function boundsOf({ home, places, folders = [] }: Scene, targets: Target[], draft: string | undefined): Bounds {
+export function boundsOf({ home, places, folders = [] }: Scene, targets: Target[], { draft, looksUp }: Launch): Bounds {
   const judged: Grant[] = targets.map(({ path, writable }) => ({ path, writable }))
   const roots = [...new Set(targets.map(({ folder }) => folder))]
   // What is judged decides what may be written. The folders only add the read-only ones that lie inside it.
   const inner = folders.filter(
     ({ path }) => !roots.includes(path) && judged.some((it) => it.writable && isInside(path, it.path)),
   )
-  // Tools look for their config in every folder up to the root. They find those empty, but for the way down.
-  const above = { path: '/', writable: false }
+  const above = looksUp ? [{ path: '/', writable: false }] : []
   const bounds = {
     home,
     places,
     judged,
-    folders: [...roots.map((path) => ({ path, writable: true })), ...inner, above],
+    folders: [...roots.map((path) => ({ path, writable: true })), ...inner, ...above],
   }
   const [target] = targets
   if (!draft || !target) return bounds
-  return { ...bounds, judged: [...judged, { path: draft, writable: true }], newFiles: permissionsOf(target) }
+  return { newFiles: permissionsOf(target), ...bounds, judged: [...judged, { path: draft, writable: true }] }
 }

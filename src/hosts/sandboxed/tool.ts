@@ -21,6 +21,8 @@ export interface Launch {
   input?: Uint8Array | undefined
   /** One more file that it may write, to be moved over its target. It is removed if the program leaves it. */
   draft?: string
+  /** It may look for its config in every folder up to the root. It finds those empty, but for the way down. */
+  looksUp?: boolean
 }
 
 /** What a tool has for one call, which the guard has allowed. */

@@ -63,7 +63,7 @@ export class Runner {
       signal?.removeEventListener('abort', cancel)
       this.#task = undefined
     }
-    this.#task = { ...task, release }
+    this.#task = { release, ...task }
     this.#worker.postMessage(job.module === this.#module ? { ...job, module: undefined } : job)
     this.#module = job.module
   }
