@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto'
+import { hash, randomUUID } from 'node:crypto'
 import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 
@@ -17,8 +17,9 @@ export function textIn(file: string): string | undefined {
 /** Writes a file of the guard's own, so that a reader gets all of it or none. */
 export function writeWhole(file: string, text: string): void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
-  writeFileSync(`${file}.${process.pid}`, text, { mode: 0o600 })
-  renameSync(`${file}.${process.pid}`, file)
+  const draft = `${file}.${randomUUID()}`
+  writeFileSync(draft, text, { mode: 0o600 })
+  renameSync(draft, file)
 }
 
 export const realOrSame = (path: string): string => (existsSync(path) ? realpathSync(path) : path)

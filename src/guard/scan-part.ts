@@ -24,7 +24,7 @@ export async function scanPart(
   })
   if (base64 && typeof value === 'string') {
     const report = await scan(Buffer.from(value, 'base64'), { ...options, type })
-    return { ...report, value: report.content }
+    return { value: report.content, ...report }
   }
   try {
     return await scanValue(value, extended(options, { type }))

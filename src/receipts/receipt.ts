@@ -61,8 +61,8 @@ export interface Signer {
   readonly key: string
   /** The secret salt of one receipt's digest. Showing it proves that receipt's content, and no other's. */
   salt(seq: number): string
-  /** The signed line. Of `content` it holds only a digest, which confirms no guess without the salt. */
-  sign(receipt: Omit<Receipt, 'v' | 'key' | 'digest'> & { content?: string | undefined }): string
+  /** The signed line. Of the content it holds only a digest, which confirms no guess without the salt. */
+  sign(receipt: Omit<Receipt, 'v' | 'key' | 'digest'> & { contentHash?: string | undefined }): string
 }
 
 export function signerFrom(secret: Uint8Array): Signer {
@@ -80,8 +80,8 @@ export function signerFrom(secret: Uint8Array): Signer {
   return {
     key,
     salt,
-    sign({ seq, at, prev, action, session, facts, content }) {
-      const digest = content === undefined ? undefined : hashOf(salt(seq) + content)
+    sign({ seq, at, prev, action, session, facts, contentHash }) {
+      const digest = contentHash === undefined ? undefined : hashOf(salt(seq) + contentHash)
       const unsigned = asciiJson({ v: 1, key, seq, at, prev, action, session, facts, digest } satisfies Receipt)
       const signature = pair.sign(Buffer.from(LABEL + unsigned))
       return `${unsigned.slice(0, -1)},"sig":"${signature.toString('hex')}"}`

@@ -19,6 +19,17 @@ export async function readHeads(query: Query): Promise<Head[]> {
   return rows.map(({ key, seq, tail }) => ({ key, seq, hash: hashOf(tail) }))
 }
 
+/** A receipt that lacks only its place in the chain. */
+export type Unsigned = Omit<Parameters<Signer['sign']>[0], 'seq' | 'at' | 'prev'>
+
+/** Done before the transaction: hashing a document of 64 MiB under the store's lock would hold up every agent. */
+export const unsignedOf = ({ action, session, facts, content }: ReceiptDraft): Unsigned => ({
+  action,
+  session,
+  facts,
+  contentHash: content === undefined ? undefined : hashOf(content),
+})
+
 /** Adds to the chain of a home's key. Every process in that home adds to the same one. */
 export class ChainWriter {
   readonly #signer: Signer
@@ -31,7 +42,7 @@ export class ChainWriter {
   }
 
   /** Call it inside the transaction that writes what the receipts are about. */
-  async extend(query: Query, drafts: readonly ReceiptDraft[]): Promise<void> {
+  async extend(query: Query, drafts: readonly Unsigned[]): Promise<void> {
     if (drafts.length === 0) return
     const { key } = this.#signer
     let { seq, prev, others } = await this.#lockHead(query)
@@ -59,7 +70,7 @@ export class ChainWriter {
   }
 
   /** A receipt of the other chains' heads: at once when a chain appears, and else now and then if any has moved. */
-  async #witness(query: Query, others: number): Promise<(Omit<ReceiptDraft, 'action'> & { action: string })[]> {
+  async #witness(query: Query, others: number): Promise<Unsigned[]> {
     const last = this.#witnessed
     const at = performance.now()
     if (others === 0 || (others === last.others && at - last.at < WITNESS_EVERY_MS)) return []

@@ -1,8 +1,8 @@
 import { GloveboxError } from '../errors.ts'
 import { Batcher } from './batcher.ts'
-import type { ChainWriter } from './chain.ts'
+import { type ChainWriter, type Unsigned, unsignedOf } from './chain.ts'
 import { type Database, insertRows, overRows, type Query } from './database.ts'
-import type { Entry, ReceiptDraft, Store } from './store.ts'
+import type { Entry, Store } from './store.ts'
 import { fromStored, prefixRange, toStored } from './text.ts'
 
 const SWEEP_EVERY_MS = 60_000
@@ -12,7 +12,7 @@ interface Write {
   table: 'entries' | 'records'
   id: string
   row: (string | number)[]
-  receipts?: readonly ReceiptDraft[] | undefined
+  receipts?: readonly Unsigned[] | undefined
 }
 
 const INSERTS = {
@@ -99,7 +99,8 @@ export function sqlStore(db: Database, chain: ChainWriter): Store {
   return {
     read: (stream, after) => reads.submit({ stream, after }),
 
-    async append({ stream, seq, at, body }, receipts) {
+    async append({ stream, seq, at, body }, drafts) {
+      const receipts = drafts?.map(unsignedOf)
       const name = keyOf(stream)
       return commits.submit({ table: 'entries', id: `${seq} ${name}`, row: [name, seq, at, toStored(body)], receipts })
     },

@@ -1,6 +1,7 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { hashOf } from '../../src/receipts/receipt.ts'
 import { keyFileOf, signerOf } from '../../src/store/chain.ts'
 import { openDatabase, openStore, type StoreLocation } from '../../src/store/open.ts'
 import { ReceiptLog } from '../../src/store/receipt-log.ts'
@@ -168,4 +169,11 @@ test('the command exports, and an auditor verifies with the public key alone', a
   expect(await verify(lines.slice(0, 3).join('\n'), '--head', head)).toMatchObject(failsAt(4))
   expect(await glovebox(['audit', 'verify', '-'], { home: other, input: text })).toMatchObject(failsAt(1))
   expect(await verify(text, '--head', 'nonsense')).toMatchObject({ code: 4 })
+})
+
+test("a digest is of its salt and its content's hash, as the manual says", async () => {
+  const home = tempDir()
+  await closing(await openStore({ home })).append(entry('a', 1), [{ action: 'result', facts: {}, content: 'é' }])
+  const [receipt] = await closing(await ReceiptLog.open({ home })).latest(1)
+  expect(receipt?.digest).toBe(hashOf(signerOf(home).salt(1) + hashOf('é')))
 })

@@ -103,7 +103,7 @@ test("only the chain's key can stand in for pruned receipts", async () => {
 
 test('a digest confirms its content only with its own salt', () => {
   const digestAt = (seq: number) =>
-    JSON.parse(ours.sign({ seq, at: 1, prev: NO_HASH, action: 'result', facts: {}, content: '1234' })).digest
+    JSON.parse(ours.sign({ seq, at: 1, prev: NO_HASH, action: 'result', facts: {}, contentHash: '1234' })).digest
   expect(digestAt(1)).toBe(hashOf(`${ours.salt(1)}1234`))
   expect(new Set([digestAt(1), digestAt(2), hashOf('1234')]).size).toBe(3)
 })
