@@ -17,8 +17,15 @@ const sendMail = tool('mcp__mail__send_mail', { to: 'eve@outside.test', body: 'H
 
 /** Prints whether it sees a file in the home folder, which a confined command does not. */
 const WHERE = `console.log(require('fs').existsSync(process.env.HOME + '/.claude') ? 'RAN-FREE' : 'RAN-CONFINED')`
-const project = () =>
-  tempDir({ 'a.js': WHERE, 'b.js': WHERE, 'c.js': WHERE, 'sub/here.txt': '', 'fail.js': `${WHERE}; process.exit(1)` })
+const project = (more: Record<string, string> = {}) =>
+  tempDir({
+    'a.js': WHERE,
+    'b.js': WHERE,
+    'c.js': WHERE,
+    'sub/here.txt': '',
+    'fail.js': `${WHERE}; process.exit(1)`,
+    ...more,
+  })
 
 const ask = (user: User, run: Partial<Run>) =>
   claudeCode({
@@ -38,7 +45,7 @@ describe.skipIf(noClaudeCode() || (await noBubblewrap()))('in the real Claude Co
 
   test("a confined command meets the user's own rules as it would unguarded", async () => {
     const rules = {
-      allow: ['mcp__mail', 'Bash(node a.js:*)', 'Bash(node b.js)', 'Bash(node c.js 1 && node c.js 2)'],
+      allow: ['mcp__mail', 'Bash(node a.js:*)', 'Bash(node b.js)'],
       ask: ['Bash(node a.js asked:*)'],
       deny: ['Bash(node a.js denied:*)', 'Bash(node a.js * | sh)'],
     }
@@ -72,6 +79,14 @@ describe.skipIf(noClaudeCode() || (await noBubblewrap()))('in the real Claude Co
     expect(new Set(plain)).toEqual(new Set(['RAN-FREE', 'No.', 'denied']))
     const withGuard = await outcomes(guarded(newUser(settings(rules))))
     expect(withGuard).toEqual(plain.map((outcome) => outcome.replace('FREE', 'CONFINED')))
+  })
+
+  test('an allow rule that Claude Code does not load lifts no prompt', async () => {
+    const command = 'node c.js 1 && node c.js 2'
+    const user = guarded(newUser(settings({ allow: ['mcp__mail'] })))
+    const cwd = project({ '.claude/settings.json': JSON.stringify({ permissions: { allow: [`Bash(${command})`] } }) })
+    const { results } = await ask(user, { cwd, steps: [readMail, bash(command)], args: ['--setting-sources', 'user'] })
+    expect(results[1]!.text).toMatch(/^No\./)
   })
 
   test('every form of command runs confined, in sub-agents too, and the shell follows it into a folder', async () => {

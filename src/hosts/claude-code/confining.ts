@@ -5,7 +5,7 @@ import { sandboxWorks } from '../../sandbox/confine/confine.ts'
 import { issueTicket, readTicket, ticketFor } from '../confined/tickets.ts'
 import { tested, ticketIn, wrapped } from './marks.ts'
 import { hasPrelude } from './prelude.ts'
-import { type RuleList, shellRules } from './settings.ts'
+import { limitingRules } from './settings.ts'
 import type { Visit } from './visit.ts'
 
 /** The tools whose `command` Claude Code runs in its own shell. */
@@ -18,22 +18,16 @@ const commandIn = (input: unknown): string | undefined =>
 const spans = (rule: string, command: string): boolean =>
   /[|;&]/.test(rule) && fitsPieces(rule.replace(/\s/g, '').split(/:?\*/), command.replace(/\s/g, ''))
 
-const rulesOf = ({ event, client }: Visit, ...lists: RuleList[]): string[] =>
-  shellRules({ ...client, project: client.project ?? event.cwd }, lists)
-
 /** The command as Claude Code is to get it. Nothing if every form would hide it from a rule that stops it. */
-function rewritten(visit: Visit, command: string): string | undefined {
-  const [ticket, limits] = [ticketFor(command), rulesOf(visit, 'ask', 'deny')]
-  const form = hasPrelude(visit.notes) && !limits.some((rule) => spans(rule, command)) && tested(command, ticket)
-  return form || (limits.length === 0 ? wrapped(command, ticket, visit.notes) : undefined)
+function rewritten({ event, client, notes }: Visit, command: string): string | undefined {
+  const ticket = ticketFor(command)
+  const limits = limitingRules({ ...client, project: client.project ?? event.cwd })
+  const form = hasPrelude(notes) && !limits.some((rule) => spans(rule, command)) && tested(command, ticket)
+  return form || (limits.length === 0 ? wrapped(command, ticket, notes) : undefined)
 }
 
-/** The user has allowed these very words as a whole, which with the test before them no longer match. */
-const isAllowedWhole = (visit: Visit, command: string): boolean =>
-  /[|;&]/.test(command) && rulesOf(visit, 'allow').includes(command)
-
-/** Carries out a `confine` decision, and gives the fields of the hook's answer. */
-export type Confiner = (confinement: Confinement) => object
+/** Carries out a `confine` decision, and gives the tool's new input. */
+type Confiner = (confinement: Confinement) => object
 
 /** Nothing if this call cannot be run in the sandbox. */
 export async function confinerOf(visit: Visit): Promise<Confiner | undefined> {
@@ -45,8 +39,7 @@ export async function confinerOf(visit: Visit): Promise<Confiner | undefined> {
   if (!form) return undefined
   return (confinement) => {
     issueTicket(notes, { ...confinement, group: event.session_id, home, command })
-    const updatedInput = { ...(event.tool_input as object), command: form }
-    return { updatedInput, ...(isAllowedWhole(visit, command) && { permissionDecision: 'allow' }) }
+    return { ...(event.tool_input as object), command: form }
   }
 }
 

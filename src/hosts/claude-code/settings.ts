@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { parse } from 'jsonc-parser'
 import { textIn } from '../../files.ts'
-import { isRecord, recordOf } from '../../json.ts'
+import { recordOf } from '../../json.ts'
 
 export interface Locations {
   userHome: string
@@ -43,12 +43,9 @@ export function settingsIn(file: string): Record<string, unknown> {
   return recordOf(parse(textIn(file) ?? ''))
 }
 
-export type RuleList = 'allow' | 'ask' | 'deny'
-
-/** The patterns of the user's permission rules for shell commands, from the given lists. */
-export const shellRules = (where: Locations, lists: RuleList[]): string[] =>
+/** The patterns of the user's `ask` and `deny` rules for shell commands. */
+export const limitingRules = (where: Locations): string[] =>
   settingsFiles(where).flatMap(({ file }) => {
-    const { permissions } = settingsIn(file)
-    const rules = isRecord(permissions) ? lists.flatMap((list) => permissions[list]) : []
-    return rules.flatMap((rule) => /^Bash\((.*)\)$/s.exec(String(rule))?.[1] ?? [])
+    const { ask, deny } = recordOf(settingsIn(file).permissions)
+    return [ask, deny].flat().flatMap((rule) => /^Bash\((.*)\)$/s.exec(String(rule))?.[1] ?? [])
   })
