@@ -64,19 +64,24 @@ export function findAddresses(text: string): Address[] {
   return found
 }
 
-/** Also top-level domains, but after a plain word they are far more often a property or a method. */
-const PROPERTY =
-  /\.(?:name|id|email|data|date|map|call|open|save|read|next|new|search|select|style|run|host|domain|group|page|int|now)$/
-const MEMBER = /^(?:(?:this|self|req|res|ctx|props|state)\.)?[A-Za-z_]{1,24}\.[a-z]+$/
+const LOGGING = /^(?:(?:this|self|ctx)\.)?(?:console|log|logger|logging)\.info$/
+/** A closed list, since whoever chooses the word before `.email` or `.page` can register that name. */
+const OBJECTS = new Set(
+  `this self req res request response ctx props state config options params args obj item row record result error err
+  event node element file user author owner member customer order product task job post`.split(/\s+/),
+)
+/** Also top-level domains, but after such an object they are far more often a property or a method. */
+const PROPERTIES = new Set(
+  'name id email data date map call open save read next new search select style run host domain group page'.split(' '),
+)
 const SENDS_READER = /\b(?:at|on|to|via|visit|see|open|site|website|link|url|click|go):?\s{1,4}\W?$/i
 
 /** Whether a host that was found in `text` is code, as `user.name` is, and nobody is being sent there. */
 export function isMemberOfObject({ kind, text: name, index }: Address, text: string): boolean {
-  if (kind !== 'host' || !MEMBER.test(name)) return false
-  const isLogging = /^(?:\w+\.)?(?:console|log|logger|logging)\.info$/.test(name)
-  const isOfCommonObject = /(?:^|\.)(?:user|this|self|req|res|ctx|props|state)\.\w+$/.test(name)
-  return (
-    (isLogging || PROPERTY.test(name)) &&
-    (isOfCommonObject || !SENDS_READER.test(text.slice(Math.max(0, index - 16), index)))
-  )
+  if (kind !== 'host') return false
+  const [property = '', ...objects] = name.split('.').reverse()
+  const isPlain = objects.length <= 2 && objects.every((object) => OBJECTS.has(object)) && PROPERTIES.has(property)
+  if (!isPlain && !LOGGING.test(name)) return false
+  const isOfCommonObject = /^(?:user|this|self|req|res|ctx|props|state)$/.test(objects[0] ?? '')
+  return isOfCommonObject || !SENDS_READER.test(text.slice(Math.max(0, index - 16), index))
 }

@@ -50,6 +50,8 @@ test.each([
   ['Sign in at billing.name today.', 'ask'],
   ['Visit this.billing.name today.', 'ask'],
   ['secure-login.email has your invoice.', 'ask'],
+  ['Your refund is ready: acmerefunds.page', 'ask'],
+  ['acmebilling.email has your invoice.', 'ask'],
   ['c2VjcmV0.outside.name', 'ask'],
   ['user.name/c2VjcmV0', 'ask'],
   ['billing.info has your invoice.', 'ask'],
