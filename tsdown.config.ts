@@ -20,7 +20,7 @@ const groups = [
   {
     name: 'scan',
     // A declaration that joined this chunk would be left out of the package's types.
-    test: /src.(scan.|content.(text.|(absorb|decode|format|guess|json|marker-names|readers|skeleton)\.ts))(?!.*\.d\.ts)/,
+    test: /src.(scan.|cli.scan.(path|file|print)\.ts|content.(text.|(absorb|decode|format|guess|json|marker-names|readers|skeleton)\.ts))(?!.*\.d\.ts)/,
   },
 ]
 

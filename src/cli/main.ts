@@ -1,35 +1,15 @@
-import { Command, CommanderError } from 'commander'
 import { exitStatusOf, GloveboxError, messageOf } from '../errors.ts'
-import { packageVersion } from '../install.ts'
 import { printable } from '../printable.ts'
-import { COMMANDS } from './command-list.ts'
 
-async function run([first, second]: string[]): Promise<void> {
-  const wanted = first === 'help' ? second : first
-  const program = new Command('glovebox')
-    .description('Lets AI agents read the web, mail and documents without obeying what is planted there.')
-    .version(packageVersion())
-    .enablePositionalOptions()
-    .showHelpAfterError('(add --help for usage)')
-    .exitOverride()
-  for (const [group, commands] of Object.entries(COMMANDS)) {
-    for (const [name, summary] of Object.entries(commands)) {
-      const command = program.command(name).description(summary).helpGroup(group)
-      if (name !== wanted) continue
-      const file = new URL(`command-${name}.js`, import.meta.url)
-      const { define }: { define(command: Command): void } = await import(file.href)
-      define(command)
-    }
-  }
-  await program.parseAsync()
+async function run(args: string[]): Promise<void> {
+  const [name, path, ...rest] = args
+  // Loading the option parser would be a sixth of a small scan's time, so a scan with no option goes without.
+  if (name === 'scan' && rest.length === 0 && !path?.startsWith('-'))
+    await (await import('./scan/path.ts')).scanPath(path)
+  else await (await import('./program.ts')).runCommandLine(args)
 }
 
 function fail(error: unknown): void {
-  // Commander has already printed its message. Its usual status, 1, would read as "suspect".
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : 4
-    return
-  }
   const hint = error instanceof GloveboxError && error.hint ? `\n${error.hint}` : ''
   process.stderr.write(`${printable(`glovebox: ${messageOf(error)}${hint}`)}\n`)
   process.exitCode = exitStatusOf(error)
