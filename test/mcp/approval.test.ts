@@ -100,6 +100,21 @@ describe('without elicitation', () => {
     expect(sent()).toHaveLength(1)
   })
 
+  test("progress rises from the waiting notices on into the server's own, which starts at 0", async () => {
+    const { client, server, parked, guard } = await tainted()
+    server.on['tools/call'] = () => {
+      server.send({ method: 'notifications/progress', params: { progressToken: 'p', progress: 0, total: 2 } })
+      return text('Sent.')
+    }
+    const result = client.call('send', MAIL, { _meta: { progressToken: 'p' } })
+    await client.next(({ params }) => params?.progressToken === 'p')
+    await guard.operator.answer((await parked()).id, 'once')
+    await result
+    const [waiting, started] = client.all('notifications/progress').map(({ params }) => params.progress)
+    expect(started).toBe(0)
+    expect(waiting).toBeLessThan(started)
+  })
+
   test('unanswered, it names no way round; tries park one request; the same call passes later', async () => {
     const { client, sent, guard } = await tainted({ wrap: nobodyAnswers })
     const refusal = await client.call('send', MAIL)

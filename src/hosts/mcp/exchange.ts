@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
+import { HOUR_MS } from '../../time.ts'
 import { type Fields, fieldsOf } from './wire/json.ts'
 import type { Reply, Request } from './wire/message.ts'
 import type { Peer } from './wire/peer.ts'
@@ -9,7 +10,7 @@ const ELICIT = 'elicitation/create'
 const OWN_KEY = 'glovebox'
 const OWN_STATE = 'glovebox:'
 /** How long a paused request waits for the client's retry. */
-const PAUSE_MS = 60 * 60_000
+const PAUSE_MS = HOUR_MS
 
 /** What an exchange needs of the connection that it is on. */
 export interface Connection {
@@ -129,8 +130,8 @@ export class Exchange {
   notice(message: string): void {
     const { progressToken } = metaOf(this.request)
     if (progressToken === undefined || this.#pause) return
-    // Progress must only rise, and the server's own count is still to come.
-    const params = { progressToken, progress: ++this.#notices / 1e6, message }
+    // Progress must only rise, and the server's own count, which may start at 0, is still to come.
+    const params = { progressToken, progress: -1e-6 / ++this.#notices, message }
     this.#connection.peer.notify({ method: PROGRESS, params }, this.request.id)
   }
 
