@@ -1,8 +1,9 @@
 import { join } from 'node:path'
 import { parseConfig } from '../../config/parse.ts'
 import { textIn } from '../../files.ts'
+import { textOf } from '../setup/exact-text.ts'
 import type { Wiring } from '../setup/host.ts'
-import { removeValue, setValue, textOf, valueAt } from '../setup/json-file.ts'
+import { removeValue, setValue, valueAt } from '../setup/json-file.ts'
 import { addTo, json, takeFrom } from '../setup/syntax.ts'
 import { listOf } from './entry.ts'
 

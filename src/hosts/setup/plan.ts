@@ -18,8 +18,8 @@ import { maskSecrets } from '../../effects/secrets.ts'
 import { GloveboxError, messageOf } from '../../errors.ts'
 import { keyOf, textIn, writeWhole } from '../../files.ts'
 import { makePrivateHome } from '../../store/private-home.ts'
+import { exactText } from './exact-text.ts'
 import type { Wiring } from './host.ts'
-import { exactText } from './json-file.ts'
 
 const BOM = '\ufeff'
 
