@@ -1,4 +1,10 @@
 import { InvalidArgumentError } from 'commander'
+import { GloveboxError } from '../errors.ts'
+
+export const usage = (message: string, hint: string) => new GloveboxError('ERR_USAGE', message, { hint })
+
+/** A parser for an option that may be repeated. */
+export const each = (value: string, all: string[] = []): string[] => [...all, value]
 
 /** A parser for an option whose value is a whole number within bounds. */
 export const wholeNumber =

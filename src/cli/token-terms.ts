@@ -1,6 +1,5 @@
 // The flags that `token issue` and `token derive` share, and the terms that they spell.
 import { type Command, InvalidArgumentError } from 'commander'
-import { GloveboxError } from '../errors.ts'
 import { loadToken, readJson } from '../guard/token-file.ts'
 import { isRecord } from '../json.ts'
 import { excerpt } from '../printable.ts'
@@ -9,7 +8,7 @@ import type { ArgumentRules } from '../tokens/arguments.ts'
 import { ANY_HOST, type Constraint } from '../tokens/constraint.ts'
 import { isKeyText, publicKeyOf } from '../tokens/keys.ts'
 import { leafOf, type Terms } from '../tokens/token.ts'
-import { wholeNumber } from './options.ts'
+import { each, usage, wholeNumber } from './options.ts'
 
 interface Pin {
   tool: string
@@ -46,7 +45,6 @@ function duration(text: string): number {
   throw new InvalidArgumentError('Expected a time such as 90s, 15m, 8h or 30d.')
 }
 
-const each = (value: string, all: string[] = []): string[] => [...all, value]
 const names = (value: string, all: string[] = []): string[] => [...all, ...value.split(',').map((name) => name.trim())]
 
 function pins(text: string, all: Pin[] = []): Pin[] {
@@ -95,8 +93,6 @@ const allowanceOf = (tool: string, flags: TermFlags): Allowance => ({
   taints: flags.taints?.includes(tool) || undefined,
   ...(flags.anywhere?.includes(tool) && { write: [ANY_FOLDER], hosts: [ANY_HOST] }),
 })
-
-const usage = (message: string, hint: string) => new GloveboxError('ERR_USAGE', message, { hint })
 
 /** A restriction on a misspelt tool would leave the real one unrestricted. */
 function checkNames(

@@ -1,9 +1,9 @@
 import { validateHeaderName, validateHeaderValue } from 'node:http'
 import type { Command } from 'commander'
-import { GloveboxError } from '../errors.ts'
 import { childServer } from '../hosts/mcp/links/child.ts'
 import { OWN_SERVER, serverName } from '../hosts/mcp/server-name.ts'
 import type { Connect } from '../hosts/mcp/wire/peer.ts'
+import { each, usage } from './options.ts'
 
 export interface UpstreamOptions {
   name?: string
@@ -18,10 +18,6 @@ export interface Upstream {
   server: string
   upstream: Connect
 }
-
-export const usage = (message: string, hint: string) => new GloveboxError('ERR_USAGE', message, { hint })
-
-const each = (value: string, all: string[] = []): string[] => [...all, value]
 
 export const withUpstreamOptions = (command: Command): Command =>
   command

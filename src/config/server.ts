@@ -1,6 +1,6 @@
 import * as z from 'zod/mini'
 
-export const portSchema = z.int().check(z.minimum(0), z.maximum(65_535))
+const portSchema = z.int().check(z.minimum(0), z.maximum(65_535))
 
 /** Read when the server starts. */
 export const serverSchema = z.partial(

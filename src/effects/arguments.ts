@@ -1,4 +1,5 @@
 import { isRecord, own } from '../json.ts'
+import { inQuotes } from '../shell-word.ts'
 import type { Role } from './effect.ts'
 
 /** A call's argument values by role. `unknown` has the names of arguments that the label does not know. */
@@ -7,8 +8,6 @@ export type Arguments = Record<Role | 'unknown', string[]>
 type Roles = Readonly<Record<string, Role>>
 
 export const isEmpty = (value: unknown): boolean => value === undefined || value === null || value === ''
-
-const quoted = (word: unknown): string => `'${String(word).replaceAll("'", `'\\''`)}'`
 
 /** Longer than any name in a label. Cutting there keeps deep nesting linear. */
 const LONGEST_NAME = 200
@@ -49,7 +48,7 @@ export function sortArguments(args: unknown, roles: Roles = {}): Arguments {
   for (const { value, name, role } of queue) {
     if (isEmpty(value)) continue
     if (Array.isArray(value) && role === 'command') {
-      sorted.command.push(value.map(quoted).join(' '))
+      sorted.command.push(value.map(String).map(inQuotes).join(' '))
     } else if (Array.isArray(value)) {
       for (const element of value) queue.push({ value: element, name, role })
     } else if (isRecord(value)) {
@@ -75,7 +74,7 @@ export function sortArguments(args: unknown, roles: Roles = {}): Arguments {
 function shellWord(value: unknown): string {
   const [start = ''] = /^(?:~\w*(?:\/|$)|\$\w+|\$\{\w+\})/.exec(String(value)) ?? []
   const rest = String(value).slice(start.length)
-  return start && !rest ? start : start + quoted(rest)
+  return start && !rest ? start : start + inQuotes(rest)
 }
 
 /** A label's `runs` with the call's arguments in it, each as one word. */

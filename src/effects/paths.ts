@@ -12,7 +12,7 @@ import {
   USER_INSTRUCTIONS,
 } from './path-tables.ts'
 
-export { DEPENDENCY_FOLDERS, GUARD_FILES, isInside, SECRET_FILES, STEERING_FILES }
+export { GUARD_FILES, isInside, SECRET_FILES, STEERING_FILES }
 
 const guardFiles = new PathTable(GUARD_FILES)
 const steeringFiles = new PathTable(STEERING_FILES)

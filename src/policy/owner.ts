@@ -30,7 +30,7 @@ export const isOwner = ({ owner }: AssistantConfig, address: string): boolean =>
 const spaced = (text: string): string => text.trim().replace(/\s+/g, ' ')
 
 /** Only the whole prompt counts: one more word can turn "do not pay" around, and an agent can edit its schedules. */
-export const isPinned = ({ schedules }: AssistantConfig, prompt: string): boolean =>
+const isPinned = ({ schedules }: AssistantConfig, prompt: string): boolean =>
   schedules?.some((pinned) => spaced(pinned) === spaced(prompt)) === true
 
 /** What a run's prompt counts as. */

@@ -10,8 +10,8 @@ import type { Grant } from '../../sandbox/wasi/files/reach.ts'
 import { connectGuard } from '../../server/client.ts'
 import { folderOptions } from '../folder-options.ts'
 import { loadLocalConfig } from '../local-config.ts'
-import { wholeNumber } from '../options.ts'
-import { type Upstream, type UpstreamOptions, upstreamOf, usage, withUpstreamOptions } from '../upstream.ts'
+import { usage, wholeNumber } from '../options.ts'
+import { type Upstream, type UpstreamOptions, upstreamOf, withUpstreamOptions } from '../upstream.ts'
 
 interface Options extends UpstreamOptions {
   agent: string

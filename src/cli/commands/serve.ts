@@ -9,6 +9,7 @@ import { type Instance, signInLinks } from '../../server/instance.ts'
 import { jsonLog } from '../../server/log.ts'
 import { type ServerOptions, serveUntilStopped, startServer } from '../../server/server.ts'
 import { refuseUnderSystemGuard } from '../../server/system.ts'
+import { quoted } from '../../shell-word.ts'
 import { wholeNumber } from '../options.ts'
 import { print } from '../print.ts'
 
@@ -55,14 +56,11 @@ function apiUrl({ host, tls }: Address, port: number | undefined): string {
   return `${tls ? 'https' : 'http'}://${host.includes(':') ? `[${host}]` : host}:${port}`
 }
 
-const shellWord = (word: string): string =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`
-
 /** Every command is spelt by its path, which works wherever and however the package was installed. */
 async function greeting(home: string, instance: Instance, state: string): Promise<string[]> {
   const bin = packageFile('dist/glovebox.cjs')
   const env = process.env.GLOVEBOX_HOME ? { GLOVEBOX_HOME: home } : undefined
-  const glovebox = `${env ? `GLOVEBOX_HOME=${shellWord(home)} ` : ''}node ${shellWord(bin)}`
+  const glovebox = `${env ? `GLOVEBOX_HOME=${quoted(home)} ` : ''}node ${quoted(bin)}`
   const entry = { command: process.execPath, args: [bin, 'mcp', '--', 'SERVER_COMMAND', 'ITS_ARGUMENTS'], env }
   return [
     `Glovebox ${instance.version} is ${state} in ${home} (process ${instance.pid}).`,

@@ -5,6 +5,7 @@ import { GloveboxError } from '../../errors.ts'
 import type { Target } from '../../hosts/setup/host.ts'
 import { HOSTS, surroundings } from '../../hosts/setup/hosts.ts'
 import { applyPlan, diffOf, planOf } from '../../hosts/setup/plan.ts'
+import { each } from '../options.ts'
 import { print } from '../print.ts'
 
 interface Options extends Pick<Target, 'sandboxed' | 'read' | 'write' | 'owner' | 'pin'> {
@@ -46,8 +47,6 @@ async function setUpSystem(options: Options): Promise<void> {
   for (const step of steps) step.run()
   print(...next)
 }
-
-const each = (value: string, all: string[] = []): string[] => [...all, value]
 
 export function define(command: Command): void {
   command

@@ -9,8 +9,9 @@ import { resolveHome } from '../../home.ts'
 import { listTools } from '../../hosts/mcp/list-tools.ts'
 import { isRecord, own } from '../../json.ts'
 import { excerpt } from '../../printable.ts'
+import { usage } from '../options.ts'
 import { print, printJson, table } from '../print.ts'
-import { type UpstreamOptions, upstreamOf, usage, withUpstreamOptions } from '../upstream.ts'
+import { type UpstreamOptions, upstreamOf, withUpstreamOptions } from '../upstream.ts'
 
 interface Options extends UpstreamOptions {
   host?: string

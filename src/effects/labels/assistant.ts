@@ -5,6 +5,9 @@ import { roles } from './table.ts'
 // list of pictures apart: `files` and `urls` are what the call names, and `deletes` says that a patch removes a file.
 
 export const local: Label = { effect: 'local', provenance: 'trusted' }
+export const reads: Label = { effect: 'read' }
+/** Also a click or a key, which can submit a form in a browser that may be signed in. */
+export const acts: Label = { effect: 'send' }
 export const steers: Label = { effect: 'steer', provenance: 'trusted' }
 export const readsFile: Label = { effect: 'read', provenance: 'files', args: roles({ path: 'path file_path' }) }
 export const editsFile: Label = { effect: 'edit', provenance: 'trusted', args: roles({ path: 'path file_path files' }) }

@@ -1,19 +1,17 @@
 import {
+  acts,
   drivesProcess,
   editsFile,
   local,
   patchesFiles,
+  reads,
   readsFile,
   steers,
   unlessAction,
   withMedia,
 } from './assistant.ts'
-import type { Label, Labels } from './schema.ts'
+import type { Labels } from './schema.ts'
 import { each, roles } from './table.ts'
-
-const reads: Label = { effect: 'read' }
-/** A click or a key can submit a form, in a browser that may be signed in. */
-const acts: Label = { effect: 'send' }
 
 /** The tools of Hermes 0.19. `execute_code` has no label, since nothing is known about what its Python does. */
 export const HERMES: Labels = {

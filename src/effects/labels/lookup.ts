@@ -1,4 +1,4 @@
-import { isRecord, own } from '../../json.ts'
+import { own, recordOf } from '../../json.ts'
 import { isEmpty } from '../arguments.ts'
 import { HOST_LABELS } from './built-in.ts'
 import { type Modules, programLabel } from './glovebox.ts'
@@ -61,7 +61,7 @@ function holds(condition: Condition, value: unknown): boolean {
 
 /** The label for these arguments: a browser tool that reads is not one that submits a form. */
 export function labelFor(label: Label, args: unknown): Label {
-  const given = isRecord(args) ? args : {}
+  const given = recordOf(args)
   const fits = (conditions: Record<string, Condition>) =>
     Object.entries(conditions).every(([name, condition]) => holds(condition, own(given, name)))
   return label.when?.find((variant) => fits(variant.if)) ?? label

@@ -1,8 +1,10 @@
 import {
+  acts,
   drivesProcess,
   editsFile,
   local,
   patchesFiles,
+  reads,
   readsFile,
   steers,
   unlessAction,
@@ -10,9 +12,6 @@ import {
 } from './assistant.ts'
 import type { Label, Labels } from './schema.ts'
 import { each, roles } from './table.ts'
-
-const reads: Label = { effect: 'read' }
-const acts: Label = { effect: 'send' }
 
 /** It can turn plugins and approvals off. The adapter names the file that would change. */
 const configuresHost: Label = { effect: 'edit', args: { settings_file: 'path' } }

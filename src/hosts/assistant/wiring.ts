@@ -16,7 +16,7 @@ import type { AssistantName } from './protocol.ts'
 
 const TOKEN_DAYS = 90
 
-export const tokenFile = ({ home }: Surroundings, host: AssistantName): string => join(home, `${host}.token`)
+const tokenFile = ({ home }: Surroundings, host: AssistantName): string => join(home, `${host}.token`)
 
 /** How the host starts the sandboxed tools. Under the host's name, their calls join the plugin's sessions. */
 export const serverEntry = (target: Target, host: AssistantName) => ({

@@ -4,13 +4,14 @@ import { keyOf, writeWhole } from '../../files.ts'
 import { stopKeeper } from '../../sandbox/confine/keeper-link.ts'
 import { isRunning } from '../../sandbox/confine/watch.ts'
 import { systemPrompt } from '../../scan/system-prompt.ts'
+import { DAY_MS } from '../../time.ts'
 import { blocked, type Output, specific } from './events.ts'
 import { installPrelude } from './prelude.ts'
 import { settingsIn } from './settings.ts'
 import { sessionsFolder, type Visit } from './visit.ts'
 
 /** Claude Code keeps a conversation for 30 days by default. */
-const KEPT_MS = 45 * 24 * 3_600_000
+const KEPT_MS = 45 * DAY_MS
 
 function forgetOldSessions(home: string): void {
   for (const folder of readdirSync(sessionsFolder(home)).map((name) => join(sessionsFolder(home), name))) {

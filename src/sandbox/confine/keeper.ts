@@ -4,6 +4,7 @@ import { createServer, type Socket } from 'node:net'
 import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf } from '../../errors.ts'
+import { DAY_MS } from '../../time.ts'
 import { Gates } from './gates.ts'
 import { messagesOn, send, socketIn, type ToKeeper } from './keeper-link.ts'
 import { Namespaces, type Programs } from './namespaces.ts'
@@ -14,7 +15,7 @@ const IDLE_MS = 60_000
 const TICK_MS = 1000
 /** Sweeping up after a background process takes at most this share of one core. */
 const SWEEP_SHARE = 0.02
-const KEPT_MS = 7 * 24 * 3_600_000
+const KEPT_MS = 7 * DAY_MS
 
 function removeOldGroups(groups: string): void {
   for (const folder of readdirSync(groups).map((name) => join(groups, name))) {
