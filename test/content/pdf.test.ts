@@ -201,3 +201,10 @@ test('a page with too many shapes under too many words is delivered, but not as 
   const pile = Array.from({ length: 1800 }, (_, at) => `0.9 g 0 0 600 700 re f 0 g ${text(`w${at}`)}`)
   expect(await read(pile.join('\n'))).toMatchObject({ degraded: true, content: expect.stringContaining('w1799') })
 }, 60_000)
+
+test('so is a page whose many words lie in a clipping path of thousands of edges', async () => {
+  const words = Array.from({ length: 1000 }, (_, at) => text(`w${at}`)).join('\n')
+  const clipped = (rectangles: number) => read(`${'0 0 600 750 re '.repeat(rectangles)}W n ${words}`)
+  expect(await clipped(10)).toMatchObject({ degraded: false })
+  expect(await clipped(5000)).toMatchObject({ degraded: true, content: expect.stringContaining('w999') })
+}, 60_000)

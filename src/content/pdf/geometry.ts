@@ -5,6 +5,8 @@ export type Box = readonly [left: number, top: number, right: number, bottom: nu
 /** A part of the page. `box` is a quick bound on it. */
 export interface Region {
   box: Box
+  /** What it costs to test a point in `box`, where a rectangle costs 1. */
+  cost: number
   contains(point: Point): boolean
 }
 
@@ -44,13 +46,14 @@ export const overlap = (a: Box, b: Box): Box => [
 export const areaOf = (box: Box): number => Math.max(0, box[2] - box[0]) * Math.max(0, box[3] - box[1])
 
 /** The part of `bounds` that passes `test`, both in the coordinates that `m` maps to the page. */
-export function region(m: Matrix, bounds: Box, test?: (local: Point) => boolean): Region {
+export function region(m: Matrix, bounds: Box, test?: (local: Point) => boolean, cost = 1): Region {
   const [left, top, right, bottom] = bounds
   const corners = [apply(m, left, top), apply(m, right, top), apply(m, left, bottom), apply(m, right, bottom)]
   const [xs, ys] = [corners.map(([x]) => x), corners.map(([, y]) => y)]
   const box: Box = [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)]
   return {
     box,
+    cost,
     contains(point) {
       if (!inBox(box, point)) return false
       const local = unapply(m, point)
@@ -98,29 +101,34 @@ function edgesOf(path: ArrayLike<number>, closeAll: boolean): Edge[] {
   return edges
 }
 
+/** A test goes through every edge, and some eight of them take as long as a rectangle. */
+const costOf = (path: ArrayLike<number>): number => Math.ceil(path.length / 24)
+
 /** What filling a path paints. Most paths lie under no text, so the edges are worked out on first use. */
 export function filled(m: Matrix, path: ArrayLike<number>, bounds: Box, evenOdd: boolean): Region {
   let edges: Edge[] | undefined
-  return region(m, bounds, ([x, y]) => {
+  const isInside = ([x, y]: Point): boolean => {
     edges ??= edgesOf(path, true)
     let winding = 0
     for (const [[x1, y1], [x2, y2]] of edges) {
       if (y1 <= y !== y2 <= y && x < x1 + ((y - y1) / (y2 - y1)) * (x2 - x1)) winding += y2 > y1 ? 1 : -1
     }
     return evenOdd ? winding % 2 !== 0 : winding !== 0
-  })
+  }
+  return region(m, bounds, isInside, costOf(path))
 }
 
 /** What stroking a path paints, leaving out caps and joins. */
 export function stroked(m: Matrix, path: ArrayLike<number>, bounds: Box, width: number): Region {
   const reach = width / 2
   let edges: Edge[] | undefined
-  return region(m, [bounds[0] - reach, bounds[1] - reach, bounds[2] + reach, bounds[3] + reach], ([x, y]) => {
+  const isOnLine = ([x, y]: Point): boolean => {
     edges ??= edgesOf(path, false)
     return edges.some(([[x1, y1], [x2, y2]]) => {
       const [dx, dy] = [x2 - x1, y2 - y1]
       const t = ((x - x1) * dx + (y - y1) * dy) / (dx * dx + dy * dy)
       return t >= 0 && t <= 1 && Math.hypot(x1 + t * dx - x, y1 + t * dy - y) <= reach
     })
-  })
+  }
+  return region(m, [bounds[0] - reach, bounds[1] - reach, bounds[2] + reach, bounds[3] + reach], isOnLine, costOf(path))
 }

@@ -83,7 +83,7 @@ const CELLS = 24
 export class Canvas {
   readonly box: Box
   readonly paints: Paint[] = []
-  /** How many paints and clips have been tested against a point. */
+  /** The cost so far of testing points against paints and clips. */
   tests = 0
   readonly #cells: Paint[][] = []
 
@@ -106,13 +106,17 @@ export class Canvas {
   /** What is drawn at a point, from the bottom up. */
   at(point: Point): Paint[] {
     const near = inBox(this.box, point) && this.#cells[this.#cell(point[1], 1) * CELLS + this.#cell(point[0], 0)]
-    this.tests += near ? near.length : 0
-    return (near || []).filter(({ region, ink }) => region.contains(point) && this.unclipped(ink.clip, point))
+    return (near || []).filter(({ region, ink }) => this.#holds(region, point) && this.unclipped(ink.clip, point))
   }
 
   unclipped(clip: Clip | undefined, point: Point): boolean {
-    for (let next = clip; next; next = next.outer, this.tests++) if (!next.region.contains(point)) return false
+    for (let next = clip; next; next = next.outer) if (!this.#holds(next.region, point)) return false
     return true
+  }
+
+  #holds(region: Region, point: Point): boolean {
+    this.tests += inBox(region.box, point) ? region.cost : 1
+    return region.contains(point)
   }
 
   #cell(position: number, axis: 0 | 1): number {
