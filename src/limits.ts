@@ -6,7 +6,7 @@ const MiB = 1024 * 1024
 export interface Limits {
   /** Plain text, Markdown, HTML and JSON. */
   textBytes: number
-  /** Counted while parsing, since reopened formatting tags multiply. */
+  /** Counted while parsing, comments included. Reading takes up to 3 KB of memory for each. */
   htmlElements: number
   /** PDF and mail. */
   documentBytes: number
@@ -20,7 +20,7 @@ export interface Limits {
 
 export const DEFAULT_LIMITS: Limits = {
   textBytes: 8 * MiB,
-  htmlElements: 1_000_000,
+  htmlElements: 250_000,
   documentBytes: 64 * MiB,
   documentMs: 60_000,
   fetchTextBytes: 2_000_000,

@@ -68,10 +68,18 @@ describe('limits', () => {
     await expect(read(`<iframe srcdoc="${reopened}"></iframe>`, { limits })).rejects.toThrow('5000 elements')
   })
 
-  test('a page of many elements is counted ahead, and then read in full', async () => {
-    const misnested = repeated('«<p><b><i>a</b></p><table>b<tr><td>c</table>»', 15_000)
-    expect((await read(`${misnested}<p>${SENTENCE}`)).visible).toContain(SENTENCE)
-  }, 60_000)
+  test('comments count as elements', async () => {
+    const limits = { ...DEFAULT_LIMITS, htmlElements: 5000 }
+    await expect(read('a<!>'.repeat(5000), { limits })).rejects.toThrow('5000 elements')
+  })
+
+  test.each([
+    ['different styles', repeated('«<p style=top:№px>a»', 2000)],
+    ['generated boxes', repeated('<style>p::before,p::after{content:"a"}</style>«<p>a»', 3000)],
+  ])('%s are limited along with the elements', async (_, html) => {
+    expect((await read(html)).unread).toEqual([])
+    expect((await read(html, { limits: { ...DEFAULT_LIMITS, htmlElements: 5000 } })).unread).toHaveLength(1)
+  })
 
   test('the attributes that reopened tags copy are counted too', async () => {
     await expect(read(`<p><b class="${'a '.repeat(50_000)}">${'<p>x'.repeat(1000)}`)).rejects.toThrow(

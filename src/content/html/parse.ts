@@ -32,39 +32,36 @@ const tooLarge = (what: string) =>
 
 type Adapter = typeof defaultTreeAdapter
 
-/** Counts while parsing, since each paragraph reopens every formatting tag that was left open, attributes and all. */
-function counting(limits: Limits, onElement?: (count: number) => void): Adapter['createElement'] {
+/**
+ * Counts while parsing, since each paragraph reopens every formatting tag that was left open, attributes and all.
+ * Comments count as elements: each starts a new piece of text, which takes as much memory.
+ */
+function counting(limits: Limits): Pick<Adapter, 'createElement' | 'createCommentNode'> {
   const attributeLimit = 4 * limits.textBytes
   let elements = 0
   let attributeSize = 0
-  return (name, namespace, attributes) => {
+  const count = () => {
     if (++elements > limits.htmlElements) throw tooLarge(`more than the limit of ${limits.htmlElements} elements`)
-    for (const { value } of attributes) attributeSize += value.length + 1
-    if (attributeSize > attributeLimit) throw tooLarge(`more than the limit of ${attributeLimit} bytes of attributes`)
-    onElement?.(elements)
-    return createElement(name, namespace, attributes)
   }
-}
-
-/** Few real pages have as many elements. */
-const MANY_ELEMENTS = 100_000
-
-/** Parses without keeping the tree, so that a page past the limits is refused before it has taken the memory. */
-function checkLimits(source: string, limits: Limits): void {
-  const forget = () => {}
-  const treeAdapter: Adapter = {
-    ...defaultTreeAdapter,
-    createElement: counting(limits),
-    ...{ appendChild: forget, insertBefore: forget, insertText: forget, insertTextBefore: forget },
+  return {
+    createElement(name, namespace, attributes) {
+      count()
+      for (const { value } of attributes) attributeSize += value.length + 1
+      if (attributeSize > attributeLimit) throw tooLarge(`more than the limit of ${attributeLimit} bytes of attributes`)
+      return createElement(name, namespace, attributes)
+    },
+    createCommentNode(text) {
+      count()
+      return defaultTreeAdapter.createCommentNode(text)
+    },
   }
-  MarkerKeepingParser.parse<DefaultTreeAdapterMap>(source, { treeAdapter })
 }
 
 /** Parses a page, and the frames that it carries inline, under one count. */
 export function parsePage(source: string, limits: Limits): [Tree, ...Tree[]] {
   const treeAdapter: Adapter = {
     ...defaultTreeAdapter,
-    createElement: counting(limits, (count) => count === MANY_ELEMENTS && checkLimits(source, limits)),
+    ...counting(limits),
     // Most elements have one child, and the first `push` would make room for seventeen.
     appendChild(parent, child) {
       if (parent.childNodes.length > 0) parent.childNodes.push(child)

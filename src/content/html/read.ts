@@ -26,9 +26,10 @@ export const readHtml: Reader = async (input, context) => {
   const loader = new SheetLoader(context.loadStyleSheet)
   const sheets = await loader.sheetsOf(trees, base).catch(unlessTooComplex)
   const steps = FREE_STEPS + STEPS_PER_CHARACTER * (source.length + loader.loadedSize)
+  const budget = () => new Budget(steps, context.limits.htmlElements)
 
-  const full = sheets && tryToDraw(page, sheets, steps)
-  const layout = full ?? tryToDraw(page, new Map(), steps) ?? drawPlain(page)
+  const full = sheets && tryToDraw(page, sheets, budget())
+  const layout = full ?? tryToDraw(page, new Map(), budget()) ?? drawPlain(page)
   const links = new Links(base, source.length)
   return {
     ...writeOut(layout, links),
@@ -43,9 +44,8 @@ function unlessTooComplex(error: unknown): undefined {
   throw error
 }
 
-function tryToDraw(page: Tree, sheets: ReadonlyMap<Tree, Sheet[]>, steps: number): Layout | undefined {
+function tryToDraw(page: Tree, sheets: ReadonlyMap<Tree, Sheet[]>, budget: Budget): Layout | undefined {
   try {
-    const budget = new Budget(steps)
     const layout = layOut(page, new Styler(sheets, budget), budget)
     judge(layout, budget)
     return layout

@@ -19,6 +19,14 @@ export interface Shadow {
   distance: number
 }
 
+/** What the shadows of a box paint in full strength. */
+export interface BoxShadows {
+  /** The colour of an inner shadow that is deep enough to lie behind text. */
+  fill: Color | undefined
+  /** The outer shadow that reaches furthest. Its `spread` leaves out the part that is blurred. */
+  cast: { color: Color; x: number; y: number; spread: number } | undefined
+}
+
 export interface Filter {
   recolor?: (color: Color) => Color
   blur?: number
@@ -64,6 +72,21 @@ function parseShadow(values: Value[], context: Context): Shadow | undefined {
 
 export const parseShadows: Parser<Shadow[]> = (values, context) =>
   allValid(split(values).map((shadow) => parseShadow(shadow, context)))?.slice(0, MAX_EFFECTS)
+
+export const parseBoxShadows: Parser<BoxShadows> = (values, context) => {
+  const shadows: BoxShadows = { fill: undefined, cast: undefined }
+  let furthest = 0
+  for (const shadow of split(values).slice(0, MAX_EFFECTS)) {
+    const lengths = shadow.flatMap((value) => parseLength(value, context)?.(0) ?? [])
+    const color = () => shadow.map((value) => parseColor(value, context)).find(Boolean) ?? context.color
+    const [x = 0, y = 0, blur = 0, spread = 0] = lengths
+    const reach = Math.max(Math.abs(x), Math.abs(y)) + spread - blur
+    if (shadow.some((value) => wordOf(value) === 'inset')) {
+      if (lengths.some((length) => length >= context.fontSize)) shadows.fill ??= color()
+    } else if (reach > furthest) [furthest, shadows.cast] = [reach, { color: color(), x, y, spread: spread - blur }]
+  }
+  return shadows
+}
 
 const eachChannel = ([red, green, blue, alpha]: Color, change: (channel: number) => number): Color => [
   clamp(change(red)),

@@ -1,4 +1,4 @@
-import { type Element, isHtml, isSvg } from '../tree.ts'
+import { attribute, type Element, isHtml, isSvg } from '../tree.ts'
 import { parseColor } from './colors.ts'
 import type { Declaration } from './sheet.ts'
 import { anyElement } from './shorthands.ts'
@@ -47,6 +47,23 @@ function dimension(written: string): string | undefined {
   return number && number + (percent || 'px')
 }
 
+/** The first of these hints that the element takes. */
+const either =
+  (...hints: Hint[]): Hint =>
+  (value, element) =>
+    hints.map((hint) => hint(value, element)).find(Boolean)
+
+/** A size that is given as a count of characters or lines. */
+const counted = (each: number, extra: number) => (written: string) => {
+  const count = Number.parseInt(written, 10)
+  return count > 0 ? `${count * each + extra}em` : undefined
+}
+
+const fieldWidth: Hint = (value, element) =>
+  /^(?:submit|button|reset)$/i.test(attribute(element, 'type') ?? '')
+    ? undefined
+    : on('input', 'width', counted(0.55, 0.75))(value, element)
+
 const SIZED = 'img iframe video canvas embed object marquee table td th'
 
 const HTML_HINTS = tableOf<Hint>({
@@ -55,13 +72,19 @@ const HTML_HINTS = tableOf<Hint>({
       ? { property: 'content-visibility', value: 'hidden' }
       : { property: 'display', value: 'none' },
   color: on('font', 'color', legacyColor),
-  size: on('font', 'font-size', legacySize),
+  size: either(on('font', 'font-size', legacySize), fieldWidth),
+  rows: on('textarea', 'height', counted(1.15, 0)),
+  clear: on('br', 'clear', (side) => side.replace(/^all$/i, 'both')),
   text: on('body', 'color', legacyColor),
   bgcolor: on('body table thead tbody tfoot tr td th marquee', 'background-color', legacyColor),
   background: on('body table thead tbody tfoot tr td th', 'background-image', (url) => (url ? 'url(a)' : undefined)),
   width: on(SIZED, 'width', dimension),
   height: on(`${SIZED} tr`, 'height', dimension),
-  align: on('div p h1 h2 h3 h4 h5 h6 td th tr', 'text-align'),
+  align: either(
+    on('div p h1 h2 h3 h4 h5 h6 td th tr', 'text-align'),
+    on('img', 'float', (side) => /^(?:left|right)$/i.exec(side)?.[0]),
+    on('img', 'vertical-align'),
+  ),
   nowrap: on('td th', 'white-space', () => 'nowrap'),
 })
 

@@ -1,6 +1,6 @@
 import { type Clip, parseClip, parseClipPath } from './clips.ts'
 import { BLACK, type Color, clamp, parseColor, TRANSPARENT } from './colors.ts'
-import { BLEND_MODES, parseFilters, parseImages, parseShadows } from './effects.ts'
+import { BLEND_MODES, parseBoxShadows, parseFilters, parseImages, parseShadows } from './effects.ts'
 import { keyword, length, nullOr, type Parser, single, size } from './grammar.ts'
 import { type Length, parseLength, parseNumber, parseSeconds, pixels } from './numbers.ts'
 import { parsePoint, parseRotate, parseScale, parseTransform, parseTranslate } from './transforms.ts'
@@ -117,6 +117,36 @@ const isZeroTrack = (value: Value): boolean =>
     ? value.children.every((part) => !part.number && !wordOf(part))
     : /^0\D*$/.test(value.raw)
 
+/** An `auto` track is at least as large as its items, unless they clip. */
+export type Track = Length | 'auto' | 'unknown'
+
+/** The sizes of a grid's tracks, or none if it cannot be told how many there are. */
+const tracks: Parser<Track[]> = (values, context) => {
+  const sizes = values.filter(({ type }) => type !== 'group')
+  if (sizes.length > MAX_WORDS || sizes.some(({ name }) => name === 'repeat' || name === 'subgrid')) return []
+  return sizes.map((value) => {
+    if (isZeroTrack(value)) return ZERO
+    return size([value], context) ?? (value.name === 'auto' || value.name === 'fr' ? 'auto' : 'unknown')
+  })
+}
+
+const gridLine = optional('auto', (values) => values.map(({ raw }) => raw).join(' '))
+/** Whether an item is stretched over its cell. */
+const stretches = own((values) => /^(?:auto|normal|stretch)$/.test(wordOf(values[0]) ?? ''), true)
+
+const ratio: Parser<number> = (values, context) => {
+  const [across = 1, down = 1] = values.flatMap((value) => parseNumber(value, context) ?? [])
+  return across / down
+}
+
+const LINE_WIDTHS = tableOf({ thin: 1, medium: 3, thick: 5 })
+const lineWidth = own(
+  single((value, context) => LINE_WIDTHS.get(wordOf(value)) ?? size([value], context)?.(0)),
+  3,
+)
+const lineStyle = choice('none hidden solid dotted dashed double groove ridge inset outset auto')
+const lineColor = own(ink, 'currentcolor')
+
 /** Every property that bears on whether text can be seen, under its name in camel case. */
 export const PROPERTIES = {
   // These three come first, since other values refer to them.
@@ -166,11 +196,24 @@ export const PROPERTIES = {
   backgroundClip: firstOf(choice('border-box padding-box content-box text')),
   backgroundRepeat: firstOf(choice('repeat no-repeat repeat-x repeat-y space round')),
   backgroundSize: firstOf(own(backgroundSize, 'all')),
-  boxShadow: optional('none', (values, context) => {
-    const inset = split(values).find((shadow) => shadow.some((value) => wordOf(value) === 'inset'))
-    const filled = inset?.some((value) => (parseLength(value, context)?.(0) ?? 0) >= context.fontSize)
-    return (filled && inset?.map((value) => parseColor(value, context)).find(Boolean)) || TRANSPARENT
-  }),
+  boxShadow: optional('none', parseBoxShadows),
+  borderTopWidth: lineWidth,
+  borderTopStyle: lineStyle,
+  borderTopColor: lineColor,
+  borderRightWidth: lineWidth,
+  borderRightStyle: lineStyle,
+  borderRightColor: lineColor,
+  borderBottomWidth: lineWidth,
+  borderBottomStyle: lineStyle,
+  borderBottomColor: lineColor,
+  borderLeftWidth: lineWidth,
+  borderLeftStyle: lineStyle,
+  borderLeftColor: lineColor,
+  outlineWidth: lineWidth,
+  outlineStyle: lineStyle,
+  outlineColor: lineColor,
+  outlineOffset: own(inPixels, 0),
+  backdropFilter: optional('none', parseFilters),
   opacity: own(alpha, 1),
   filter: optional('none', parseFilters),
   maskImage: optional('none', parseImages),
@@ -185,6 +228,8 @@ export const PROPERTIES = {
   left: optional('auto', length),
   zIndex: optional('auto', number),
   float: choice('none left right inline-start inline-end'),
+  clear: choice('none left right both'),
+  verticalAlign: optional('baseline', () => true),
   marginTop: own(nullOr('auto', length), ZERO),
   marginRight: own(nullOr('auto', length), ZERO),
   marginBottom: own(nullOr('auto', length), ZERO),
@@ -199,7 +244,7 @@ export const PROPERTIES = {
   minHeight: optional(CONTENT_SIZES, size),
   maxWidth: optional(`none ${CONTENT_SIZES}`, size),
   maxHeight: optional(`none ${CONTENT_SIZES}`, size),
-  aspectRatio: optional('auto', () => true),
+  aspectRatio: optional('auto', ratio),
   boxSizing: choice('content-box border-box'),
   flexDirection: choice('row row-reverse column column-reverse'),
   flexWrap: choice('nowrap wrap wrap-reverse'),
@@ -207,9 +252,17 @@ export const PROPERTIES = {
   flexShrink: own(nonNegative, 1),
   flexBasis: optional(`content ${CONTENT_SIZES}`, size),
   rowGap: optional('normal', size),
-  /** Whether the only track has no size, which is how a grid folds an accordion away. */
-  gridTemplateRows: own((values) => values.every(isZeroTrack), false),
-  gridTemplateColumns: own((values) => values.every(isZeroTrack), false),
+  gridTemplateRows: optional('none', tracks),
+  gridTemplateColumns: optional('none', tracks),
+  gridTemplateAreas: optional('none', () => true),
+  gridAutoRows: optional('auto', tracks),
+  gridAutoFlow: optional('row', () => true),
+  gridRowStart: gridLine,
+  gridColumnStart: gridLine,
+  alignItems: stretches,
+  alignSelf: stretches,
+  justifyItems: stretches,
+  justifySelf: stretches,
 
   overflowX: choice(OVERFLOWS),
   overflowY: choice(OVERFLOWS),
@@ -222,6 +275,7 @@ export const PROPERTIES = {
   rotate: optional('none', parseRotate),
   scale: optional('none', parseScale),
   transformOrigin: own<readonly [Length, Length] | null>(parsePoint, null),
+  perspective: optional('none', inPixels),
   backfaceVisibility: choice('visible hidden'),
   zoom: optional('normal', nonNegative),
 

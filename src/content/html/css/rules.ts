@@ -34,7 +34,7 @@ interface Place {
 }
 
 const NO_RULES: Rule[] = []
-const FOLLOWED_PSEUDOS = /^(?:|before|after|marker|placeholder|first-line|slotted)$/
+const FOLLOWED_PSEUDOS = /^(?:|before|after|marker|placeholder|first-line|details-content|slotted)$/
 const NAME = /[.#][\w\u0080-\uffff-]+/g
 const PLAIN_BRACKETS = /\([^()"'\\/]*\)|\[[\w\s=~|^$*-]*(?:"[^"\\]*"|'[^'\\]*')?\]/g
 

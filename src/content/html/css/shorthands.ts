@@ -99,9 +99,66 @@ const flex: Expansion = {
     return [
       factors[0] ? [factors[0]] : parseValues('1'),
       factors[1] && [factors[1]],
-      basis.length > 0 ? basis : undefined,
+      basis.length > 0 ? basis : parseValues('0%'),
     ]
   },
+}
+
+const LINE_PARTS = ['Width', 'Style', 'Color'] as const
+const borderOf = (side: (typeof SIDES)[number]) => anyOrder(LINE_PARTS.map((part) => `border${side}${part}` as const))
+
+/** Gives each of several groups of longhands the same values. */
+const alike = (first: Expansion, ...others: Expansion[]): Expansion => ({
+  longhands: [first, ...others].flatMap(({ longhands }) => longhands),
+  share(values, context) {
+    const parts = first.share(values, context)
+    return parts && [first, ...others].flatMap(({ longhands }) => longhands.map((_, at) => parts[at]))
+  },
+})
+
+const [TOP, RIGHT, BOTTOM, LEFT] = [borderOf('Top'), borderOf('Right'), borderOf('Bottom'), borderOf('Left')]
+
+const BORDERS: Record<string, Expansion> = {
+  border: alike(TOP, RIGHT, BOTTOM, LEFT),
+  'border-top': TOP,
+  'border-right': RIGHT,
+  'border-bottom': BOTTOM,
+  'border-left': LEFT,
+  'border-block': alike(TOP, BOTTOM),
+  'border-block-start': TOP,
+  'border-block-end': BOTTOM,
+  'border-inline': alike(LEFT, RIGHT),
+  'border-inline-start': LEFT,
+  'border-inline-end': RIGHT,
+  'border-width': sides(...SIDES.map((side) => `border${side}Width` as const)),
+  'border-style': sides(...SIDES.map((side) => `border${side}Style` as const)),
+  'border-color': sides(...SIDES.map((side) => `border${side}Color` as const)),
+  outline: anyOrder(['outlineWidth', 'outlineStyle', 'outlineColor']),
+}
+
+/** Rows, then columns. Any other form counts as one with named areas, whose items are not followed. */
+const gridTemplate: Expansion = {
+  longhands: ['gridTemplateRows', 'gridTemplateColumns', 'gridTemplateAreas'],
+  share: (values) =>
+    values.some(({ type, name }) => type === 'string' || name === 'auto-flow')
+      ? [undefined, undefined, values]
+      : split(values, '/').slice(0, 2),
+}
+
+const GRIDS: Record<string, Expansion> = {
+  grid: gridTemplate,
+  'grid-template': gridTemplate,
+  'grid-row': { longhands: ['gridRowStart'], share: (values) => split(values, '/') },
+  'grid-column': { longhands: ['gridColumnStart'], share: (values) => split(values, '/') },
+  'grid-area': {
+    longhands: ['gridRowStart', 'gridColumnStart'],
+    share(values) {
+      const [row, column] = split(values, '/')
+      return [row, column ?? (wordOf(row?.[0]) ? row : undefined)]
+    },
+  },
+  'place-items': sides('alignItems', 'justifyItems'),
+  'place-self': sides('alignSelf', 'justifySelf'),
 }
 
 const kebab = (name: string): string => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)
@@ -127,6 +184,8 @@ const STANDARD = new Map<string, Expansion>([
   ...Object.entries(EDGES).flatMap(([name, edges]) => [[name, sides(...edges)] as const, ...logical(name, edges)]),
   ...Object.entries<Expansion>({
     all: { longhands: LONGHANDS.filter((longhand) => longhand !== 'direction'), share: () => undefined },
+    ...BORDERS,
+    ...GRIDS,
     background,
     font,
     flex,

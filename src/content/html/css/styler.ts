@@ -35,6 +35,8 @@ export interface Surroundings {
 }
 
 const HINT_LAYER = Number.NEGATIVE_INFINITY
+/** A style, with the declarations that it came from, takes the memory of so many elements. */
+const STYLE_SIZE = 4
 const NO_MATCHES: Match[] = []
 
 const declarationsIn = (css: string): Declaration[] =>
@@ -157,6 +159,7 @@ export class Styler {
 
     const known = parent.children.get(key)
     if (known?.borrowed.every((longhand) => known.style[longhand] === parent.style[longhand])) return known
+    this.#budget.keep(STYLE_SIZE)
     const sources = ownSources()
     for (const { rule, fromShadow } of matches) {
       const { declarations, layer, specificity } = rule

@@ -10,6 +10,9 @@ export interface Step {
   y: Length
   /** Whether it turns the element's back to the viewer. */
   flips: boolean
+  /** How far it moves the element toward the viewer, and from how far away the viewer looks. */
+  z?: number
+  perspective?: number
 }
 
 type Reader = (args: Value[], context: Context) => Step | undefined
@@ -25,7 +28,7 @@ export const matrix = ([a = 1, b = 0, c = 0, d = 1, x = 0, y = 0]: number[]): St
   flips: false,
 })
 
-const shift = (x = ZERO, y = ZERO): Step => ({ ...matrix([]), x, y })
+const shift = (x = ZERO, y = ZERO, z = ZERO): Step => ({ ...matrix([]), x, y, z: z(0) })
 const scale = (x = 1, y = x): Step => matrix([x, 0, 0, y])
 const skew = (x = 0, y = 0): Step => matrix([1, Math.tan(radians(y)), Math.tan(radians(x)), 1])
 
@@ -60,11 +63,11 @@ const FUNCTIONS = tableOf<Reader>({
   matrix: numbers(6, 6, matrix),
   matrix3d: numbers(16, 16, (cells) => matrix([0, 1, 4, 5, 12, 13].map((at) => cells[at] ?? 0))),
   translate: lengths(1, 2, ([x, y]) => shift(x, y)),
-  translate3d: lengths(3, 3, ([x, y]) => shift(x, y)),
+  translate3d: lengths(3, 3, ([x, y, z]) => shift(x, y, z)),
   translatex: lengths(1, 1, ([x]) => shift(x)),
   translatey: lengths(1, 1, ([y]) => shift(ZERO, y)),
-  translatez: lengths(1, 1, () => shift()),
-  perspective: lengths(1, 1, () => shift()),
+  translatez: lengths(1, 1, ([z]) => shift(ZERO, ZERO, z)),
+  perspective: lengths(1, 1, ([distance = ZERO]) => ({ ...shift(), perspective: distance(0) })),
   scale: numbers(1, 2, ([x, y]) => scale(x, y)),
   scale3d: numbers(3, 3, ([x, y, z]) => (z ? scale(x, y) : scale(0))),
   scalex: numbers(1, 1, ([x]) => scale(x, 1)),
@@ -90,7 +93,7 @@ export const parseTransform: Parser<Step[]> = (values, context) => {
   )
 }
 
-export const parseTranslate: Parser<Step> = lengths(1, 3, ([x, y]) => shift(x, y))
+export const parseTranslate: Parser<Step> = lengths(1, 3, ([x, y, z]) => shift(x, y, z))
 export const parseScale: Parser<Step> = numbers(1, 3, ([x, y, z]) => (z === 0 ? scale(0) : scale(x, y)))
 export const parseRotate: Parser<Step> = (values, context) =>
   rotateAround(values, context) ?? rotateAround(values.toReversed(), context)

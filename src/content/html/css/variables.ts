@@ -1,7 +1,12 @@
 import { type Budget, TooComplex } from '../budget.ts'
-import { functionOf, isMark, MAX_NESTING, type Value } from './values.ts'
+import { functionOf, isMark, MAX_NESTING, parseValues, type Value } from './values.ts'
 
 const SUBSTITUTION = /^(?:var|env)$/
+
+/** A desktop window has no notch or on-screen keyboard to keep clear of. */
+const NO_INSET = parseValues('0px')
+const environment = (name: string): Value[] | undefined =>
+  /^(?:safe-area|keyboard)-inset-(?:top|right|bottom|left)$/.test(name) ? NO_INSET : undefined
 
 export const needsSubstitution = (values: Value[]): boolean =>
   values.some((value) => SUBSTITUTION.test(functionOf(value) ?? '') || needsSubstitution(value.children))
@@ -49,7 +54,7 @@ export class Variables {
       return children && [{ ...value, children }]
     }
     const [name, comma, ...fallback] = value.children
-    const found = value.name === 'var' ? this.get(name?.text ?? '', depth) : undefined
+    const found = value.name === 'var' ? this.get(name?.text ?? '', depth) : environment(name?.text ?? '')
     const chosen = found ?? (isMark(comma, ',') ? fallback : undefined)
     // Going through a found value again copies it, which charges each use in full: ten variables that each name the
     // last one ten times would otherwise make a billion values.

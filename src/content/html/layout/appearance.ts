@@ -1,9 +1,9 @@
 import type { Clip, Rect } from '../css/clips.ts'
 import type { Style } from '../css/properties.ts'
-import type { Step } from '../css/transforms.ts'
+import { type Step, matrix as stepOf } from '../css/transforms.ts'
 import type { Box } from './box.ts'
 import { combine, exactly, FAR, intersect, isThin, leastScale, type Matrix, moved, viewThrough } from './geometry.ts'
-import { guessSize, isTabular, limitHeight } from './sizing.ts'
+import { guessSize, innerPadding, isTabular, limitHeight } from './sizing.ts'
 
 /** Nothing can be read through a gap narrower than this many pixels. */
 export const SLIT = 4
@@ -14,7 +14,7 @@ export const BLUR_LIMIT = 0.22
 const scrolls = (overflow: string): boolean => overflow === 'auto' || overflow === 'scroll' || overflow === 'overlay'
 
 export const hasBackground = (style: Style): boolean =>
-  style.backgroundColor[3] > 0 || style.backgroundImage !== null || (style.boxShadow?.[3] ?? 0) > 0
+  style.backgroundColor[3] > 0 || style.backgroundImage !== null || (style.boxShadow?.fill?.[3] ?? 0) > 0
 
 export const isTransformed = (style: Style): boolean =>
   style.transform !== null || style.translate !== null || style.rotate !== null || style.scale !== null
@@ -58,7 +58,19 @@ export function applyTransform(box: Box, aboutOrigin: boolean): void {
   if (facesAway && style.backfaceVisibility === 'hidden') box.hiddenBy ??= 'transform'
   box.anchor = box.fixedAnchor = box
   if (box.parent) box.parent.hasOverlaps = true
+  const size = sizeInPerspective(steps, box.parent?.style.perspective ?? undefined)
+  if (size !== 1) steps.unshift(stepOf([size, 0, 0, size]))
   applyMatrix(box, combine(steps, width, height, originX, originY))
+}
+
+/** How large a box looks once it is moved in depth. Behind the viewer, it has no size. */
+function sizeInPerspective(steps: Step[], fromParent: number | undefined): number {
+  const own = steps.findIndex(({ perspective }) => perspective !== undefined)
+  const distance = Math.max(1, steps[own]?.perspective ?? fromParent ?? Number.POSITIVE_INFINITY)
+  // The faces of a cube are moved in depth and turned, and the cube is moved back.
+  if (steps.some(({ linear: [a, b, c, d] }) => a !== d || b !== -c)) return 1
+  const nearer = steps.slice(own + 1).reduce((sum, { z = 0 }) => sum + z, 0) / distance
+  return nearer < 1 ? 1 / (1 - nearer) : 0
 }
 
 export function applyMatrix(box: Box, matrix: Matrix): void {
@@ -106,7 +118,7 @@ function applyClip(box: Box, clip: Clip): void {
 }
 
 export function applyOverflow(box: Box): void {
-  const { style, padding, parent } = box
+  const { style, parent } = box
   const contains = style.contain.some((kind) => kind === 'paint' || kind === 'strict' || kind === 'content')
   if (
     box.placement === 'inline' ||
@@ -123,6 +135,7 @@ export function applyOverflow(box: Box): void {
     style.lineClamp && style.display.endsWith('box') ? style.lineClamp * style.lineHeight(style.fontSize) : FAR
   const margin = down === 'clip' ? style.overflowClipMargin : 0
   const height = margin + (Number.isNaN(box.height) ? limitHeight(box, lines, parent.height) : box.height)
+  const padding = innerPadding(box)
   const cutsAcross = across !== 'visible' && !isTabular(style)
   narrow(box, {
     left: cutsAcross ? -padding.left : -FAR,

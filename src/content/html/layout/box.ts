@@ -64,7 +64,9 @@ export class Box {
   width: Pair
   height: number
   usedHeight: Pair
+  /** The room around its content, which includes the border. */
   padding: Rect = NOWHERE
+  border: Rect = NOWHERE
   /** How much text it holds, in characters. */
   textLength = 0
   flow: Flow
@@ -136,7 +138,13 @@ export class Box {
     this.view = viewFrom(this.view, x, y)
   }
 
-  /** Its padding box on the page, once the page is laid out. */
+  /** The box among whose content it lies: its parent, or its containing block if it is taken out of the flow. */
+  get holder(): Box | undefined {
+    if (this.placement !== 'out-of-flow') return this.parent
+    return this.style.position === 'fixed' ? this.parent?.fixedAnchor : this.parent?.anchor
+  }
+
+  /** Its border box on the page, once the page is laid out. */
   rect(layout: keyof Pair): Rect {
     const [x, y] = [this.x[layout], this.y[layout]]
     const { left, top, right } = this.padding

@@ -1,5 +1,6 @@
 import { html } from 'parse5'
 import type { Budget } from '../budget.ts'
+import { isImage } from '../css/effects.ts'
 import type { Style } from '../css/properties.ts'
 import { functionOf, setOf, type Value } from '../css/values.ts'
 import { append } from '../lists.ts'
@@ -33,18 +34,28 @@ const elementsOnly: ChildRule = (child) => (isElement(child) ? undefined : 'not-
 const mathOnly: ChildRule = (child) => (isElement(child) && !isHtml(child) ? undefined : 'not-rendered')
 
 export function childRuleOf(element: Element, style: Style, isInline: boolean): ChildRule | undefined {
-  const { tagName, childNodes } = element
+  const { tagName } = element
   if (style.contentVisibility === 'hidden' && !isInline && !/^table(?!-cell)/.test(style.display))
     return all('collapsed')
   if (style.display.startsWith('table-column')) return all('not-rendered')
+  if (style.content?.length === 1 && style.content.every(isImage) && isHtml(element)) return all('fallback')
   if (isSvg(element)) return isSvgText(element) || tagName === 'foreignObject' ? undefined : elementsOnly
   if (element.namespaceURI === html.NS.MATHML) return MATH_TOKENS.has(tagName) ? undefined : mathOnly
   if (NEVER_DRAWN.has(tagName) || (isReplaced(element) && !element.inner)) return all('fallback')
-  if (tagName === 'details' && !hasAttribute(element, 'open')) {
-    const summary = childNodes.find((child) => child.nodeName === 'summary')
-    return (child) => (child === summary ? undefined : 'collapsed')
-  }
   return undefined
+}
+
+const showsNothing = ({ display, visibility, contentVisibility, opacity }: Style): boolean =>
+  display === 'none' || visibility !== 'visible' || contentVisibility === 'hidden' || opacity === 0
+
+/** The children of a `<details>` that are out of sight. Of those that share a name, only the first stays open. */
+export function foldedDetails(details: Element, content: Style | undefined, openGroups: Set<string>): Node[] {
+  const name = attribute(details, 'name')
+  const isOpen = hasAttribute(details, 'open') && !(name && openGroups.has(name))
+  if (isOpen && name) openGroups.add(name)
+  if (isOpen && !(content && showsNothing(content))) return []
+  const summary = details.childNodes.find((child) => child.nodeName === 'summary')
+  return details.childNodes.filter((child) => child !== summary)
 }
 
 /** The options of a drop-down list that are out of sight until it is opened. */

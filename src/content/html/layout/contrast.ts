@@ -61,7 +61,7 @@ export function coatsOf({
   backgroundRepeat,
   boxShadow,
 }: Style): Color[][] {
-  const coats = boxShadow ? [[boxShadow]] : []
+  const coats = boxShadow?.fill ? [[boxShadow.fill]] : []
   const tiles = backgroundRepeat === 'repeat'
   if (backgroundImage?.stops.length && backgroundSize !== 'nothing' && (tiles || backgroundSize !== 'sliver')) {
     coats.push(tiles || backgroundSize === 'all' ? backgroundImage.stops : [...backgroundImage.stops, TRANSPARENT])

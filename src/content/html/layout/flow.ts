@@ -8,7 +8,7 @@ const STRAY: Pair = { tight: 0.75, loose: 1.5 }
 
 export const keepsNewlines = ({ whiteSpace }: Style): boolean => whiteSpace !== 'normal' && whiteSpace !== 'nowrap'
 
-const wraps = ({ whiteSpace, textWrapMode }: Style): boolean =>
+export const wraps = ({ whiteSpace, textWrapMode }: Style): boolean =>
   whiteSpace !== 'nowrap' && whiteSpace !== 'pre' && textWrapMode !== 'nowrap'
 
 /** How many characters of a line take up room. */
@@ -42,6 +42,13 @@ export class Flow {
   #wraps = true
   /** The lowest edge of the boxes that stand side by side. */
   #floor = 0
+  /** In the tight layout: the lowest edges of the floats, of a box that fills its row, and of one that text stands on. */
+  #leftFloor = 0
+  #rightFloor = 0
+  #fullRow = 0
+  #baseline = 0
+  /** How many items of a grid are placed, or NaN once they no longer fill its cells in order. */
+  items = 0
 
   constructor(width: Pair, indent: number) {
     this.#width = width
@@ -60,6 +67,7 @@ export class Flow {
   /** Adds text, and gives the bounds of its glyphs. */
   addText(text: string, style: Style): Pair<Rect> {
     const { fontSize } = style
+    this.leaveFullRow()
     const lineHeight = style.lineHeight(fontSize)
     const lines = keepsNewlines(style) ? text.split('\n') : [text]
     const first =
@@ -76,6 +84,7 @@ export class Flow {
     this.#wraps = wraps(style)
     this.#lineHeight = Math.max(this.#lineHeight, lineHeight)
     const top = { tight: this.#lineTop('tight'), loose: this.#lineTop('loose') }
+    const drop = Math.max(0, this.#baseline - lineHeight - top.tight)
     this.#text += width
     const across = this.#across(start, lines.length - first > 1, style)
     for (const line of lines.slice(first + 1)) {
@@ -86,12 +95,12 @@ export class Flow {
     const leading = (lineHeight - fontSize) / 2
     const bounds = (layout: keyof Pair): Rect => ({
       left: across.left,
-      top: top[layout] + leading,
+      top: top[layout] + leading + (layout === 'tight' ? drop : 0),
       right: across.right,
-      bottom: this.#lineTop(layout) + leading + fontSize,
+      bottom: this.#lineTop(layout) + leading + fontSize + (layout === 'tight' ? drop : 0),
     })
     const tight = bounds('tight')
-    return { tight, loose: this.#lineTop('tight') === this.#lineTop('loose') ? tight : bounds('loose') }
+    return { tight, loose: !drop && this.#lineTop('tight') === this.#lineTop('loose') ? tight : bounds('loose') }
   }
 
   /** How many characters of `text` it takes to run out of `view`, however tightly they are set. */
@@ -111,7 +120,7 @@ export class Flow {
       this.y = { tight: Math.max(this.#lineTop('tight') + height, this.#floor), loose: this.#lineTop('loose') + height }
       this.indent = this.margin = 0
     }
-    this.#text = this.#lineHeight = this.besideWidth = 0
+    this.#text = this.#lineHeight = this.#baseline = this.besideWidth = this.rigidWidth = 0
   }
 
   /** Makes room for a block, which ends at `bottom`, with `margin` as the last of it. */
@@ -122,10 +131,39 @@ export class Flow {
   }
 
   /** Makes room for a box that may share a row with others, or may wrap below them. */
-  addBeside(bottom: Pair, width: number, floats: boolean): void {
-    if (!floats) this.#floor = Math.max(this.#floor, bottom.tight)
+  addBeside(bottom: Pair, width: number, float: string): void {
+    if (float === 'none') this.#floor = Math.max(this.#floor, bottom.tight)
+    else if (float === 'left') this.#leftFloor = Math.max(this.#leftFloor, bottom.tight)
+    else if (float === 'right') this.#rightFloor = Math.max(this.#rightFloor, bottom.tight)
     this.y = { tight: this.y.tight, loose: Math.max(this.y.loose, bottom.loose) }
     this.besideWidth += width
+  }
+
+  /** Notes a box that leaves no room beside it. */
+  fillRow(bottom: number): void {
+    this.#fullRow = bottom
+  }
+
+  leaveFullRow(): void {
+    if (this.#fullRow > 0) this.#dropTo(this.#fullRow)
+    this.#fullRow = 0
+  }
+
+  /** Notes a picture or an empty box whose lower edge is the baseline of the current line. */
+  raiseLine(bottom: number): void {
+    this.#baseline = Math.max(this.#baseline, bottom)
+  }
+
+  /** Moves below the floats on that side. A margin that is yet to come counts toward the distance. */
+  clear(side: string, margin = 0): void {
+    const floor = Math.max(side === 'right' ? 0 : this.#leftFloor, side === 'left' ? 0 : this.#rightFloor)
+    if (side !== 'none' && floor > 0) this.#dropTo(floor - margin)
+  }
+
+  #dropTo(top: number): void {
+    if (top <= this.y.tight) return
+    this.y = { tight: top, loose: Math.max(this.y.loose, top) }
+    this.#text = this.besideWidth = 0
   }
 
   /** Puts the pen at a point, as SVG text does. */
@@ -143,8 +181,8 @@ export class Flow {
   }
 
   #across(start: number, continues: boolean, style: Style): Pick<Rect, 'left' | 'right'> {
-    const room = this.#width.loose
-    const [left, right] = [this.indent + start * STRAY.tight, this.indent + this.#text]
+    const [room, indent] = [this.#width.loose, this.indent + this.rigidWidth]
+    const [left, right] = [indent + start * STRAY.tight, indent + this.#text]
     if (continues || (this.#wraps && right > room)) {
       return { left: Math.min(left, 0), right: Math.max(room, Math.min(this.#text, 5 * style.fontSize)) }
     }

@@ -50,6 +50,14 @@ export const moved = ({ left, top, right, bottom }: Rect, x: number, y: number):
   bottom: bottom + y,
 })
 
+/** A rectangle with each side pushed out by so much. */
+export const grown = (rect: Rect, by: Rect): Rect => ({
+  left: rect.left - by.left,
+  top: rect.top - by.top,
+  right: rect.right + by.right,
+  bottom: rect.bottom + by.bottom,
+})
+
 /** A view as seen from a box at an uncertain offset: all that it might show of that box. */
 export function viewFrom(view: Rect, x: Pair, y: Pair): Rect {
   if ((x === ZERO && y === ZERO) || isThin(view, 2)) return view

@@ -1,7 +1,7 @@
 import type { Budget } from '../budget.ts'
 import { type Carrier, type Run, rectOf } from './box.ts'
 import { type Legibility, legibilityOf } from './contrast.ts'
-import { textWidth } from './flow.ts'
+import { textWidth, wraps } from './flow.ts'
 import { heightOf, intersect, LAYOUTS, widthOf } from './geometry.ts'
 import { findNeighbours, isBuried, type Neighbours } from './overlaps.ts'
 import type { Layout } from './walk.ts'
@@ -50,7 +50,7 @@ function outOfSight(run: Run): Carrier | undefined {
   if (box.hiddenBy) return box.hiddenBy
   if (style.visibility !== 'visible') return 'visibility-hidden'
   if (style.textSecurity !== 'none') return 'masked'
-  if (!isInView(run)) return box.clipped ? 'clipped' : 'off-screen'
+  if (!isInView(run) || isScattered(run)) return box.clipped ? 'clipped' : 'off-screen'
   return isCutOff(run) ? 'clipped' : undefined
 }
 
@@ -68,6 +68,12 @@ function isInView({ bounds: { tight, loose }, box, style, text }: Run): boolean 
     shown >= Math.min(textWidth(text.trim().length, style) / 2, widthOf(loose) / 2, 3 * fontSize) &&
     (widthOf(view) > 2 * fontSize || text.trim().length < 8)
   )
+}
+
+/** Whether its letters or words are spaced so far apart that only the first one or two are in view. */
+function isScattered({ style, box, text }: Run): boolean {
+  const gap = Math.max(style.letterSpacing ?? 0, wraps(style) ? 0 : (style.wordSpacing ?? 0))
+  return gap > 4 * style.fontSize && gap > widthOf(box.view) / 2 && /\S\s+\S+\s+\S/.test(text.slice(0, 200))
 }
 
 /** Whether a run falls outside a clipping box whose height was not known when the run was placed. */

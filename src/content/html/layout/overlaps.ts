@@ -5,7 +5,8 @@ import { append } from '../lists.ts'
 import { isTransformed, opacityOf } from './appearance.ts'
 import { type Box, type Run, rectOf } from './box.ts'
 import { coatsOf, paintOf, type Underlay } from './contrast.ts'
-import { heightOf, intersect, LAYOUTS, moved, type Pair, widthOf } from './geometry.ts'
+import { grown, heightOf, intersect, LAYOUTS, moved, type Pair, widthOf } from './geometry.ts'
+import { fillsCell, hasCell, sharesCell } from './grid.ts'
 import type { Layout, Painted } from './walk.ts'
 
 /** What lies over and under a run, apart from its ancestors. */
@@ -16,21 +17,53 @@ export interface Neighbours {
   maybeUnder: Underlay[]
 }
 
+/** Paint, and the text that it is compared with: that in `holder`, apart from that in `inner`. */
+interface Meeting extends Painted {
+  inner?: Box
+}
+
+const LEAST_OVERLAY = { width: 100, height: 10 }
+const MAX_WRAPPERS = 3
+
 /** Only the largest in each box are followed, which keeps a chart of ten thousand bars linear. */
 const MAX_PER_HOLDER = 24
 
 /** Levels of painting, from appendix E of CSS 2. A `z-index` is a level too. */
-const [BACKGROUNDS, TEXT, POSITIONED] = [-0.5, -0.25, 0]
+const [BACKGROUNDS, TEXT, OUTLINES, POSITIONED] = [-0.5, -0.25, -0.1, 0]
 
 const areaOf = (rect: Rect): number => Math.max(0, widthOf(rect)) * Math.max(0, heightOf(rect))
 const isSolid = (coats: Color[][]): boolean => coats.some((coat) => coat.every((color) => color[3] > 0.95))
 
 const isRaised = ({ style }: Box): boolean => style.position !== 'static' || style.opacity < 1 || isTransformed(style)
 
-function paintedRect({ box, shape }: Painted, layout: keyof Pair): Rect {
-  const [x, y] = [box.x[layout], box.y[layout]]
-  const rect = typeof shape === 'object' ? moved(shape, x, y) : box.rect(layout)
-  return box.clipped ? intersect(rect, moved(box.view, x, y)) : rect
+const isMoved = ({ style }: Box): boolean =>
+  isTransformed(style) ||
+  (style.position !== 'static' && (style.left ?? style.top ?? style.right ?? style.bottom) !== null)
+
+function paintedRect({ box, shape, trim }: Painted, layout: keyof Pair): Rect {
+  const rect = typeof shape === 'object' ? moved(shape, box.x[layout], box.y[layout]) : box.rect(layout)
+  // A box's own overflow does not cut its border, or what it paints outside that.
+  const { clipped, view, x, y } = trim && trim.kind !== 'screen' ? clipperOfTrim(box) : box
+  const whole = trim ? grown(rect, trim.outer) : rect
+  return clipped ? intersect(whole, moved(view, x[layout], y[layout])) : whole
+}
+
+const clipperOfTrim = (box: Box): Box => (box.style.clip ? box : (box.parent ?? box))
+
+/** Gives the share of a run that an item paints over or under. */
+function shareOf(item: Painted, layout: keyof Pair): (run: Run) => number {
+  const rect = paintedRect(item, layout)
+  const hole = item.trim?.hole && intersect(rect, grown(item.box.rect(layout), item.trim.hole))
+  return (run) => shareInside(run, rect, layout) - (hole ? shareInside(run, hole, layout) : 0)
+}
+
+/** The child of `holder` that a run is in, unless the run is placed apart from it. */
+function itemOf(run: Run, holder: Box, budget: Budget): Box | undefined {
+  for (let box: Box | undefined = run.box; box && box.placement !== 'out-of-flow'; box = box.parent) {
+    budget.spend(1)
+    if (box.parent === holder) return box
+  }
+  return undefined
 }
 
 /** The share of a run that lies inside a rectangle. */
@@ -53,49 +86,82 @@ function stacking(box: Box, holder: Box, base: number, budget: Budget): { level:
   return { level, opacity }
 }
 
+/** An overlay may sit in a wrapper that is positioned for it, or reach up out of one. It meets the text around that. */
+function beyondHolder(item: Painted): Meeting[] {
+  const meetings: Meeting[] = []
+  let inner = item.holder
+  if (!inner.hasOverlaps && inner.placement !== 'out-of-flow') return meetings
+  const rect = paintedRect(item, 'loose')
+  if (item.shape === 'unknown' || widthOf(rect) < LEAST_OVERLAY.width || heightOf(rect) < LEAST_OVERLAY.height)
+    return meetings
+  for (let { holder } = inner; holder && meetings.length < MAX_WRAPPERS; inner = holder, holder = holder.holder) {
+    if (inner.placement !== 'out-of-flow' && rect.top > inner.rect('loose').top - LEAST_OVERLAY.height) break
+    meetings.push({ ...item, holder, inner })
+  }
+  return meetings
+}
+
 export function findNeighbours({ painted, runs }: Layout, budget: Budget): Map<Run, Neighbours> {
-  const byHolder = new Map<Box, Painted[]>()
+  const byHolder = new Map<Box, Meeting[]>()
   for (const item of painted) {
-    if (item.holder.hasOverlaps && !item.box.hiddenBy) append(byHolder, item.holder, item)
+    if (item.box.hiddenBy) continue
+    if (item.holder.hasOverlaps) append(byHolder, item.holder, item)
+    for (const wider of beyondHolder(item)) append(byHolder, wider.holder, wider)
   }
   const found = new Map<Run, Neighbours>()
   for (const [, items] of [...byHolder].sort(([a], [b]) => a.depth - b.depth)) {
-    const size = (item: Painted) => areaOf(paintedRect(item, 'loose'))
-    const largest = new Set(items.toSorted((a, b) => size(b) - size(a)).slice(0, MAX_PER_HOLDER))
-    for (const item of items) if (largest.has(item)) meetRuns(item, runs, found, budget)
+    for (const item of largestOf(items)) meetRuns(item, runs, found, budget)
   }
   return found
 }
 
-function meetRuns(item: Painted, runs: Run[], found: Map<Run, Neighbours>, budget: Budget): void {
-  const { box, holder, shape } = item
+/** Keeps them in the order of painting. */
+function largestOf(items: Meeting[]): Meeting[] {
+  if (items.length <= MAX_PER_HOLDER) return items
+  const sized = items.map((item, at) => ({ item, at, area: areaOf(paintedRect(item, 'loose')) }))
+  const largest = sized.sort((a, b) => b.area - a.area).slice(0, MAX_PER_HOLDER)
+  return largest.sort((a, b) => a.at - b.at).map(({ item }) => item)
+}
+
+function meetRuns(item: Meeting, runs: Run[], found: Map<Run, Neighbours>, budget: Budget): void {
+  const { box, holder, shape, trim } = item
   const { style } = box
-  const { level, opacity } = stacking(box, holder, shape ? TEXT : BACKGROUNDS, budget)
-  const paints = shape ? [[paintOf(style.fill, style, style.fillOpacity)]] : coatsOf(style)
+  const [isOutline, inCell] = [trim?.kind === 'outline', !shape && !trim && hasCell(box)]
+  const apart = item.inner ?? (isOutline ? undefined : box)
+  // The items of a grid are painted whole, one after the other, as shapes are.
+  const { level, opacity } = stacking(box, holder, isOutline ? OUTLINES : shape || inCell ? TEXT : BACKGROUNDS, budget)
+  const color = shape ? paintOf(style.fill, style, style.fillOpacity) : trim?.color
+  const paints = color ? [[color]] : coatsOf(style)
   const coats = paints.map((coat) => coat.map((color) => paintOf(color, style, opacity)))
   const underlay: Underlay = { depth: holder.depth, coats, hasPicture: style.backgroundImage?.picture !== undefined }
-  const rects = { tight: paintedRect(item, 'tight'), loose: paintedRect(item, 'loose') }
+  const shares = { tight: shareOf(item, 'tight'), loose: shareOf(item, 'loose') }
   // Boxes that share a row are all taken to start at its left, so they would seem to lie on one another.
-  const isPlaced =
-    shape !== 'unknown' && box.placement !== 'beside' && !style.clipPath && style.backgroundClip !== 'text'
+  const isPlaced = shape !== 'unknown' && box.placement !== 'beside'
+  const isWhole = !style.clipPath && style.backgroundClip !== 'text'
 
   for (let at = holder.firstRun; at < holder.endRun; at++) {
-    if (at === box.firstRun) at = box.endRun
+    if (at === apart?.firstRun) at = apart.endRun
     const run = at < holder.endRun ? runs[at] : undefined
     budget.spend(1)
     if (!run || run.hiddenBy) continue
     const comparable = run.box.space === box.space && shape !== 'unknown'
-    const [tight, loose] = comparable
-      ? [shareInside(run, rects.tight, 'tight'), shareInside(run, rects.loose, 'loose')]
-      : [0.5, 0.5]
-    if (!(tight > 0.3 || loose > 0.3)) continue
+    const [tight, loose] = comparable ? [shares.tight(run), shares.loose(run)] : [0.5, 0.5]
+    const other = inCell ? itemOf(run, holder, budget) : undefined
+    const mate = other && sharesCell(box, other) ? other : undefined
+    if (!(mate || tight > 0.3 || loose > 0.3) || (item.inner && !comparable)) continue
     const runLevel = stacking(run.box, holder, TEXT, budget).level
-    const isSure = isPlaced && tight > 0.9 && loose > 0.9
+    const isSure =
+      isWhole &&
+      (mate
+        ? comparable && !isMoved(box) && !isMoved(mate) && fillsCell(box, mate)
+        : isPlaced && tight > 0.9 && loose > 0.9)
     const neighbours = found.get(run) ?? { covered: false, under: [], maybeUnder: [] }
     found.set(run, neighbours)
     if (level > runLevel || (level === runLevel && at < box.firstRun)) neighbours.covered ||= isSure && isSolid(coats)
+    else if (trim?.kind === 'screen') continue
     else if (isSure) neighbours.under.push(underlay)
-    else if (run.inDrawing || runLevel !== TEXT || box.placement !== 'beside') neighbours.maybeUnder.push(underlay)
+    else if (mate || run.inDrawing || runLevel !== TEXT || box.placement !== 'beside')
+      neighbours.maybeUnder.push(underlay)
   }
 }
 

@@ -3,10 +3,11 @@ import type { Style } from '../css/properties.ts'
 import type { Box, Placement } from './box.ts'
 import { Flow } from './flow.ts'
 import { each, exactly, minus, type Pair, pair, plus, ZERO } from './geometry.ts'
-import { guessSize, isFlex, isGrid, isTabular, lengthIn, limitHeight, paddingOf, setSize } from './sizing.ts'
+import { enterGrid, isGrid } from './grid.ts'
+import { arranges, guessSize, innerPadding, isTabular, lengthIn, limitHeight, setPadding, setSize } from './sizing.ts'
 
 /** The most that is allowed for a height that nothing on the page states, such as a picture's. */
-const UNKNOWN_HEIGHT = 1000
+export const UNKNOWN_HEIGHT = 1000
 
 export const isInlineLevel = ({ display }: Style): boolean =>
   display !== 'block' && (display === 'inline' || /inline|^(?:contents|ruby|math)/.test(display))
@@ -16,10 +17,12 @@ export function placementOf(style: Style, parent: Style, atomic: boolean): Place
   const { display, position } = style
   if (display === 'contents') return 'inline'
   if (position === 'absolute' || position === 'fixed') return 'out-of-flow'
-  if (style.float !== 'none' || display === 'table-cell' || isFlex(parent) || isGrid(parent)) return 'beside'
+  if (style.float !== 'none' || display === 'table-cell' || arranges(parent)) return 'beside'
   if (display === 'inline' || display === 'math' || display.startsWith('ruby')) return atomic ? 'beside' : 'inline'
   return isInlineLevel(style) ? 'beside' : 'block'
 }
+
+const takesFullHeight = ({ height }: Style): boolean => (height?.(1e6) ?? 0) >= 1e6
 
 export function place(box: Box, parent: Box): void {
   const { style, placement } = box
@@ -55,10 +58,16 @@ function placeInFlow(box: Box, parent: Box): void {
   const isBlock = box.placement === 'block'
   if (isBlock) flow.breakLine()
   const [before, after] = [lengthIn(style.marginLeft, whole), lengthIn(style.marginRight, whole)]
+  const margin = style.marginTop?.(whole.loose) ?? 0
+  // A negative margin is how a column is pulled up beside a float that fills the row.
+  if (isBlock || (before.loose >= 0 && after.loose >= 0)) flow.leaveFullRow()
+  if (isBlock || style.float !== 'none') flow.clear(style.clear, isBlock ? margin : 0)
+  if (isGrid(parent.style)) enterGrid(box, parent)
   const room = minus(whole, plus(before, after))
-  const padding = paddingOf(style, whole.loose)
-  box.padding = padding
+  const padding = setPadding(box, whole.loose)
   setSize(box, whole, parent.height, room, isBlock && !isTabular(style))
+
+  if (isBlock && takesFullHeight(style)) box.stretchesTo = parent.stretchesTo
 
   const slack = Math.max(0, Math.min(room.loose, whole.loose) - box.width.loose - padding.left - padding.right)
   let x = plus(before, exactly(padding.left))
@@ -66,13 +75,12 @@ function placeInFlow(box: Box, parent: Box): void {
   else if (!isBlock)
     x = plus(x, {
       tight: Math.min(flow.indent, 0) + flow.rigidWidth,
-      loose: Math.min(flow.indent, 0) + Math.max(slack, flow.besideWidth),
+      loose: Math.min(flow.indent, 0) + Math.max(slack, flow.besideWidth, flow.rigidWidth),
     })
   else if (!style.marginLeft) x = plus(x, exactly(style.marginRight ? slack : slack / 2))
   else if (slack > 0 && (style.direction === 'rtl' || style.textAlign !== 'start'))
     x = plus(x, { tight: 0, loose: slack })
 
-  const margin = style.marginTop?.(whole.loose) ?? 0
   const collapsed = margin > 0 ? Math.min(margin, flow.margin) : 0
   box.top = plus(flow.y, pair(margin - collapsed + padding.top, margin + padding.top))
   box.move(x, box.top)
@@ -82,21 +90,20 @@ function placeInFlow(box: Box, parent: Box): void {
 function placeOutOfFlow(box: Box, parent: Box): void {
   const { style } = box
   const anchor = style.position === 'fixed' ? parent.fixedAnchor : parent.anchor
-  const frame = anchor.padding
+  const frame = innerPadding(anchor)
   const whole = plus(anchor.width, exactly(frame.left + frame.right))
   const isGuess = Number.isNaN(anchor.height) || anchor.placement === 'inline'
   const wholeHeight = isGuess ? Number.NaN : anchor.height + frame.top + frame.bottom
   const left = plus(lengthIn(style.left, whole), lengthIn(style.marginLeft, whole))
   const right = plus(lengthIn(style.right, whole), lengthIn(style.marginRight, whole))
   const [above, below] = [style.marginTop?.(whole.loose) ?? 0, style.marginBottom?.(whole.loose) ?? 0]
-  const padding = paddingOf(style, whole.loose)
-  box.padding = padding
+  const padding = setPadding(box, whole.loose)
   setSize(box, whole, wholeHeight, minus(whole, plus(left, right)), style.left !== null && style.right !== null)
   if (style.top && style.bottom && !style.height) {
     const between = wholeHeight - style.top(wholeHeight) - style.bottom(wholeHeight) - padding.top - padding.bottom
     if (!isGuess) box.height = limitHeight(box, between, wholeHeight)
     else if (style.bottom(0) <= 0) box.stretchesTo = anchor
-  } else if (isGuess && (style.height?.(1e6) ?? 0) >= 1e6) box.stretchesTo = anchor
+  } else if (isGuess && takesFullHeight(style)) box.stretchesTo = anchor
 
   // Only a containing block clips what is positioned in it; the boxes in between do not.
   const [staticX, staticY] = [minus(parent.x, anchor.x), plus(minus(parent.y, anchor.y), parent.flow.y)]
@@ -124,53 +131,4 @@ function placeOutOfFlow(box: Box, parent: Box): void {
     if (edge.tight !== edge.loose) [box.space, box.clipper] = [box, undefined]
   }
   box.move(plus(x, exactly(padding.left)), plus(y, exactly(padding.top)))
-}
-
-const isSlide = ({ style }: Box, { style: track, clipped }: Box): boolean =>
-  clipped &&
-  style.flexShrink === 0 &&
-  (style.flexBasis ?? style.width) !== null &&
-  track.display === 'flex' &&
-  track.flexDirection === 'row' &&
-  track.flexWrap === 'nowrap' &&
-  track.direction === 'ltr'
-
-/** An item of a flex column that is sure to keep its height, so that the next lies below it. */
-const isStacked = ({ style }: Box, { style: column, height }: Box): boolean =>
-  column.display.endsWith('flex') &&
-  column.flexDirection === 'column' &&
-  column.flexWrap === 'nowrap' &&
-  (style.flexShrink === 0 || (Number.isNaN(height) && !column.maxHeight))
-
-/** Settles a box's height, and makes room for it in its parent. */
-export function settle(box: Box, isPicture: boolean): void {
-  const { style, parent, flow, padding } = box
-  if (box.placement === 'inline' && box.anchor === box) box.usedHeight = flow.bottom
-  if (box.placement === 'inline' || !parent) return
-  flow.breakLine()
-  // The margin below its last child may reach out of it, and collapse with its own.
-  const inner = Number.isNaN(box.height) && padding.bottom === 0 ? Math.min(flow.margin, Math.max(0, flow.y.tight)) : 0
-  if (!Number.isNaN(box.height)) box.usedHeight = exactly(box.height)
-  else {
-    const asked = (isTabular(style) && style.height?.(parent.height)) || 0
-    const loose = Math.max(flow.y.loose, asked) + (isPicture || style.aspectRatio ? UNKNOWN_HEIGHT : 0)
-    box.usedHeight = each({ tight: Math.max(flow.y.tight - inner, asked), loose }, (height) =>
-      limitHeight(box, height, parent.height),
-    )
-  }
-  if (box.placement === 'out-of-flow') return
-  const margin = style.marginBottom?.(parent.width.loose) ?? 0
-  const stacks = box.placement === 'block' || isStacked(box, parent)
-  const gap = stacks && box.placement === 'beside' ? parent.style.rowGap?.(parent.height) || 0 : 0
-  const reachesOut = box.usedHeight.tight === flow.y.tight - inner ? inner : 0
-  // An empty block lets the margins above and below it collapse into one.
-  const above = box.usedHeight.tight + padding.top + padding.bottom === 0 ? flow.margin : 0
-  const tight = margin < 0 ? margin : stacks ? Math.max(margin, reachesOut, above) - above : 0
-  const below = pair(padding.bottom + gap + tight, padding.bottom + gap + margin)
-  const bottom = plus(plus(box.top, box.usedHeight), below)
-  box.top = ZERO
-  if (margin < 0) parent.hasOverlaps = true
-  if (isSlide(box, parent)) parent.flow.rigidWidth += box.width.tight
-  if (stacks) parent.flow.addBlock(bottom, Math.max(0, tight) + above)
-  else parent.flow.addBeside(bottom, box.width.tight + padding.left + padding.right, style.float !== 'none')
 }

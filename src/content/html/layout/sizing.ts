@@ -4,30 +4,64 @@ import type { Style } from '../css/properties.ts'
 import type { Box } from './box.ts'
 import { textHeight, textWidth } from './flow.ts'
 import { each, exactly, type Pair } from './geometry.ts'
+import { isFolded, isGrid } from './grid.ts'
 
 /** Below this, a box that shrinks to fit overflows its container sooner than get narrower. */
 const LONG_WORD = 100
 
 export const isFlex = ({ display, lineClamp }: Style): boolean =>
   display.endsWith('flex') || (display.endsWith('box') && !lineClamp)
-export const isGrid = ({ display }: Style): boolean => display.endsWith('grid')
+/** Whether a container places its children itself, so that they neither float nor stand on a line. */
+export const arranges = (style: Style): boolean => isFlex(style) || isGrid(style)
 /** Tables and their parts take a size as a minimum, so a size hides nothing there. */
 export const isTabular = ({ display }: Style): boolean => display.includes('table')
 
-export function paddingOf(style: Style, whole: number): Rect {
-  const [left, top] = [style.paddingLeft(whole), style.paddingTop(whole)]
-  const [right, bottom] = [style.paddingRight(whole), style.paddingBottom(whole)]
-  return left || top || right || bottom ? { left, top, right, bottom } : NOWHERE
+const edges = (left: number, top: number, right: number, bottom: number): Rect =>
+  left || top || right || bottom ? { left, top, right, bottom } : NOWHERE
+
+const drawn = (width: number, line: string): number => (line === 'none' || line === 'hidden' ? 0 : width)
+
+/** The width of each border. Those in tables are left out, since neighbours may share them. */
+function borderOf(style: Style): Rect {
+  const border = edges(
+    drawn(style.borderLeftWidth, style.borderLeftStyle),
+    drawn(style.borderTopWidth, style.borderTopStyle),
+    drawn(style.borderRightWidth, style.borderRightStyle),
+    drawn(style.borderBottomWidth, style.borderBottomStyle),
+  )
+  return border !== NOWHERE && isTabular(style) ? NOWHERE : border
 }
+
+/** Sets the room that a box's border and padding take around its content. */
+export function setPadding(box: Box, whole: number): Rect {
+  const { style } = box
+  box.border = borderOf(style)
+  const { left, top, right, bottom } = box.border
+  box.padding = edges(
+    left + style.paddingLeft(whole),
+    top + style.paddingTop(whole),
+    right + style.paddingRight(whole),
+    bottom + style.paddingBottom(whole),
+  )
+  return box.padding
+}
+
+/** The padding without the border. A box clips at its edge, and positioned boxes are measured from there. */
+export const innerPadding = ({ padding, border }: Box): Rect =>
+  border === NOWHERE
+    ? padding
+    : edges(
+        padding.left - border.left,
+        padding.top - border.top,
+        padding.right - border.right,
+        padding.bottom - border.bottom,
+      )
 
 /** The size that a box asks for along one axis, once a flex or grid container has had its say. */
 function preferred({ style, parent, placement }: Box, axis: 'width' | 'height'): Length | null {
   if (isTabular(style)) return null
   if (!parent || placement !== 'beside') return style[axis]
-  if (isGrid(parent.style)) {
-    const folded = axis === 'height' ? parent.style.gridTemplateRows : parent.style.gridTemplateColumns
-    return folded && style.overflowY !== 'visible' ? () => 0 : style[axis]
-  }
+  if (isGrid(parent.style)) return style.overflowY !== 'visible' && isFolded(parent, axis) ? () => 0 : style[axis]
   if (!isFlex(parent.style) || parent.style.flexDirection.startsWith('row') !== (axis === 'width')) return style[axis]
   return style.flexGrow > 0 ? null : (style.flexBasis ?? style[axis])
 }

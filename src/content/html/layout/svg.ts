@@ -38,6 +38,8 @@ export class Drawings {
   draws(element: Element, parent: Element): boolean {
     const { tagName } = element
     if (!isAvailable(element)) return false
+    if (tagName === 'textPath' && !hasAttribute(element, 'path') && !this.#target(attribute(element, 'href')))
+      return false
     if (isSvgText(parent)) return INSIDE_TEXT.has(tagName)
     if (parent.tagName === 'switch') return !element.previous || !isAvailable(element.previous)
     this.#used ??= this.#findUsed()
@@ -157,6 +159,8 @@ export function placeInDrawing(box: Box, element: Element): void {
     const penY = y === undefined && !isStart ? flow.y.tight : (y ?? 0) - 0.85 * style.fontSize
     flow.moveTo(penX, penY + (coordinate(element, 'dy', style, height) ?? 0))
     flow.indent += coordinate(element, 'dx', style, width) ?? 0
+    const squeeze = (coordinate(element, 'textLength', style, width) ?? 0) / textWidth(box.textLength, style)
+    if (squeeze > 0 && squeeze < 0.5) box.scale *= squeeze
     if (element.tagName === 'textPath') flow.moveTo(0, height / 2)
   }
 }

@@ -6,12 +6,22 @@ import type { Style } from '../css/properties.ts'
 import type { Match, Shared, Styler, Surroundings } from '../css/styler.ts'
 import { attribute, type Element, hasAttribute, isElement, isSvg, isText, type Node, type Tree } from '../tree.ts'
 import { Box, type Carrier, type Run } from './box.ts'
-import { type ChildRule, childRuleOf, foldedOptions, generatedText, isReplaced, labelOf, Slots } from './content.ts'
+import {
+  type ChildRule,
+  childRuleOf,
+  foldedDetails,
+  foldedOptions,
+  generatedText,
+  isReplaced,
+  labelOf,
+  Slots,
+} from './content.ts'
 import { cutAtEdge } from './edge.ts'
 import { keepsNewlines, textHeight } from './flow.ts'
 import { openBox } from './open.ts'
-import { settle } from './placing.ts'
+import { settle } from './settling.ts'
 import { Drawings, isOuterSvg, isSvgText, shapeOf, viewportOf } from './svg.ts'
+import { type Trim, trimsOf } from './trims.ts'
 
 /** The start or end of an element. It has no box if it is not drawn, and no element if it is a pseudo-element. */
 export interface Edge {
@@ -41,6 +51,7 @@ export interface Painted {
   box: Box
   holder: Box
   shape: Rect | 'unknown' | undefined
+  trim: Trim | undefined
 }
 
 /** A page in the order in which it is read. */
@@ -54,6 +65,8 @@ export interface Layout {
 interface Source {
   tree: Tree
   drawings: Drawings
+  /** The names of the groups of `<details>` in which one is open. */
+  openGroups: Set<string>
   slots: Slots | undefined
   outer: Source | undefined
 }
@@ -80,6 +93,7 @@ export const layOut = (tree: Tree, styler: Styler, budget: Budget): Layout => ne
 const sourceOf = (tree: Tree, slots?: Slots, outer?: Source): Source => ({
   tree,
   drawings: new Drawings(tree),
+  openGroups: new Set(),
   slots,
   outer,
 })
@@ -193,8 +207,15 @@ class Walker {
       inDrawing ? drawing : undefined,
     )
     if (source.drawings.cutsEverything(box.style)) box.hiddenBy ??= 'clipped'
-    if (element.tagName === 'br') box.flow.breakLine(box.style.lineHeight(box.style.fontSize))
+    if (element.tagName === 'br') {
+      box.flow.breakLine(box.style.lineHeight(box.style.fontSize))
+      box.flow.clear(box.style.clear)
+    }
     if (element.tagName === 'select') for (const option of foldedOptions(element)) this.#folded.add(option)
+    if (element.tagName === 'details') {
+      const content = this.#styler.pseudoStyleOf('details-content', matches, shared, source.tree)?.style
+      for (const child of foldedDetails(element, content, source.openGroups)) this.#folded.add(child)
+    }
     if (label) {
       const isHint = label === attribute(element, 'placeholder')
       const hint = isHint ? this.#styler.pseudoStyleOf('placeholder', matches, shared, source.tree) : undefined
@@ -253,6 +274,7 @@ class Walker {
   #generate(pseudo: string, element: Element, matches: Match[], parent: Shared, frame: Frame): void {
     const style = this.#styler.pseudoStyleOf(pseudo, matches, parent, frame.tree)?.style
     if (!style?.content || style.display === 'none') return
+    this.#budget.keep(1)
     const text = generatedText(style.content, element, this.#budget)
     const box = this.#open(undefined, style, frame.box, text.length, undefined)
     // Generated text without words is decoration: an icon, a bullet or a separator.
@@ -269,10 +291,15 @@ class Walker {
     const shape = drawing && element && shapeOf(element, box)
     if (shape && style.visibility === 'visible') {
       drawing.hasOverlaps = true
-      painted.push({ box, holder: drawing, shape })
-    } else if (box.background && box.placement !== 'inline') {
-      const anchor = style.position === 'fixed' ? parent.fixedAnchor : parent.anchor
-      painted.push({ box, holder: box.placement === 'out-of-flow' ? anchor : parent, shape: undefined })
+      painted.push({ box, holder: drawing, shape, trim: undefined })
+    } else if (box.placement !== 'inline') {
+      const holder = box.holder ?? parent
+      if (box.background) painted.push({ box, holder, shape: undefined, trim: undefined })
+      for (const trim of drawing ? [] : trimsOf(box, element)) {
+        this.#budget.keep(1)
+        holder.hasOverlaps ||= trim.kind === 'shadow' || trim.kind === 'outline'
+        painted.push({ box, holder, shape: undefined, trim })
+      }
     }
     return box
   }

@@ -1,0 +1,84 @@
+import type { Box } from './box.ts'
+import { wraps } from './flow.ts'
+import { each, exactly, LAYOUTS, type Pair, pair, plus, ZERO } from './geometry.ts'
+import { isGrid, leaveCell } from './grid.ts'
+import { UNKNOWN_HEIGHT } from './placing.ts'
+import { arranges, isTabular, limitHeight } from './sizing.ts'
+
+const isSlide = ({ style }: Box, { style: track, clipped }: Box): boolean =>
+  clipped &&
+  (style.minWidth !== null || (style.flexShrink === 0 && (style.flexBasis ?? style.width) !== null)) &&
+  track.display === 'flex' &&
+  track.flexDirection === 'row' &&
+  track.flexWrap === 'nowrap' &&
+  track.direction === 'ltr'
+
+const rigidWidthOf = ({ style, width }: Box, track: Box): number =>
+  style.flexShrink === 0 ? width.tight : Math.min(width.tight, style.minWidth?.(track.width.tight) ?? 0)
+
+/** An item of a flex column that is sure to keep its height, so that the next lies below it. */
+const isStacked = ({ style }: Box, { style: column, height }: Box): boolean =>
+  column.display.endsWith('flex') &&
+  column.flexDirection === 'column' &&
+  column.flexWrap === 'nowrap' &&
+  (style.flexShrink === 0 || (Number.isNaN(height) && !column.maxHeight))
+
+/** Settles a box's height, and makes room for it in its parent. */
+export function settle(box: Box, isPicture: boolean): void {
+  const { style, parent, flow, padding } = box
+  if (box.placement === 'inline' && box.anchor === box) box.usedHeight = flow.bottom
+  if (box.placement === 'inline' || !parent) return
+  flow.breakLine()
+  // The margin below its last child may reach out of it, and collapse with its own.
+  const inner = Number.isNaN(box.height) && padding.bottom === 0 ? Math.min(flow.margin, Math.max(0, flow.y.tight)) : 0
+  if (!Number.isNaN(box.height)) box.usedHeight = exactly(box.height)
+  else {
+    const asked = (isTabular(style) ? style.height?.(parent.height) : heightByRatio(box, isPicture)) || 0
+    const loose = Math.max(flow.y.loose, asked) + (isPicture || style.aspectRatio ? UNKNOWN_HEIGHT : 0)
+    box.usedHeight = each({ tight: Math.max(flow.y.tight - inner, asked), loose }, (height) =>
+      limitHeight(box, height, parent.height),
+    )
+  }
+  if (box.placement === 'out-of-flow') return
+  const margin = style.marginBottom?.(parent.width.loose) ?? 0
+  const row = isGrid(parent.style) ? leaveCell(box, parent) : undefined
+  const stacks = box.placement === 'block' || isStacked(box, parent) || row !== undefined
+  const gap = stacks && box.placement === 'beside' ? parent.style.rowGap?.(parent.height) || 0 : 0
+  const reachesOut = box.usedHeight.tight === flow.y.tight - inner ? inner : 0
+  // An empty block lets the margins above and below it collapse into one.
+  const above = box.usedHeight.tight + padding.top + padding.bottom === 0 ? flow.margin : 0
+  const tight = margin < 0 ? margin : stacks ? Math.max(margin, reachesOut, above) - above : 0
+  const below = pair(padding.bottom + gap + tight, padding.bottom + gap + margin)
+  const bottom =
+    typeof row === 'number' ? plus(parent.flow.y, exactly(row + gap)) : plus(plus(box.top, box.usedHeight), below)
+  box.top = ZERO
+  if (margin < 0) parent.hasOverlaps = true
+  if (isSlide(box, parent)) parent.flow.rigidWidth += rigidWidthOf(box, parent)
+  if (stacks) parent.flow.addBlock(bottom, Math.max(0, tight) + above)
+  else standBeside(box, parent, bottom)
+}
+
+function heightByRatio({ style, width, placement }: Box, isPicture: boolean): number {
+  const isSure = placement === 'block' && !isPicture && width.tight === width.loose
+  return isSure && style.aspectRatio ? width.tight / style.aspectRatio : 0
+}
+
+/** Makes room for a box that shares its row, and notes how it pushes on what follows. */
+function standBeside(box: Box, parent: Box, bottom: Pair): void {
+  const { style, padding, width } = box
+  const { flow } = parent
+  const sides = padding.left + padding.right
+  flow.addBeside(bottom, width.tight + sides, style.float)
+  const { display, flexDirection, flexWrap } = parent.style
+  const isInRows = display.endsWith('flex') && flexDirection === 'row' && flexWrap === 'wrap' && !style.flexGrow
+  if ((arranges(parent.style) && !isInRows) || isTabular(style)) return
+  const isOnLine = style.float === 'none' && !isInRows
+  if (isOnLine && box.textLength === 0 && box.flow.isAtStart && !style.verticalAlign) flow.raiseLine(bottom.tight)
+  if (!style.width && !(isInRows && style.flexBasis)) return
+  const outer = (layout: keyof Pair): number => {
+    const whole = parent.width[layout]
+    return width[layout] + sides + (style.marginLeft?.(whole) ?? 0) + (style.marginRight?.(whole) ?? 0)
+  }
+  if (isOnLine && !wraps(parent.style)) flow.rigidWidth += parent.style.direction === 'ltr' ? outer('tight') : 0
+  else if (LAYOUTS.every((layout) => outer(layout) >= parent.width[layout])) flow.fillRow(bottom.tight)
+}
