@@ -92,6 +92,9 @@ export function indexTree(source: string, parse: (markup: string) => Parsed): [T
       } else if (shadow && element.parent) {
         element.parent.inner = index({ nodes: shadow.childNodes, quirks: tree.quirks }, element.parent)
         element.content = undefined
+        // The template leaves the page, so selectors do not count it among the siblings.
+        if (element.previous) element.previous.next = element.next
+        if (element.next) element.next.previous = element.previous
         found.push({ tree: element.parent.inner, depth })
       }
     }

@@ -1,4 +1,4 @@
-import { attribute, type Element, isHtml, isSvg } from '../tree.ts'
+import { type Element, isHtml, isSvg } from '../tree.ts'
 import { parseColor } from './colors.ts'
 import type { Declaration } from './sheet.ts'
 import { anyElement } from './shorthands.ts'
@@ -53,16 +53,10 @@ const either =
   (value, element) =>
     hints.map((hint) => hint(value, element)).find(Boolean)
 
-/** A size that is given as a count of characters or lines. */
-const counted = (each: number, extra: number) => (written: string) => {
+function lines(written: string): string | undefined {
   const count = Number.parseInt(written, 10)
-  return count > 0 ? `${count * each + extra}em` : undefined
+  return count > 0 ? `${1.15 * count}em` : undefined
 }
-
-const fieldWidth: Hint = (value, element) =>
-  /^(?:submit|button|reset)$/i.test(attribute(element, 'type') ?? '')
-    ? undefined
-    : on('input', 'width', counted(0.55, 0.75))(value, element)
 
 const SIZED = 'img iframe video canvas embed object marquee table td th'
 
@@ -72,8 +66,8 @@ const HTML_HINTS = tableOf<Hint>({
       ? { property: 'content-visibility', value: 'hidden' }
       : { property: 'display', value: 'none' },
   color: on('font', 'color', legacyColor),
-  size: either(on('font', 'font-size', legacySize), fieldWidth),
-  rows: on('textarea', 'height', counted(1.15, 0)),
+  size: on('font', 'font-size', legacySize),
+  rows: on('textarea', 'height', lines),
   clear: on('br', 'clear', (side) => side.replace(/^all$/i, 'both')),
   text: on('body', 'color', legacyColor),
   bgcolor: on('body table thead tbody tfoot tr td th marquee', 'background-color', legacyColor),

@@ -148,13 +148,13 @@ const gridTemplate: Expansion = {
 const GRIDS: Record<string, Expansion> = {
   grid: gridTemplate,
   'grid-template': gridTemplate,
-  'grid-row': { longhands: ['gridRowStart'], share: (values) => split(values, '/') },
-  'grid-column': { longhands: ['gridColumnStart'], share: (values) => split(values, '/') },
+  'grid-row': { longhands: ['gridRowStart', 'gridRowEnd'], share: (values) => split(values, '/') },
+  'grid-column': { longhands: ['gridColumnStart', 'gridColumnEnd'], share: (values) => split(values, '/') },
   'grid-area': {
-    longhands: ['gridRowStart', 'gridColumnStart'],
+    longhands: ['gridRowStart', 'gridColumnStart', 'gridRowEnd', 'gridColumnEnd'],
     share(values) {
-      const [row, column] = split(values, '/')
-      return [row, column ?? (wordOf(row?.[0]) ? row : undefined)]
+      const [row, column, ...ends] = split(values, '/')
+      return [row, column ?? (wordOf(row?.[0]) ? row : undefined), ...ends]
     },
   },
   'place-items': sides('alignItems', 'justifyItems'),

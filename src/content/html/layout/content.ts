@@ -1,6 +1,7 @@
 import { html } from 'parse5'
 import type { Budget } from '../budget.ts'
 import { isImage } from '../css/effects.ts'
+import { pixels } from '../css/numbers.ts'
 import type { Style } from '../css/properties.ts'
 import { functionOf, setOf, type Value } from '../css/values.ts'
 import { append } from '../lists.ts'
@@ -80,6 +81,14 @@ export function labelOf(element: Element): string | undefined {
   if (tagName === 'textarea') return element.childNodes.length > 0 ? undefined : attribute(element, 'placeholder')
   if (tagName !== 'input' || UNWRITTEN_INPUTS.has(attribute(element, 'type')?.toLowerCase() ?? '')) return undefined
   return attribute(element, 'value') || attribute(element, 'placeholder')
+}
+
+/** The style of a text field, with the width that a `size` of a few characters gives it. */
+export function withFieldWidth(style: Style, input: Element): Style {
+  const size = Number.parseInt(attribute(input, 'size') ?? '', 10)
+  if (style.width || !(size > 0 && size < 4) || /^(?:submit|button|reset)$/i.test(attribute(input, 'type') ?? ''))
+    return style
+  return { ...style, width: pixels((0.75 + 0.55 * size) * style.fontSize) }
 }
 
 /** The text of `::before` or `::after`. */

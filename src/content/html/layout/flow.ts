@@ -1,6 +1,6 @@
 import type { Rect } from '../css/clips.ts'
 import type { Style } from '../css/properties.ts'
-import { exactly, type Pair, ZERO } from './geometry.ts'
+import { exactly, type Pair, pair, ZERO } from './geometry.ts'
 
 /** The width of an average character, in ems, and how far real fonts stray from it. */
 const CHARACTER = 0.45
@@ -49,6 +49,8 @@ export class Flow {
   #baseline = 0
   /** How many items of a grid are placed, or NaN once they no longer fill its cells in order. */
   items = 0
+  /** Whether the items of a flex or grid container may be drawn in another order than they are written. */
+  isShuffled = false
 
   constructor(width: Pair, indent: number) {
     this.#width = width
@@ -68,6 +70,7 @@ export class Flow {
   addText(text: string, style: Style): Pair<Rect> {
     const { fontSize } = style
     this.leaveFullRow()
+    this.items = Number.NaN
     const lineHeight = style.lineHeight(fontSize)
     const lines = keepsNewlines(style) ? text.split('\n') : [text]
     const first =
@@ -137,6 +140,14 @@ export class Flow {
     else if (float === 'right') this.#rightFloor = Math.max(this.#rightFloor, bottom.tight)
     this.y = { tight: this.y.tight, loose: Math.max(this.y.loose, bottom.loose) }
     this.besideWidth += width
+  }
+
+  /** Notes an item that may lie anywhere, so that neither it nor those after it are sure to be pushed along. */
+  shuffle(): void {
+    this.y = pair(0, this.y.loose)
+    this.items = Number.NaN
+    this.rigidWidth = this.#fullRow = 0
+    this.isShuffled = true
   }
 
   /** Notes a box that leaves no room beside it. */

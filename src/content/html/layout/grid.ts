@@ -1,6 +1,6 @@
 import type { Style, Track } from '../css/properties.ts'
 import type { Box } from './box.ts'
-import { FAR, pair } from './geometry.ts'
+import { FAR } from './geometry.ts'
 
 // Two uses of a grid are followed: items that fill its cells in order, and items that are put in one cell.
 
@@ -21,14 +21,12 @@ function nextCell({ style, flow }: Box): { column: number; columns: Track[]; row
 const sizeOf = (track: Track | undefined, whole: number): number =>
   typeof track === 'function' ? track(whole) : Number.NaN
 
+const LINES = ['gridRowStart', 'gridColumnStart', 'gridRowEnd', 'gridColumnEnd'] as const
+
 /** Moves to where a grid's next item starts, in the tight layout. */
 export function enterGrid({ style }: Box, grid: Box): void {
   const { flow, width } = grid
-  if (style.gridRowStart || style.gridColumnStart) {
-    // An item that names its place may lie in any row, and those after it fill the gaps.
-    flow.y = pair(0, flow.y.loose)
-    flow.items = Number.NaN
-  }
+  if (LINES.some((line) => style[line])) flow.shuffle()
   const cell = grid.clipped && grid.style.direction === 'ltr' ? nextCell(grid) : undefined
   const before = cell?.columns.slice(0, cell.column) ?? []
   flow.rigidWidth = before.reduce((sum: number, track) => sum + (sizeOf(track, width.tight) || 0), 0)
@@ -63,8 +61,8 @@ export const hasCell = ({ style, parent, placement }: Box): boolean =>
   parent !== undefined &&
   isGrid(parent.style)
 
-export const sharesCell = ({ style: one }: Box, { style: other }: Box): boolean =>
-  one.gridRowStart === other.gridRowStart && one.gridColumnStart === other.gridColumnStart
+export const sharesCell = (one: Box, other: Box): boolean =>
+  LINES.every((line) => one.style[line] === other.style[line])
 
 const MARGINS = ['marginTop', 'marginRight', 'marginBottom', 'marginLeft'] as const
 

@@ -4,15 +4,18 @@ import { isRoot } from '../css/states.ts'
 import { type Element, isSvg } from '../tree.ts'
 import { applyClips, applyEffects, applyOverflow, applyTransform } from './appearance.ts'
 import { Box } from './box.ts'
-import { isControl, isReplaced } from './content.ts'
+import { isControl, isReplaced, withFieldWidth } from './content.ts'
 import { place, placementOf } from './placing.ts'
+import { arranges } from './sizing.ts'
 import { isOuterSvg, isSvgText, placeInDrawing, withDefaultSize } from './svg.ts'
 
 /** Lays out the box of an element, or of a pseudo-element if there is none, as far as that goes without its content. */
 export function openBox(element: Element | undefined, computed: Style, parent: Box, textLength: number): Box {
   const isDrawing = element !== undefined && isOuterSvg(element)
   const inDrawing = element !== undefined && !isDrawing && isSvg(element)
-  const style = isDrawing ? withDefaultSize(computed, element, parent.width.loose) : computed
+  let style = computed
+  if (isDrawing) style = withDefaultSize(computed, element, parent.width.loose)
+  else if (element?.tagName === 'input' && !arranges(parent.style)) style = withFieldWidth(computed, element)
   const box = new Box(style, parent)
   box.textLength = textLength
   if (inDrawing) placeInDrawing(box, element)

@@ -150,11 +150,8 @@ function meetRuns(item: Meeting, runs: Run[], found: Map<Run, Neighbours>, budge
     const mate = other && sharesCell(box, other) ? other : undefined
     if (!(mate || tight > 0.3 || loose > 0.3) || (item.inner && !comparable)) continue
     const runLevel = stacking(run.box, holder, TEXT, budget).level
-    const isSure =
-      isWhole &&
-      (mate
-        ? comparable && !isMoved(box) && !isMoved(mate) && fillsCell(box, mate)
-        : isPlaced && tight > 0.9 && loose > 0.9)
+    const fills = mate ? comparable && !isMoved(box) && !isMoved(mate) && fillsCell(box, mate) : undefined
+    const isSure = isWhole && (fills ?? (isPlaced && tight > 0.9 && loose > 0.9))
     const neighbours = found.get(run) ?? { covered: false, under: [], maybeUnder: [] }
     found.set(run, neighbours)
     if (level > runLevel || (level === runLevel && at < box.firstRun)) neighbours.covered ||= isSure && isSolid(coats)

@@ -26,7 +26,10 @@ const takesFullHeight = ({ height }: Style): boolean => (height?.(1e6) ?? 0) >= 
 
 export function place(box: Box, parent: Box): void {
   const { style, placement } = box
-  if (style.display === 'contents') return
+  if (style.display === 'contents') {
+    parent.flow.items = Number.NaN
+    return
+  }
   if (placement === 'inline') {
     box.flow.indent += (style.marginLeft?.(parent.width.loose) ?? 0) + style.paddingLeft(parent.width.loose)
   } else {
@@ -59,6 +62,7 @@ function placeInFlow(box: Box, parent: Box): void {
   if (isBlock) flow.breakLine()
   const [before, after] = [lengthIn(style.marginLeft, whole), lengthIn(style.marginRight, whole)]
   const margin = style.marginTop?.(whole.loose) ?? 0
+  if (style.order && arranges(parent.style)) flow.shuffle()
   // A negative margin is how a column is pulled up beside a float that fills the row.
   if (isBlock || (before.loose >= 0 && after.loose >= 0)) flow.leaveFullRow()
   if (isBlock || style.float !== 'none') flow.clear(style.clear, isBlock ? margin : 0)

@@ -41,8 +41,9 @@ export function settle(box: Box, isPicture: boolean): void {
   }
   if (box.placement === 'out-of-flow') return
   const margin = style.marginBottom?.(parent.width.loose) ?? 0
+  const inOrder = !parent.flow.isShuffled
   const row = isGrid(parent.style) ? leaveCell(box, parent) : undefined
-  const stacks = box.placement === 'block' || isStacked(box, parent) || row !== undefined
+  const stacks = box.placement === 'block' || (inOrder && isStacked(box, parent)) || row !== undefined
   const gap = stacks && box.placement === 'beside' ? parent.style.rowGap?.(parent.height) || 0 : 0
   const reachesOut = box.usedHeight.tight === flow.y.tight - inner ? inner : 0
   // An empty block lets the margins above and below it collapse into one.
@@ -53,7 +54,7 @@ export function settle(box: Box, isPicture: boolean): void {
     typeof row === 'number' ? plus(parent.flow.y, exactly(row + gap)) : plus(plus(box.top, box.usedHeight), below)
   box.top = ZERO
   if (margin < 0) parent.hasOverlaps = true
-  if (isSlide(box, parent)) parent.flow.rigidWidth += rigidWidthOf(box, parent)
+  if (inOrder && isSlide(box, parent)) parent.flow.rigidWidth += rigidWidthOf(box, parent)
   if (stacks) parent.flow.addBlock(bottom, Math.max(0, tight) + above)
   else standBeside(box, parent, bottom)
 }
@@ -71,7 +72,7 @@ function standBeside(box: Box, parent: Box, bottom: Pair): void {
   flow.addBeside(bottom, width.tight + sides, style.float)
   const { display, flexDirection, flexWrap } = parent.style
   const isInRows = display.endsWith('flex') && flexDirection === 'row' && flexWrap === 'wrap' && !style.flexGrow
-  if ((arranges(parent.style) && !isInRows) || isTabular(style)) return
+  if ((arranges(parent.style) && (!isInRows || flow.isShuffled)) || isTabular(style)) return
   const isOnLine = style.float === 'none' && !isInRows
   if (isOnLine && box.textLength === 0 && box.flow.isAtStart && !style.verticalAlign) flow.raiseLine(bottom.tight)
   if (!style.width && !(isInRows && style.flexBasis)) return

@@ -35,9 +35,15 @@ function isOpaquePicture(whole: string): boolean {
 function isScreen({ style, placement }: Box, element: Element | undefined): boolean {
   if (style.backdropFilter?.some(({ blur = 0 }) => blur > BLUR_LIMIT * Math.max(style.fontSize, 16))) return true
   if (placement !== 'out-of-flow') return false
-  const tile =
-    style.backgroundRepeat === 'repeat' && style.backgroundSize !== 'nothing' && style.backgroundImage?.picture
-  return isOpaquePicture((element?.tagName === 'img' ? attribute(element, 'src') : tile) || '')
+  const { width, height, objectFit, backgroundImage, backgroundRepeat, backgroundSize } = style
+  // A picture's own size is not known, so it must be stretched or tiled over the box.
+  if (element?.tagName === 'img') {
+    const isStretched = width !== null && height !== null && (objectFit === 'fill' || objectFit === 'cover')
+    return isStretched && isOpaquePicture(attribute(element, 'src') ?? '')
+  }
+  return (
+    backgroundRepeat === 'repeat' && backgroundSize !== 'nothing' && isOpaquePicture(backgroundImage?.picture ?? '')
+  )
 }
 
 function bordersOf(style: Style, border: Rect): Trim[] {
