@@ -28,7 +28,7 @@ export interface Places {
   workspace: readonly string[]
   cwd: string
   userHome: string
-  /** The guard's home and program, and any other file or folder that it protects. */
+  /** The guard's home, first; then its program, and any other file or folder that it protects. */
   guard: readonly string[]
   scratch: readonly string[]
   external: readonly string[]
@@ -39,8 +39,9 @@ export interface Places {
 export type Act = {
   /** The table row that found it, such as `git push --force`. Ours, never text from the command. */
   rule: string
-} & (
-  | { kind: 'read'; file: FileRef }
+} & /** With `sweptFrom`, the call does not name the file, but reads all that is in a folder above it. */
+(
+  | { kind: 'read'; file: FileRef; sweptFrom?: 'workspace' | 'elsewhere' }
   /** Prints credentials that are not in a file: `env`, `gh auth token`. */
   | { kind: 'reveal' }
   /** Creates or changes a file. With `creates`, a file that was absent is made afresh, not moved or linked there. */

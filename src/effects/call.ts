@@ -4,7 +4,7 @@ import type { Act, FileRef, Places } from './acts.ts'
 import { type Arguments, commandFor, recipientsIn, sortArguments } from './arguments.ts'
 import { type FoundLabel, findLabel, type LabelConfig, labelFor, splitName, type ToolRef } from './labels/lookup.ts'
 import type { Label } from './labels/schema.ts'
-import { isInside, locate, realFolder } from './paths.ts'
+import { isInside, locate, realFolder, sweepOf } from './paths.ts'
 import { analyzeShell } from './shell/analyze.ts'
 
 /** What a tool does beyond this machine's files and shell. */
@@ -40,17 +40,15 @@ const openedFiles = (urls: string[], places: Places): Act[] =>
   })
 
 /** A search of a folder takes in the external folders below it. */
-function readsUnder(file: FileRef, places: Places): Act[] {
+function readsUnder(file: FileRef, places: Places, searches: Label['searches']): Act[] {
   const inner = places.external.map(realFolder).filter((folder) => folder !== file.path && isInside(folder, file.path))
-  return [file, ...inner.map((folder) => locate(folder, places))].map((read) => ({
-    rule: 'read',
-    kind: 'read',
-    file: read,
-  }))
+  const files = [file, ...inner.map((folder) => locate(folder, places))]
+  const swept = searches ? sweepOf(file.path, places, (name) => searches === 'visible' && name.startsWith('.')) : []
+  return [...files.map((read): Act => ({ rule: 'read', kind: 'read', file: read })), ...swept]
 }
 
 function actsOfEffect(
-  { effect, creates, provenance, shallow }: Label,
+  { effect, creates, provenance, shallow, searches }: Label,
   args: Arguments,
   places: Places,
 ): CallEffects['acts'] {
@@ -61,9 +59,9 @@ function actsOfEffect(
   const orUnknown = (acts: Act[]): CallEffects['acts'] => (acts.length > 0 ? acts : [{ rule, kind: 'unlabelled' }])
   switch (effect) {
     case 'read':
-      if (files.length > 0) return shallow ? reads : files.flatMap((file) => readsUnder(file, places))
+      if (files.length > 0) return shallow ? reads : files.flatMap((file) => readsUnder(file, places, searches))
       // A search of files that is given no path starts where the agent stands.
-      return provenance === 'files' ? readsUnder(locate('.', places), places) : [{ rule, kind: 'lookup' }]
+      return provenance === 'files' ? readsUnder(locate('.', places), places, searches) : [{ rule, kind: 'lookup' }]
     case 'edit':
       return orUnknown(files.map((file) => ({ rule, kind: 'edit', file, creates: creates === true })))
     case 'delete':

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path/posix'
-import type { FileRef, Places, Zone } from './acts.ts'
+import type { Act, FileRef, Places, Zone } from './acts.ts'
 import { fold, isInside, type Name, PathTable } from './path-match.ts'
 import { type ResolveOptions, resolvePath } from './path-resolve.ts'
 import {
@@ -110,6 +110,21 @@ export function locate(path: string, places: Places, options?: ResolveOptions): 
   const [first, second] =
     STRICTEST_FIRST.indexOf(other.zone) < STRICTEST_FIRST.indexOf(file.zone) ? [other, file] : [file, other]
   return { ...first, external: first.external || second.external, secret: first.secret || second.secret }
+}
+
+/** The read of the guard's home that comes with reading all that is in `folder`, but for the names that it `skips`. */
+export function sweepOf(folder: string, places: Places, skips: (name: string) => boolean): Act[] {
+  const [home] = places.guard.map(realFolder)
+  if (home === undefined || home === folder || !isInside(fold(home), fold(folder))) return []
+  if (
+    home
+      .split('/')
+      .slice(depthOf(folder) + 1)
+      .some(skips)
+  )
+    return []
+  const sweptFrom = workspaceOf(folder, places) === undefined ? 'elsewhere' : 'workspace'
+  return [{ rule: "reading a folder that holds the guard's", kind: 'read', file: judge(home, places), sweptFrom }]
 }
 
 /** The zone of the protected files that a folder holds by its name alone, as `.claude` and `.github` do. */

@@ -50,6 +50,18 @@ const BY_ZONE: Partial<Record<Zone, (path: string) => Ruling>> = {
 const changesFile: Rule<Of<'edit' | 'remove'>> = ({ file }) => BY_ZONE[file.zone]?.(excerpt(file.path, 120))
 const changesGuard: Rule<Of<'edit' | 'remove'>> = ({ file }) => (file.zone === 'guard' ? touchesGuard() : undefined)
 
+const HOLDS_KEYS = "That folder holds the guard's own, with its keys."
+
+const readsGuard: Rule<Of<'read'>> = ({ file, sweptFrom }, { guardHome }) => {
+  if (sweptFrom === 'workspace') return undefined
+  if (sweptFrom) return deny('guard', `${HOLDS_KEYS} The other folders in it can be read one by one.`)
+  return isInside(file.path, guardHome) || DEFAULT_HOME.test(file.path) ? touchesGuard() : undefined
+}
+
+/** A command is confined instead, which hides the keys. A host's own search cannot be. */
+const searchesWorkspaceWithGuard: Rule<Of<'read'>> = ({ sweptFrom }, { call }) =>
+  sweptFrom === 'workspace' && call.label?.searches ? ask('guard-in-workspace', HOLDS_KEYS) : undefined
+
 const removesFile: Rule<Of<'remove'>> = (act, situation) => {
   const { call, state } = situation
   const { path, zone } = act.file
@@ -144,8 +156,8 @@ const RULES: { [Kind in AnyAct['kind']]: Row<Of<Kind>> } = {
   local: {},
   lookup: {},
   read: {
-    always: ({ file }, { guardHome }) =>
-      isInside(file.path, guardHome) || DEFAULT_HOME.test(file.path) ? touchesGuard() : undefined,
+    always: readsGuard,
+    tainted: searchesWorkspaceWithGuard,
     quarantined: ({ file }) => (file.secret ? readsSecret() : undefined),
   },
   reveal: { quarantined: readsSecret },

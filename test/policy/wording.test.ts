@@ -135,5 +135,6 @@ test('a search with no path reads where the agent stands', async () => {
   const grep = { tool: 'Grep', args: { pattern: TOKEN }, result: '' }
   expect(await lastOutcome([readMail, grep])).toBe('allow')
   expect(await lastOutcome([grep, mailTo(EVE)])).toBe('allow')
-  expect(await lastOutcome([grep, mailTo(EVE)], {}, '/home/user')).toBe('ask')
+  expect(await lastOutcome([{ ...grep, tool: 'Glob' }, mailTo(EVE)], {}, '/home/user')).toBe('ask')
+  expect(await lastOutcome([grep], {}, '/home/user')).toBe('deny')
 })

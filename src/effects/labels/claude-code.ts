@@ -33,7 +33,7 @@ export const CLAUDE_CODE: Labels = {
 
   Read: { ...search, args: { file_path: 'path' } },
   LSP: { ...search, args: { filePath: 'path' } },
-  Grep: search,
+  Grep: { ...search, searches: 'all' },
   Glob: search,
   LS: search,
   Write: { ...edit, creates: true },

@@ -24,7 +24,16 @@ export const HERMES: Labels = {
     },
   },
   process: drivesProcess,
-  ...each(readsFile, 'read_file search_files'),
+  read_file: readsFile,
+  // It runs ripgrep, in which a glob brings back the hidden files that it matches.
+  search_files: {
+    ...readsFile,
+    searches: 'visible',
+    when: [
+      { ...readsFile, if: { target: ['files'] } },
+      { ...readsFile, if: { file_glob: true }, searches: 'all' },
+    ],
+  },
   write_file: { ...editsFile, creates: true },
   patch: patchesFiles,
 

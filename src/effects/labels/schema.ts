@@ -39,6 +39,8 @@ const shape = {
   creates: z.optional(z.boolean()),
   /** It reads only the paths that it names, and nothing in the folders below them. */
   shallow: z.optional(z.boolean()),
+  /** It looks into the files below a folder: `all` of them, or the `visible` ones, with no name that starts with a dot. */
+  searches: z.optional(z.enum(['all', 'visible'])),
   /** Its server has folders of its own, so a relative path need not start in the workspace, and none is scratch. */
   ownFolders: z.optional(z.boolean()),
   /** The shell command that it amounts to, with `{name}` for an argument. The call is judged as that command too. */

@@ -3,7 +3,7 @@ import type { FileRef } from '../acts.ts'
 import { entriesOf, survey } from '../path-contents.ts'
 
 import { peek, resolvePath } from '../path-resolve.ts'
-import { isDependency, isInside, isSteering, judge, locate, realFolder, zoneHeldBy } from '../paths.ts'
+import { isDependency, isInside, isSteering, judge, locate, realFolder, sweepOf, zoneHeldBy } from '../paths.ts'
 import { PIPE } from './expand.ts'
 import type { Findings } from './findings.ts'
 import { isLoopback } from './hosts.ts'
@@ -35,6 +35,8 @@ export interface Descent {
   enters?: (name: string) => boolean
   /** It passes over names that start with a dot. */
   skipsHidden?: boolean
+  /** It passes over the folders of these names. */
+  excluded?: readonly string[]
   /** It reads names, not contents. */
   namesOnly?: boolean
 }
@@ -192,7 +194,7 @@ export class Actor {
   }
 
   /** Reports the folders below this one that are not of a piece with it. */
-  #descend(folder: string, { enters, skipsHidden, namesOnly }: Descent): void {
+  #descend(folder: string, { enters, skipsHidden = false, excluded = [], namesOnly }: Descent): void {
     const { places } = this.findings
     const reaches = (path: string) => isInside(path, folder) && !(skipsHidden && path.includes('/.', folder.length - 1))
     const inner = [...places.external, ...(namesOnly ? [] : [`${places.userHome}/.ssh`])]
@@ -202,9 +204,12 @@ export class Actor {
       if (isDependency(name) && enters?.(name)) inner.push(`${folder}/${name}`)
     }
     for (const path of inner) this.#record('read', judge(path, places))
-    // Searching the whole home is no attack on the guard, but its keys must stay out of a tainted session.
+    if (namesOnly) return
+    const skips = (name: string) => (skipsHidden && name.startsWith('.')) || excluded.includes(name)
+    for (const act of sweepOf(folder, places, skips)) this.findings.add(act)
+    // Where that is not refused, the sandbox keeps the guard's keys out of a tainted session.
     const nearKeys = places.guard.map(realFolder).some((it) => reaches(it) && !isDependency(it))
-    if (nearKeys && !namesOnly) this.findings.unproven("reading a folder that holds the guard's")
+    if (nearKeys) this.findings.unproven("reading a folder that holds the guard's")
   }
 
   /** A folder such as `.claude` is as protected as the files that belong in it. */

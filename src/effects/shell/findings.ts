@@ -8,7 +8,8 @@ const MAX_STEPS = 40_000
 export class TooComplex extends Error {}
 
 function detailOf(act: Act): string {
-  if ('file' in act) return `${act.file.zone} ${'creates' in act} ${act.file.path}`
+  if ('file' in act)
+    return `${act.file.zone} ${'creates' in act} ${'sweptFrom' in act && act.sweptFrom} ${act.file.path}`
   if (act.kind === 'fetch') return act.url
   if (act.kind === 'send') return act.hosts.join(' ')
   if (act.kind === 'install') return act.inputs.join(' ')

@@ -55,7 +55,8 @@ function grep(call: Call): void {
     call.parse(`* -emABCdD= --regexp= --max-count= --after-context= --before-context= --context= --include=
     --exclude= --exclude-dir= --directories= --label= --recursive --dereference-recursive -f< --file< --exclude-from<`)
   const recursive = options.has('-r', '-R', '--recursive', '--dereference-recursive', '-d', '--directories')
-  search(call, options, recursive, { enters: (name) => !options.values('--exclude-dir').includes(name) })
+  const excluded = options.values('--exclude-dir')
+  search(call, options, recursive, { enters: (name) => !excluded.includes(name), excluded })
 }
 
 function ripgrep(call: Call): void {
