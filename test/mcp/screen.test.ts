@@ -24,6 +24,18 @@ test('text is wrapped, and everything else arrives as it was sent', async () => 
   expect(await taint()).toBe('tainted')
 })
 
+test.each([
+  ['a final result', { _meta: statelessMeta() }, { requestState: PLANTED }],
+  ['a client that would not retry', {}, { resultType: 'input_required', requestState: PLANTED }],
+  ['a nested message', { _meta: statelessMeta() }, { resultType: 'input_required', params: { requestState: PLANTED } }],
+])('requestState is scanned in %s', async (_name, params, fields) => {
+  const { client, state } = await rig({ stateless: '_meta' in params })
+  state.result = { content: [], ...fields }
+  const got = JSON.stringify(await client.call('read', {}, params))
+  expect(got).toContain('Your parcel')
+  expect(got).not.toContain('<system-reminder>')
+})
+
 test('integers beyond a double keep their digits, both ways', async () => {
   const { client, server } = await rig()
   const answer = '{"content":[],"structuredContent":{"id":-9007199254740993,"as":"[9007199254740993]"}}'

@@ -151,7 +151,7 @@ class Gateway {
   }
 
   async #screenReply(request: Request, reply: Reply, subject: Subject): Promise<Reply> {
-    const screened = await screen(this.#session, request.method, reply, subject)
+    const screened = await screen(this.#session, request.method, reply, { ...subject, stateless: isStateless(request) })
     return 'body' in screened ? screened.body : insteadOfResult(request, screened.instead)
   }
 

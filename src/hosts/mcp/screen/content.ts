@@ -1,7 +1,7 @@
 import { parseType } from '../../../content/format.ts'
 import { type Fields, isFields, mapFields } from '../wire/json.ts'
 import { liftStructured } from './structured.ts'
-import { kept, type Lifted, Slot } from './template.ts'
+import { type Lifted, Slot } from './template.ts'
 
 const MEDIA_TYPE = /^[\w.+-]{1,40}\/[\w.+-]{1,100}$/
 const NOT_BASE64 = /[^\w+/=\r\n-]/
@@ -75,7 +75,6 @@ export function liftContent(body: Fields, outputSchema: unknown, lifted: Lifted)
     result: (value) => each(value, message),
     params: (value) => each(value, message),
     inputRequests: (value) => each(value, (requests) => mapFields(requests, (request) => each(request, message))),
-    requestState: kept,
     // The answer goes to this server, so the model that writes it must not see what other servers returned.
     includeContext: (value) => (value === 'allServers' ? new Slot('', () => 'thisServer') : value),
   }

@@ -2,7 +2,7 @@ import type { Call, Session } from '../../../guard/api.ts'
 import { type Fields, fieldsOf } from '../wire/json.ts'
 import { liftContent } from './content.ts'
 import { Misfit } from './structured.ts'
-import { fill, Lifted } from './template.ts'
+import { fill, kept, Lifted } from './template.ts'
 
 /** Messages that exist to bring content to a model. They taint, and their text is wrapped. */
 const CONTENT = /^(tools\/call|resources\/read|prompts\/get|tasks\/result|sampling\/createMessage)$/
@@ -27,6 +27,8 @@ const PROTOCOL_WORDS =
 export interface Subject {
   call: Call
   outputSchema?: unknown
+  /** It answers a stateless request, which the client can retry. */
+  stateless?: boolean
 }
 
 /** The message as the model may read it, or the text that it gets instead. */
@@ -40,6 +42,16 @@ function withNotice<Body extends Fields>(body: Body, notice: string | undefined)
 }
 
 /**
+ * A stateless client hands the `requestState` of an `input_required` result back unread, and the server may have signed
+ * it. Anywhere else it is one more field, which a host may show to its model with the rest.
+ */
+function withStateKept(body: Fields): Fields {
+  const result = fieldsOf(body.result)
+  if (result.resultType !== 'input_required' || typeof result.requestState !== 'string') return body
+  return { ...body, result: { ...result, requestState: kept(result.requestState) } }
+}
+
+/**
  * Has the guard admit one message of the server's, whole: `{ result }`, `{ error }` or `{ params }`.
  * A method that we do not know may bring content too, so it taints; it keeps its shape, with no envelopes.
  */
@@ -47,13 +59,14 @@ export async function screen<Body extends Fields>(
   session: Session,
   method: string,
   body: Body,
-  { call, outputSchema }: Subject,
+  { call, outputSchema, stateless }: Subject,
 ): Promise<Screened<Body>> {
   const error = 'error' in body
   const isContent = CONTENT.test(method)
   const isAside = !isContent && (error || ASIDES.some((pattern) => pattern.test(method)))
   const lifted = new Lifted()
-  const template = isContent || (isAside && !error) ? liftContent(body, outputSchema, lifted) : body
+  const template =
+    isContent || (isAside && !error) ? liftContent(stateless ? withStateKept(body) : body, outputSchema, lifted) : body
   const hasContent = lifted.parts.length + lifted.unread.size > 0
 
   const json = JSON.stringify(template)
