@@ -61,6 +61,7 @@ test("a connection belongs to the user at the client's end", () => {
   )
   const peer = { remoteAddress: '127.0.0.1', remotePort: 0xc000, localPort: 7300 }
   expect(ownerOf(peer, table)).toBe(1001)
+  expect(ownerOf(peer, table.replaceAll('0100007F', '0000000000000000FFFF00000100007F'))).toBe(1001)
   expect(ownerOf({ ...peer, remotePort: 0xc001 }, table)).toBeUndefined()
   expect(ownerOf({ ...peer, remoteAddress: '127.0.0.2' }, table)).toBeUndefined()
 })

@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { request as httpRequest } from 'node:http'
@@ -6,7 +7,7 @@ import { json } from 'node:stream/consumers'
 import { getRequestListener } from '@hono/node-server'
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client'
 import { createMcpHandler } from '@modelcontextprotocol/server'
-import { describe, expect, onTestFinished, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { runGateway } from '../../src/hosts/mcp/gateway.ts'
 import { childServer } from '../../src/hosts/mcp/links/child.ts'
 import { listen } from '../../src/hosts/mcp/links/listener.ts'
@@ -125,6 +126,37 @@ describe('the listener', () => {
     })
     const [response] = await once(sent.end(body), 'response')
     expect([response.statusCode, started]).toEqual([status, false])
+  })
+
+  const idleListener = async () => {
+    const listener = await listen(0, async () => {})
+    onTestFinished(() => listener.close())
+    return listener.url
+  }
+
+  // Only root can start a process as another user.
+  test.runIf(process.platform === 'linux' && process.getuid?.() === 0)('refuses another user', async () => {
+    const url = await idleListener()
+    const statusFor = async (uid: number) => {
+      const script = `process.setuid(${uid}); http.get('${url}', (it) => process.exit(it.statusCode - 400))`
+      return 400 + (await once(spawn(process.execPath, ['-e', script]), 'exit'))[0]
+    }
+    expect(await Promise.all([statusFor(0), statusFor(65_534)])).toEqual([405, 403])
+  })
+
+  test('has a lasting secret in its address where the system does not tell who connects', async () => {
+    vi.stubEnv('GLOVEBOX_HOME', tempDir())
+    const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('darwin')
+    onTestFinished(() => {
+      platform.mockRestore()
+      vi.unstubAllEnvs()
+    })
+    const [url, again] = [new URL(await idleListener()), new URL(await idleListener())]
+    expect(again.pathname).toBe(url.pathname)
+    expect((await fetch(url)).status).toBe(405)
+    const guessed = await fetch(new URL('/mcp', url))
+    expect(guessed.status).toBe(404)
+    expect(await guessed.text()).not.toContain(url.pathname)
   })
 })
 

@@ -1,8 +1,13 @@
-import { randomUUID } from 'node:crypto'
+import { randomUUID, timingSafeEqual } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
-import type { AddressInfo } from 'node:net'
+import type { AddressInfo, Socket } from 'node:net'
+import { join } from 'node:path'
 import { GloveboxError, messageOf } from '../../../errors.ts'
+import { resolveHome } from '../../../home.ts'
+import { isOwnUser } from '../../../server/inbox/own-user.ts'
+import { makePrivateHome } from '../../../store/private-home.ts'
+import { loadSecret } from '../../../store/secret.ts'
 import { log } from '../log.ts'
 import { parseJson } from '../wire/json.ts'
 import {
@@ -32,6 +37,22 @@ const isLoopback = (origin: string): boolean => LOOPBACK_NAMES.includes(URL.pars
 const isLocal = ({ headers }: IncomingMessage): boolean =>
   isLoopback(`http://${headers.host}`) && (headers.origin === undefined || isLoopback(headers.origin))
 
+/**
+ * A client answers the questions about its own calls, so it must be this user's. Linux tells whose a connection is.
+ * Elsewhere the path holds a secret, which lasts, since the address goes into a client's config.
+ */
+function ownPath(): string {
+  if (process.platform === 'linux') return PATH
+  const home = resolveHome()
+  makePrivateHome(home)
+  return `${PATH}/${loadSecret(join(home, 'mcp.key')).toString('base64url')}`
+}
+
+function isAt({ url = '' }: IncomingMessage, path: string): boolean {
+  const [given, wanted] = [Buffer.from(url.split('?')[0] ?? ''), Buffer.from(path)]
+  return given.length === wanted.length && timingSafeEqual(given, wanted)
+}
+
 const mirrorsBody = ({ headers }: IncomingMessage, request: Request): boolean =>
   Object.entries(mirroredHeaders(request)).every(
     ([name, value]) => decodeHeader(String(headers[name])) === decodeHeader(value),
@@ -47,6 +68,8 @@ export interface Listener {
 
 /** Serves Streamable HTTP on loopback. `serve` runs once for each session, and once for all stateless requests. */
 export async function listen(port: number, serve: (client: Connect) => Promise<void>): Promise<Listener> {
+  const path = ownPath()
+  const ownSockets = new WeakSet<Socket>()
   /** Least recently used first. */
   const clients = new Map<unknown, HttpClient>()
   const running = new Set<Promise<unknown>>()
@@ -110,7 +133,11 @@ export async function listen(port: number, serve: (client: Connect) => Promise<v
 
   async function handle(http: IncomingMessage, response: ServerResponse): Promise<void> {
     if (!isLocal(http)) return refuse(response, 403, 'Only programs on this machine may connect.')
-    if (http.url?.split('?')[0] !== PATH) return refuse(response, 404, `The endpoint is ${PATH}.`)
+    if (!ownSockets.has(http.socket) && !(await isOwnUser(http.socket))) {
+      return refuse(response, 403, 'Only the user who started Glovebox may connect.')
+    }
+    ownSockets.add(http.socket)
+    if (!isAt(http, path)) return refuse(response, 404, 'The endpoint is the address that `glovebox mcp` printed.')
     if (http.method === 'POST') return post(http, response)
     if (!http.headers[SESSION_HEADER] || (http.method !== 'GET' && http.method !== 'DELETE')) {
       return refuse(response.setHeader('allow', 'POST'), 405, 'Use POST.')
@@ -136,7 +163,7 @@ export async function listen(port: number, serve: (client: Connect) => Promise<v
   })
 
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${PATH}`,
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${path}`,
     async close() {
       for (const key of clients.keys()) end(key)
       server.close().closeAllConnections()
