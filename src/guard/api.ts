@@ -236,6 +236,8 @@ export interface GrantView {
   tool: string
   server?: string
   destinations: string[]
+  /** For a shell: the folder in which the command may run. */
+  folder?: string
   used: number
   /** The latest uses, each with the destinations and items that it touched. */
   uses: { at: number; on: string[] }[]
@@ -299,7 +301,7 @@ export interface Operator {
   pruneSessions(before: number): Promise<number>
   grants(): Promise<GrantView[]>
   /** Lets `tool` reach these destinations without a question, `cap` times. */
-  grant(grant: Pick<GrantView, 'tool' | 'server' | 'destinations' | 'cap'>): Promise<GrantView>
+  grant(grant: Pick<GrantView, 'tool' | 'server' | 'destinations' | 'folder' | 'cap'>): Promise<GrantView>
   revokeGrant(id: string): Promise<void>
   readonly tokens: TokenOffice
   /** Definitions that are withheld until a person accepts them. */

@@ -58,7 +58,11 @@ const OPERATOR: Signatures<Guard['operator']> = {
   clear: { session: aString, reason },
   falseAlarm: { session: aString, reason },
   grant: {
-    grant: objectWith({ tool: aString, server: aString, destinations: listOf(aString) }, 'tool', 'destinations'),
+    grant: objectWith(
+      { tool: aString, server: aString, folder: aString, destinations: listOf(aString) },
+      'tool',
+      'destinations',
+    ),
   },
   revokeGrant: { id: aString },
   acceptDefinition: { id: aString },

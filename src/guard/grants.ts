@@ -1,4 +1,7 @@
+import { isAbsolute, resolve } from 'node:path'
 import type { CallEffects } from '../effects/call.ts'
+import { HOST_LABELS } from '../effects/labels/built-in.ts'
+import { findLabel, type LabelConfig } from '../effects/labels/lookup.ts'
 import { GloveboxError } from '../errors.ts'
 import { covers } from '../policy/scope.ts'
 import type { Scope } from '../policy/verdict.ts'
@@ -25,6 +28,14 @@ function apply(grants: Map<string, GrantView>, event: GrantEvent, at: number): v
   }
 }
 
+/** The folder to which a new grant is bound. A grant for a shell needs one, and no other has one. */
+export function folderOf({ tool, server, folder }: Scope, config: LabelConfig): string | undefined {
+  const labels = Object.keys(HOST_LABELS).flatMap((host) => findLabel({ tool, server }, config, host)?.label ?? [])
+  if (!labels.some(({ effect }) => effect === 'shell')) return undefined
+  if (folder !== undefined && isAbsolute(folder)) return resolve(folder)
+  throw new GloveboxError('ERR_USAGE', 'A grant for a command needs the absolute `folder` in which it may run.')
+}
+
 /** Standing grants: a `task` answer with a cap on uses and no end. They hold for every session. */
 export class Grants {
   readonly #journal: Journal<Map<string, GrantView>, GrantEvent>
@@ -37,7 +48,7 @@ export class Grants {
     return structuredClone([...(await this.#journal.read(STREAM)).values()])
   }
 
-  async add({ tool, server, destinations, cap }: Scope & { cap: number }): Promise<GrantView> {
+  async add({ tool, server, destinations, folder, cap }: Scope & { cap: number }): Promise<GrantView> {
     if (!Number.isSafeInteger(cap) || cap < 1)
       throw new GloveboxError('ERR_USAGE', "A grant's cap is a whole number, 1 or more.")
     const id = shortId()
@@ -47,6 +58,7 @@ export class Grants {
         tool,
         ...(server !== undefined && { server }),
         destinations,
+        ...(folder !== undefined && { folder }),
         cap,
         used: 0,
         uses: [],

@@ -52,7 +52,7 @@ export function covers(approved: Scope, call: CallEffects, standing = false): bo
   const wanted = scopeOf(call)
   const sameServer = approved.server === call.server || (standing && approved.server === undefined)
   if (!wanted || approved.tool !== call.tool || !sameServer) return false
-  if (!standing && approved.folder !== wanted.folder) return false
+  if (approved.folder !== wanted.folder) return false
   const { effect } = call.label ?? {}
   return wanted.destinations.every((destination) => {
     if (approved.destinations.includes(destination)) return true

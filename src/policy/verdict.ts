@@ -27,6 +27,6 @@ export interface Scope {
   tool: string
   server?: string | undefined
   destinations: string[]
-  /** Where a command runs: `rm -r *` is another deed in another folder. A standing grant holds in any. */
+  /** Where a command runs: `rm -r *` is another deed in another folder. */
   folder?: string | undefined
 }

@@ -20,7 +20,13 @@ type Route = [method: 'GET' | 'POST' | 'DELETE', path: string, run: (operator: O
 const cap = z.int().check(z.positive())
 const answer = z.strictObject({ answer: z.enum(['once', 'task', 'always', 'no']), cap: z.optional(cap) })
 const why = z.strictObject({ reason: z.optional(z.string()) })
-const grant = z.strictObject({ tool: name, server: z.optional(name), destinations: z.array(z.string()), cap })
+const grant = z.strictObject({
+  tool: name,
+  server: z.optional(name),
+  destinations: z.array(z.string()),
+  folder: z.optional(z.string()),
+  cap,
+})
 
 /** One route for each method of `Operator`, under `/api`. */
 export const OPERATOR_ROUTES: Record<Exclude<keyof Operator, 'tokens' | 'pruneSessions'>, Route> = {

@@ -234,6 +234,27 @@ describe('a standing grant', () => {
     expect(await operator.grants()).toMatchObject([{ used: 2, uses: [{ on: ['eve@outside.test'] }, {}] }])
   })
 
+  test('for a command holds only in its folder', async () => {
+    const { session, operator } = await taintedSession({}, { host: 'claude-code', workspace: '/srv/a' })
+    const run = (command: string, cwd: string) => session.decide({ tool: 'Bash', args: { command }, cwd })
+    await operator.answer((await run('git push', '/srv/a')).request!, 'always')
+    await operator.grant({ tool: 'Bash', destinations: ['npm publish'], folder: '/srv/a', cap: 5 })
+    await session.hear('Next.')
+    for (const command of ['git push', 'npm publish']) {
+      expect((await run(command, '/srv/a')).outcome).toBe('allow')
+      expect((await run(command, '/srv/b')).outcome).toBe('ask')
+    }
+    const anywhere = operator.grant({ tool: 'Bash', destinations: ['git push'], cap: 5 })
+    await expect(anywhere).rejects.toMatchObject({ code: 'ERR_USAGE' })
+    const mail = await operator.grant({
+      tool: 'send_mail',
+      destinations: ['pat@example.com'],
+      folder: '/srv/a',
+      cap: 5,
+    })
+    expect(mail).not.toHaveProperty('folder')
+  })
+
   test('never covers a secret or another destination, and can be revoked', async () => {
     const { session, operator } = await taintedSession()
     const { id } = await operator.grant({ tool: 'send_mail', destinations: ['pat@example.com', '*'], cap: 10 })

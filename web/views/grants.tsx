@@ -69,7 +69,7 @@ function Definition({ view }: { view: DefinitionView }) {
 }
 
 function Grant({ grant }: { grant: GrantView }) {
-  const { id, destinations, used, uses, cap, at } = grant
+  const { id, destinations, folder, used, uses, cap, at } = grant
   const revoke = () => act(send(`/api/grants/${id}`, { method: 'DELETE' }), 'Revoked.')
   return (
     <li>
@@ -83,6 +83,11 @@ function Grant({ grant }: { grant: GrantView }) {
               <Text exact>{destination}</Text>
             </span>
           ))}
+          {folder !== undefined && (
+            <span class="fine">
+              In <Text exact>{folder}</Text>
+            </span>
+          )}
           <span class="fine">
             Granted <When at={at} />
           </span>

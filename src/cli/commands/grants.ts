@@ -1,8 +1,16 @@
+import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import type { GrantView } from '../../guard/api.ts'
 import { toolName, withOperator } from '../operator.ts'
 import { wholeNumber } from '../options.ts'
 import { localTime, print, printJson, table } from '../print.ts'
+
+interface AddOptions {
+  server?: string
+  folder?: string
+  cap: number
+  json?: boolean
+}
 
 const listing = (grants: GrantView[]): string =>
   table([
@@ -12,7 +20,7 @@ const listing = (grants: GrantView[]): string =>
       toolName(grant),
       `${grant.used} of ${grant.cap}`,
       localTime(grant.at),
-      grant.destinations.join(', '),
+      grant.destinations.join(', ') + (grant.folder === undefined ? '' : ` (in ${grant.folder})`),
     ]),
   ]).join('\n')
 
@@ -41,14 +49,14 @@ export function define(command: Command): void {
     .argument('<tool>')
     .argument('[destinations...]', 'addresses, channels or origins; for a shell, the exact command')
     .option('--server <name>', 'the MCP server that has the tool')
+    .option('--folder <dir>', 'for a shell, where the command may run (default: the current folder)')
     .option('--cap <uses>', 'how often it may be used', wholeNumber(1), 100)
     .option('--json', 'print the grant as an object')
-    .action(
-      (tool: string, destinations: string[], { json, ...terms }: { json?: boolean; server?: string; cap: number }) =>
-        withOperator(async (operator) => {
-          const grant = await operator.grant({ tool, destinations, ...terms })
-          return json ? printJson(grant) : print(listing([grant]))
-        }),
+    .action((tool: string, destinations: string[], { json, folder = '.', ...terms }: AddOptions) =>
+      withOperator(async (operator) => {
+        const grant = await operator.grant({ tool, destinations, folder: resolve(folder), ...terms })
+        return json ? printJson(grant) : print(listing([grant]))
+      }),
     )
 
   command
