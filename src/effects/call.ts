@@ -182,5 +182,5 @@ export function effectsOf(call: ToolCall, config: LabelConfig, places: Places, h
       ? [...claimedActs(call), ...guessedActs(call.args, places, 'read')]
       : labelledActs(label, args, places)
   if (found?.from === 'claim') args.unknown = []
-  return { ...name, label, acts, args, strings, cwd: places.cwd }
+  return { label, acts, args, strings, cwd: places.cwd, ...name }
 }
