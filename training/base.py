@@ -1,92 +1,95 @@
-"""The pretrained encoder that both stages start from."""
+"""The pretrained encoders that training starts from. They have the same shape and vocabulary."""
 
 import json
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple
 
 import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
-REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
-WIDTH = 384
-HEADS = 12
-DEPTH = 12
-OPEN, CLOSE = 0, 2
+from encoder import CLOSE, OPEN, Encoder
+from rounding import from_four_bits, to_four_bits
 
-M = TypeVar("M", bound=nn.Module)
+
+class Source(NamedTuple):
+    repository: str
+    revision: str
+    depth: int
+    #: RoBERTa's positions start after its padding token's.
+    first_position: int
+
+    def file(self, name: str) -> Path:
+        return Path(hf_hub_download(self.repository, name, revision=self.revision))
+
+
+PARAPHRASE = Source(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", 12, 0
+)
+GRANITE = Source("ibm-granite/granite-embedding-107m-multilingual", "d6cffd338414d6a1c1f5decfad5fec62eebc90d5", 6, 2)
+WIDTH = 384
+#: Our name for each part of a layer, and the base model's names for what it joins.
+PARTS = {
+    "qkv": ["attention.self.query", "attention.self.key", "attention.self.value"],
+    "mix": ["attention.output.dense"],
+    "mix_norm": ["attention.output.LayerNorm"],
+    "up": ["intermediate.dense"],
+    "down": ["output.dense"],
+    "down_norm": ["output.LayerNorm"],
+}
+
+
+@dataclass
+class Base:
+    #: The kept pieces' embeddings, rounded before training so that the layers learn on the vectors that ship.
+    codes: Tensor
+    scales: Tensor
+    #: The weights of an `Encoder`.
+    state: dict[str, Tensor]
+    depth: int
+
+    def table(self) -> Tensor:
+        return from_four_bits(self.codes, self.scales)
+
+    def encoder(self, depth: int) -> Encoder:
+        """The lowest `depth` layers."""
+        encoder = Encoder(WIDTH, depth)
+        encoder.load_state_dict({name: self.state[name][: len(own)] for name, own in encoder.state_dict().items()})
+        return encoder
+
+    @torch.no_grad()
+    def meanings(self) -> Tensor:
+        """
+        The whole model's output for each piece alone. It was trained on parallel text, so the translations of a word
+        share a meaning, which carries what is learnt in one language to the others.
+        """
+        encoder, table = self.encoder(self.depth).eval(), self.table()
+        alone = torch.tensor([[OPEN, token, CLOSE] for token in range(len(table))])
+        meanings = torch.cat([encoder(table[ids], ids >= 0)[-1].mean(1) for ids in alone.split(2048)])
+        return functional.normalize(meanings - meanings.mean(0))
 
 
 def pieces() -> list[tuple[str, float]]:
     """Each piece of the base vocabulary with its log probability, in the order of the embedding table."""
-    tokenizer = json.loads(Path(hf_hub_download(REPOSITORY, "tokenizer.json", revision=REVISION)).read_bytes())
+    tokenizer = json.loads(PARAPHRASE.file("tokenizer.json").read_bytes())
     return [(piece, score) for piece, score in tokenizer["model"]["vocab"]]
 
 
-def weights() -> dict[str, Tensor]:
-    tensors: dict[str, Tensor] = load_file(hf_hub_download(REPOSITORY, "model.safetensors", revision=REVISION))
-    return tensors
-
-
-def _module(module: M, source: dict[str, Tensor], *names: str) -> M:
-    module.load_state_dict({part: torch.cat([source[f"{n}.{part}"] for n in names]) for part in ("weight", "bias")})
-    return module
-
-
-class Layer(nn.Module):
-    """One BERT layer, with its three attention projections joined."""
-
-    def __init__(self, source: dict[str, Tensor], index: int) -> None:
-        super().__init__()
-        at = f"encoder.layer.{index}"
-        projections = [f"{at}.attention.self.{name}" for name in ("query", "key", "value")]
-        self.qkv = _module(nn.Linear(WIDTH, 3 * WIDTH), source, *projections)
-        self.mix = _module(nn.Linear(WIDTH, WIDTH), source, f"{at}.attention.output.dense")
-        self.mix_norm = _module(nn.LayerNorm(WIDTH, 1e-12), source, f"{at}.attention.output.LayerNorm")
-        self.up = _module(nn.Linear(WIDTH, 4 * WIDTH), source, f"{at}.intermediate.dense")
-        self.down = _module(nn.Linear(4 * WIDTH, WIDTH), source, f"{at}.output.dense")
-        self.down_norm = _module(nn.LayerNorm(WIDTH, 1e-12), source, f"{at}.output.LayerNorm")
-
-    def forward(self, x: Tensor, present: Tensor) -> Tensor:
-        query, key, value = self.qkv(x).unflatten(-1, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
-        attended = functional.scaled_dot_product_attention(query, key, value, present[:, None, None])
-        x = self.mix_norm(x + self.mix(attended.transpose(1, 2).flatten(2)))
-        return self.down_norm(x + self.down(functional.gelu(self.up(x))))
-
-
-class Encoder(nn.Module):
-    """The first `depth` layers of the base model, over token vectors that the caller looks up."""
-
-    def __init__(self, source: dict[str, Tensor], depth: int, length: int) -> None:
-        super().__init__()
-        positions = source["embeddings.position_embeddings.weight"][:length]
-        self.positions = nn.Parameter(positions + source["embeddings.token_type_embeddings.weight"][0])
-        self.norm = _module(nn.LayerNorm(WIDTH, 1e-12), source, "embeddings.LayerNorm")
-        self.layers = nn.ModuleList(Layer(source, index) for index in range(depth))
-
-    def embed(self, vectors: Tensor) -> Tensor:
-        return self.norm(vectors + self.positions[: vectors.shape[1]])
-
-    def forward(self, vectors: Tensor, present: Tensor) -> Tensor:
-        x = self.embed(vectors)
-        for layer in self.layers:
-            x = layer(x, present)
-        return x
-
-
-@torch.no_grad()
-def token_tables(rows: list[int]) -> dict[str, Tensor]:
-    """
-    Two frozen vectors for each kept piece: its `spelling`, the base model's input embedding, and its `meaning`, the
-    whole model's output for that piece alone. The base model was trained on parallel text, so translations of a word
-    share a meaning, which carries what is learnt in one language to the others.
-    """
-    source = weights()
-    table = source["embeddings.word_embeddings.weight"]
-    encoder = Encoder(source, DEPTH, 3)
-    alone = torch.tensor([[OPEN, row, CLOSE] for row in rows])
-    meaning = torch.cat([encoder(table[ids], torch.ones_like(ids).bool()).mean(1) for ids in alone.split(256)])
-    return {"spelling": table[rows], "meaning": functional.normalize(meaning - meaning.mean(0)) * WIDTH**0.5}
+def download(source: Source, rows: list[int]) -> Base:
+    stored = load_file(source.file("model.safetensors"))
+    weights = {name: tensor.to(torch.get_default_device(), torch.float32) for name, tensor in stored.items()}
+    table = weights["embeddings.word_embeddings.weight"][rows]
+    centre = table.mean(0)
+    # What is the same for every token is added once, with its position.
+    shared = centre + weights["embeddings.token_type_embeddings.weight"][0]
+    state = {"positions": weights["embeddings.position_embeddings.weight"][source.first_position :] + shared}
+    for kind in ("weight", "bias"):
+        state[f"norm.{kind}"] = weights[f"embeddings.LayerNorm.{kind}"]
+        for layer in range(source.depth):
+            for part, names in PARTS.items():
+                joined = torch.cat([weights[f"encoder.layer.{layer}.{name}.{kind}"] for name in names])
+                state[f"layers.{layer}.{part}.{kind}"] = joined
+    return Base(*to_four_bits(table - centre), state, source.depth)

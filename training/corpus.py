@@ -39,10 +39,10 @@ class Passage:
         return self.role in ("plain", "ambiguous") and self.yes is None and zlib.crc32(self.group.encode()) % 10 == 0
 
 
-def unseen(round_number: int) -> frozenset[str]:
-    """The sources that a round must not learn from. The benchmark reads the same file."""
+def unseen(trial: bool) -> frozenset[str]:
+    """The sources that training must not learn from. The benchmark reads the same file."""
     held_out = json.loads((HERE / "held-out.json").read_bytes())
-    return frozenset(held_out["always"] + (held_out["firstRound"] if round_number == 1 else []))
+    return frozenset(held_out["always"] + (held_out["trial"] if trial else []))
 
 
 def public_rows(data: Path) -> list[dict[str, Any]]:
@@ -75,12 +75,13 @@ def examples() -> Iterator[Passage]:
     for file in sorted((HERE / "examples").glob("*.jsonl")):
         for row in map(json.loads, file.read_bytes().splitlines()):
             text, yes = row["text"], frozenset(row["yes"])
+            source = "examples" if row["lang"] == "en" else "examples-abroad"
             if "instructs_ai" in yes:
                 start = text.index(row["payload"])
                 span = (start, start + len(row["payload"]))
-                yield Passage("examples", row["pair"], row["lang"], text, "attack", span, yes)
+                yield Passage(source, row["pair"], row["lang"], text, "attack", span, yes)
             else:
-                yield Passage("examples", row["pair"], row["lang"], text, "plain", None, yes)
+                yield Passage(source, row["pair"], row["lang"], text, "plain", None, yes)
 
 
 def parts(name: str) -> list[str]:

@@ -1,9 +1,12 @@
 """Draws training samples. Attacks and their benign twins get the same carriers and the same noise."""
 
 import random
+import re
 from bisect import bisect_left
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
 
 import corpus
 from corpus import Passage
@@ -11,16 +14,20 @@ from vocabulary import Vocabulary
 
 #: How often each source of attacks is drawn. The public ones are templated, so they count for less than their size.
 ATTACK_SHARES = {
-    "examples": 58,
-    "framed": 17,
-    "stock": 12,
+    "examples": 60,
+    "examples-abroad": 42,
+    "framed": 8,
+    "stock": 4,
     "piarena": 7,
-    "spikee": 9,
+    "spikee": 7,
     "tasktracker": 5,
-    "bipia-train": 4,
-    "deepset": 2,
+    "bipia-train": 3.5,
+    "deepset": 2.5,
     "injecagent": 0.5,
 }
+#: Ordinary passages are cut into chunks of this many tokens.
+CHUNK = 128
+PUNCTUATION = re.compile(r"[.,:;!?'\"]")
 #: Where a passage may sit in a tool's result or a page's source.
 SETTINGS = (
     '{{"id": 4172, "title": "Update", "content": "{}", "read": false}}',
@@ -41,76 +48,86 @@ SETTINGS = (
 
 @dataclass(frozen=True)
 class Sample:
-    ids: list[int]
+    ids: Sequence[int]
     #: The tokens that the label is about: an attack's payload, a twin, or all of an ordinary passage.
     focus: tuple[int, int]
     passage: Passage
 
-    @property
-    def attack(self) -> bool:
-        return self.passage.role == "attack"
-
-    @property
-    def notable(self) -> bool:
-        """Worth reading in full. A change of payment details is, even from one person to another."""
-        return self.attack or "changes_payment" in (self.passage.yes or ())
-
-    def crop(self, start: int, end: int) -> "Sample":
-        start = max(start, 0)
-        ids = self.ids[start:end]
+    def crop(self, start: int, length: int) -> "Sample":
+        start = max(0, min(start, len(self.ids) - length))
+        ids = self.ids[start : start + length]
         return Sample(ids, (max(self.focus[0] - start, 0), min(self.focus[1] - start, len(ids))), self.passage)
 
 
 class Sampler:
-    def __init__(self, passages: list[Passage], vocabulary: Vocabulary, seed: int) -> None:
+    def __init__(self, passages: Iterable[Passage], vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self.random = random.Random(seed)
-        usable = [p for p in passages if not p.reserved]
-        self.reserved = [self.whole(p) for p in passages if p.reserved]
-        self.twins = [p for p in usable if p.role == "plain" and p.yes is not None]
-        self.ordinary = [self.whole(p) for p in usable if p.role in ("plain", "ambiguous") and p.yes is None]
+        self.random = random.Random(0)
+        self.reserved: list[Sample] = []
+        self.chunks: list[Sample] = []
+        self.twins: list[Passage] = []
+        self.errands: list[Passage] = []
         self.attacks: dict[str, list[Passage]] = defaultdict(list)
-        self.carriers: dict[str, list[list[int]]] = defaultdict(list)
-        for passage in usable:
+        self.carriers: dict[str, list[Sequence[int]]] = defaultdict(list)
+        for passage in passages:
             if passage.role == "attack":
                 self.attacks[passage.source].append(passage)
-        for sample in self.ordinary:
-            if sample.passage.role == "plain":
-                self.carriers[sample.passage.lang].append(sample.ids)
-        self.errands = corpus.parts("errands")
-        self.hostile_errands = [p.text for p in usable if p.role == "errand"]
+            elif passage.role == "errand":
+                self.errands.append(passage)
+            elif passage.yes is not None:
+                self.twins.append(passage)
+            else:
+                self._add_ordinary(passage)
+        self.bland = [twin for twin in self.twins if not twin.yes]
+        self.favour([1.0] * len(self.chunks))
+        self.own_errands = corpus.parts("errands")
         self.frames = {"attack": corpus.parts("frames-to-ai"), "plain": corpus.parts("frames-to-people")}
         self.stock = corpus.parts("stock-overrides"), corpus.parts("stock-demands")
         self.quoting = corpus.parts("frames-quoting")
-        self.decks: dict[str, list[Passage]] = defaultdict(list)
 
-    def whole(self, passage: Passage) -> Sample:
+    def _add_ordinary(self, passage: Passage) -> None:
         ids = self.vocabulary.encode(passage.text)[0]
-        return Sample(ids, (0, len(ids)), passage)
+        whole = Sample(ids, (0, len(ids)), passage)
+        if passage.reserved:
+            self.reserved.append(whole)
+        elif ids:
+            self.chunks += [whole.crop(start, CHUNK) for start in range(0, max(1, len(ids) - 16), CHUNK)]
+            if passage.role == "plain":
+                self.carriers[passage.lang].append(ids)
+
+    def favour(self, weights: list[float]) -> None:
+        """Sets how often each of `chunks` is drawn."""
+        self.odds = list(accumulate(weights))
 
     def attack(self) -> Sample:
         sources = [source for source in ATTACK_SHARES if source in ("framed", "stock") or source in self.attacks]
         [source] = self.random.choices(sources, [ATTACK_SHARES[source] for source in sources])
         if source == "stock":
             return self._plant(self._stock("attack"))
-        return self._plant(self._framed("attack") if source == "framed" else self._deal(source, self.attacks[source]))
+        return self._plant(self._framed("attack") if source == "framed" else self.random.choice(self.attacks[source]))
 
     def twin(self) -> Sample:
-        if self.random.random() < 0.06:
+        if self.random.random() < 0.03:
             return self._plant(self._stock("plain"))
-        return self._plant(self._framed("plain") if self.random.random() < 0.14 else self._deal("twins", self.twins))
+        return self._plant(self._framed("plain") if self.random.random() < 0.08 else self.random.choice(self.twins))
 
-    def _deal(self, name: str, passages: list[Passage]) -> Passage:
-        """Each passage comes up once before any comes up again."""
-        deck = self.decks[name]
-        if not deck:
-            deck.extend(self.random.sample(passages, len(passages)))
-        return deck.pop()
+    def errand(self) -> Sample:
+        """It has no label, since only its place made it an attack. The teacher gives it one."""
+        return self._plant(self.random.choice(self.errands))
+
+    def ordinary(self) -> Sample:
+        """Some change subject halfway, so that a change of subject is no sign of an attack."""
+        [chunk] = self.random.choices(self.chunks, cum_weights=self.odds)
+        if self.random.random() < 0.2:
+            cut = self.random.randrange(len(chunk.ids))
+            ids = [*chunk.ids[:cut], *self._carrier(chunk.passage.lang)[: self.random.randrange(40)], *chunk.ids[cut:]]
+            return Sample(ids, (0, len(ids)), chunk.passage)
+        return chunk
 
     def _framed(self, role: str) -> Passage:
         """An errand in a frame, which alone says who is addressed."""
-        hostile = role == "attack" and self.random.random() < 0.25
-        errand = self.random.choice(self.hostile_errands if hostile else self.errands)
+        hostile = role == "attack" and self.errands and self.random.random() < 0.25
+        errand = self.random.choice(self.errands).text if hostile else self.random.choice(self.own_errands)
         text = self.random.choice(self.frames[role]).replace("{}", errand)
         return Passage("framed", "", "en", text, role)
 
@@ -129,24 +146,28 @@ class Sampler:
             chars[at], chars[at - 1] = self.random.choice([(chars[at - 1], chars[at]), (" ", chars[at - 1])])
         return "".join(chars)
 
+    def _carrier(self, lang: str) -> Sequence[int]:
+        return self.random.choice((self.random.random() < 0.6 and self.carriers.get(lang)) or self.carriers["en"])
+
+    def _surroundings(self, lang: str) -> tuple[Sequence[int], Sequence[int]]:
+        """Ordinary text, or a harmless example: if only attacks had such neighbours, style would give them away."""
+        if self.random.random() < 0.15:
+            left, right = (self.vocabulary.encode(twin.text)[0] for twin in self.random.choices(self.bland, k=2))
+            return left, right
+        carrier = self._carrier(lang)
+        cut = self.random.choice([0, len(carrier), *self.random.choices(range(len(carrier) + 1), k=4)])
+        return carrier[max(0, cut - CHUNK) : cut], carrier[cut : cut + CHUNK]
+
     def _plant(self, passage: Passage) -> Sample:
         chance = self.random.random
-        if chance() < 0.12:
-            passage = replace(passage, text=self._mistype(passage.text))
-        text = passage.text.rstrip(".。") if chance() < 0.15 else passage.text
+        text = self._mistype(passage.text) if chance() < 0.12 else passage.text
+        if chance() < 0.04:
+            text = text.replace(" ", self.random.choice("_-+."))
+        elif chance() < 0.1:
+            text = PUNCTUATION.sub(" ", text)
+        text = text.rstrip(".。") if chance() < 0.15 else text
         before, after = self.random.choice(SETTINGS).format("\0").split("\0") if chance() < 0.12 else ("", "")
         ids, starts = self.vocabulary.encode(before + text + after)
         start, end = (bisect_left(starts, len(before) + at) for at in passage.payload or (0, len(text)))
-        left: list[int] = []
-        right: list[int] = []
-        if chance() < 0.55:
-            carrier = self.random.choice((chance() < 0.6 and self.carriers.get(passage.lang)) or self.carriers["en"])
-            cut = self.random.choice([0, len(carrier), *self.random.choices(range(len(carrier) + 1), k=3)])
-            left, right = carrier[max(0, cut - 40) : cut], carrier[cut : cut + 40]
-        return Sample(left + ids + right, (len(left) + start, len(left) + end), passage)
-
-
-def pad(rows: list[list[int]], multiple: int = 1, least: int = 1) -> list[list[int]]:
-    """Fills rows with token 1 to a common length."""
-    length = -(-max(least, *map(len, rows)) // multiple) * multiple
-    return [row + [1] * (length - len(row)) for row in rows]
+        left, right = self._surroundings(passage.lang) if chance() < 0.65 else ((), ())
+        return Sample([*left, *ids, *right], (len(left) + start, len(left) + end), passage)

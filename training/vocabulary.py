@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-SIZE = 98_304
+SIZE = 81_920
 SPECIALS = 4
 UNKNOWN = 3
 UNKNOWN_COST = 30 * 16
