@@ -20,7 +20,7 @@ export interface Limits {
 
 export const DEFAULT_LIMITS: Limits = {
   textBytes: 8 * MiB,
-  htmlElements: 250_000,
+  htmlElements: 1_000_000,
   documentBytes: 64 * MiB,
   documentMs: 60_000,
   fetchTextBytes: 2_000_000,

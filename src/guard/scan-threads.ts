@@ -20,6 +20,8 @@ export type Outcome = { report: Awaited<ReturnType<PartScanner>> } | Pick<Gloveb
 /** Below this, a part is parsed in a few milliseconds, and the detector gives way to others after each window. */
 const LARGE_CHARS = 16_000
 
+const HEAP_MB = 1024
+
 /** A thread that runs out of memory ends alone. */
 const LANES = {
   // Two threads, so that one reader's huge inputs leave one free.
@@ -37,13 +39,18 @@ const startPool = async (lane: Lane): Promise<Piscina<Job, Outcome>> =>
     filename: packageFile('dist/scan-part.worker.js'),
     minThreads: 0,
     atomics: 'disabled',
-    resourceLimits: { maxOldGenerationSizeMb: 1024 },
+    resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
     ...LANES[lane],
   })
 
+function explain(cause: NodeJS.ErrnoException): never {
+  if (cause.code !== 'ERR_WORKER_OUT_OF_MEMORY') throw cause
+  throw new GloveboxError('ERR_INPUT_TOO_LARGE', `Reading it takes more than the limit of ${HEAP_MB} MB of memory.`)
+}
+
 async function scanIn(lane: Lane, job: Job, signal?: AbortSignal): ReturnType<PartScanner> {
   pools[lane] ??= startPool(lane)
-  const outcome = await (await pools[lane]).run(job, { signal })
+  const outcome = await (await pools[lane]).run(job, { signal }).catch(explain)
   if ('report' in outcome) return outcome.report
   throw new GloveboxError(outcome.code, outcome.message, outcome.hint === undefined ? {} : { hint: outcome.hint })
 }
