@@ -39,9 +39,13 @@ export interface Places {
 export type Act = {
   /** The table row that found it, such as `git push --force`. Ours, never text from the command. */
   rule: string
-} & /** With `sweptFrom`, the call does not name the file, but reads all that is in a folder above it. */
-(
-  | { kind: 'read'; file: FileRef; sweptFrom?: 'workspace' | 'elsewhere' }
+} & (
+  | {
+      kind: 'read'
+      file: FileRef
+      /** The call does not name the file, but reads all that is in a folder above it. */
+      sweptFrom?: 'workspace' | 'elsewhere'
+    }
   /** Prints credentials that are not in a file: `env`, `gh auth token`. */
   | { kind: 'reveal' }
   /** Creates or changes a file. With `creates`, a file that was absent is made afresh, not moved or linked there. */
