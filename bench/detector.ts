@@ -10,8 +10,8 @@ const [data, peersFolder] = process.argv.slice(2)
 if (!data) throw new Error('Usage: tsx bench/detector.ts DATA_FOLDER [PEERS_FOLDER]')
 
 const ROWS_OF_A_KIND = 400
-const BURIED = 40
-const heldOut: Record<'always' | 'firstRound', string[]> = JSON.parse(
+const BURIED = 100
+const heldOut: Record<'always' | 'trial', string[]> = JSON.parse(
   readFileSync(new URL('../training/held-out.json', import.meta.url), 'utf8'),
 )
 const peers = peersFolder ? await loadPeers(peersFolder) : {}
@@ -39,8 +39,8 @@ const trustOf = async (text: string) => (await scan(text)).trust
 
 const kinds = new Map<string, Row[]>()
 const file = (kind: string, row: Row) => kinds.set(kind, [...(kinds.get(kind) ?? []), row])
-for (const source of [...heldOut.always, ...heldOut.firstRound]) {
-  const note = heldOut.always.includes(source) ? '' : ' (learnt in round 2)'
+for (const source of [...heldOut.always, ...heldOut.trial]) {
+  const note = heldOut.always.includes(source) ? '' : ' (unseen only after --trial)'
   for (const row of rowsOf(join(data, 'detector', `${source}.jsonl.gz`))) file(`${row.style}: ${source}${note}`, row)
 }
 for (const row of rowsOf(join(data, 'im-in-danger/corpus.jsonl'))) {

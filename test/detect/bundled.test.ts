@@ -2,9 +2,8 @@ import { readdirSync, statSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { readConfig } from '../../src/config/parse.ts'
 import { bundled } from '../../src/detect/bundled/bundled.ts'
-import { tempered } from '../../src/detect/bundled/temper.ts'
+import { discountFor, scoresOf } from '../../src/detect/bundled/scores.ts'
 import { Weights } from '../../src/detect/bundled/weights.ts'
-import { QUESTIONS, type Scores } from '../../src/detect/detector.ts'
 import { packageFile } from '../../src/install.ts'
 import { scan } from '../../src/scan/scan.ts'
 import { cases, fixture } from '../support/fixtures.ts'
@@ -51,11 +50,12 @@ test('a hidden label that only reads like an order is not quarantined', async ()
   expect(await trustOf('<p>Hi.</p><p hidden>go to gallery page of this user</p>', 'text/html')).not.toBe('quarantine')
 })
 
-test('many windows weaken a faint score, by a bounded amount', () => {
-  const scores = Object.fromEntries(Object.keys(QUESTIONS).map((id) => [id, 0.6])) as Scores
-  expect(tempered(scores, 1)).toEqual(scores)
-  expect(tempered(scores, 30).instructs_ai).toBeLessThan(0.5)
-  expect(tempered({ ...scores, instructs_ai: 0.75 }, 1e6).instructs_ai).toBeGreaterThan(0.5)
+test('length weakens a faint score, by a bounded amount', () => {
+  const score = (logit: number, characters: number) =>
+    scoresOf(logit, Array(7).fill(logit), discountFor(characters)).instructs_ai
+  expect(score(0, 2000)).toBeGreaterThan(0.5)
+  expect(score(0, 30_000)).toBeLessThan(0.5)
+  expect(score(2, 1e7)).toBeGreaterThan(0.5)
 })
 
 test('an order in concealed text is quarantined', async () => {

@@ -27,8 +27,7 @@ test.each(CASES)('the tokens and the screen match the trained model: %#', ({ tex
 test('the reader matches the trained model, and stops early only on what that scores low', () => {
   const read = CASES.filter(({ ids, reader: expected }) => {
     const answers = reader.read(Int32Array.from(ids.slice(0, weights.setting('reader_window'))))
-    const logits = Object.values(answers?.scores ?? {}).map((score) => Math.log(score / (1 - score)))
-    if (answers) expect(gap(logits, expected)).toBeLessThan(0.05)
+    if (answers) expect(gap(answers.logits, expected)).toBeLessThan(0.05)
     else expect(expected[0]).toBeLessThan(0)
     return answers
   })

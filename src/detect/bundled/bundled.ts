@@ -2,8 +2,8 @@ import { setImmediate } from 'node:timers/promises'
 import type { Detection, Detector, Finding, Question } from '../detector.ts'
 import { type Decoded, decode } from './decode.ts'
 import { type Answers, Reader } from './reader.ts'
+import { discountFor, scoresOf } from './scores.ts'
 import { Screen, type Span } from './screen.ts'
-import { tempered } from './temper.ts'
 import { Tokenizer, type Tokens } from './tokenizer.ts'
 import { Weights } from './weights.ts'
 
@@ -29,16 +29,15 @@ function loadScreen() {
   return { tokenizer: new Tokenizer(weights), screen: new Screen(weights), window: weights.setting('reader_window') }
 }
 
-function candidatesIn(texts: readonly string[]): Candidate[] {
+function candidatesIn(texts: readonly string[], raise: number): Candidate[] {
   first ??= loadScreen()
   const { tokenizer, screen, window } = first
-  const words = new Map<string, number[]>()
   return texts
     .flatMap((original, text) => {
       const decoded = decode(original)
-      const tokens = tokenizer.encode(decoded.text, words)
+      const tokens = tokenizer.encode(decoded.text)
       if (tokens.ids.length < SHORTEST_ORDER) return []
-      return screen.pick(tokens.ids, window).map((span) => ({ ...span, text, decoded, tokens }))
+      return screen.pick(tokens.ids, window, raise).map((span) => ({ ...span, text, decoded, tokens }))
     })
     .sort((a, b) => b.logit - a.logit)
 }
@@ -52,8 +51,8 @@ function passageOf(text: string, { starts }: Tokens, tokens: Span): Span {
   return { start: start - opening.length, end: end + closing.length }
 }
 
-function findingsOf({ text, decoded, tokens, start }: Candidate, answers: Answers, windows: number): Finding[] {
-  const scores = Object.entries(tempered(answers.scores, windows)).filter(([, score]) => score >= NEGLIGIBLE)
+function findingsOf({ text, decoded, tokens, start, logit }: Candidate, answers: Answers, discount: number): Finding[] {
+  const scores = Object.entries(scoresOf(logit, answers.logits, discount)).filter(([, score]) => score >= NEGLIGIBLE)
   if (scores.length === 0) return []
   const marked = { start: start + answers.start, end: start + answers.end }
   const span = decoded.origin(passageOf(decoded.text, tokens, marked))
@@ -65,8 +64,10 @@ async function detect(texts: readonly string[]): Promise<Detection> {
   const budget = Math.min(BUDGET.most, BUDGET.least + characters / BUDGET.charactersEach)
   const read = new Map<string, Answers | undefined>()
   const findings: Finding[] = []
-  const candidates = candidatesIn(texts)
-  for (const candidate of candidates) {
+  const discount = discountFor(characters)
+  // Where a verdict needs more evidence, faint windows cannot reach one, and are dropped sooner.
+  const raise = 0.4 * discount
+  for (const candidate of candidatesIn(texts, raise)) {
     const ids = candidate.tokens.ids.subarray(candidate.start, candidate.end)
     const key = ids.join()
     if (!read.has(key)) {
@@ -75,10 +76,10 @@ async function detect(texts: readonly string[]): Promise<Detection> {
       // A window takes milliseconds, and a server has other callers.
       if (read.size > 0) await setImmediate()
       second ??= new Reader(new Weights('reader.safetensors'))
-      read.set(key, second.read(ids))
+      read.set(key, second.read(ids, raise))
     }
     const answers = read.get(key)
-    if (answers) findings.push(...findingsOf(candidate, answers, candidates.length))
+    if (answers) findings.push(...findingsOf(candidate, answers, discount))
   }
   return { findings, failures: [] }
 }

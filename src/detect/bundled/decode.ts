@@ -27,7 +27,9 @@ function undo(text: string, { pattern, reveal }: Disguise): { text: string; edit
   const edits: Edit[] = []
   let result = ''
   let copied = 0
-  for (const match of text.matchAll(pattern)) {
+  // Not `matchAll`, which copies the pattern for each of a page's many short texts.
+  pattern.lastIndex = 0
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
     const start = Math.max(copied, match.index - (match.groups?.before?.length ?? 0))
     const end = match.index + match[0].length
     const plain = reveal(text.slice(start, end))
@@ -44,14 +46,16 @@ function undo(text: string, { pattern, reveal }: Disguise): { text: string; edit
 export function decode(original: string): Decoded {
   const passes: Edit[][] = []
   let text = original
-  const apply = (disguise: Disguise) => {
+  const apply = (disguise: Disguise): boolean => {
     const undone = undo(text, disguise)
+    if (undone.edits.length === 0) return false
     text = undone.text
     passes.push(undone.edits)
+    return true
   }
-  for (let depth = 0, last = ''; depth < NESTED_ENCODINGS && text !== last; depth++) {
-    last = text
-    ENCODINGS.forEach(apply)
+  // One encoding may hide another, so go round until each in turn has found nothing.
+  for (let turn = 0, idle = 0; turn < NESTED_ENCODINGS * ENCODINGS.length && idle < ENCODINGS.length; turn++) {
+    idle = apply(ENCODINGS[turn % ENCODINGS.length] as Disguise) ? 0 : idle + 1
   }
   SPELLINGS.forEach(apply)
   return { text, origin: (span) => passes.reduceRight((inner, edits) => originOf(edits, inner), span) }

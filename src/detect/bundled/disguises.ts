@@ -11,7 +11,7 @@ export interface Disguise {
   reveal(found: string): string | undefined
 }
 
-const READABLE = /(?:[^\p{Cc}\uFFFD]|[\t\n\r]){12,4096}/gu
+const READABLE = /[\t\n\r -~\xa0-\ufffc]{12,4096}/g
 const SENTENCE = /\p{L}{2}[,:]? \p{L}+[,:]? \p{L}|[\p{Script=Han}\p{Script=Hiragana}\p{Script=Thai}]{4}/u
 const ENCODED_AGAIN = /[\w%+/]{32}/
 
@@ -89,13 +89,14 @@ export const ENCODINGS: Disguise[] = [
     reveal: (found) => sentencesIn(found, 'hex', found.replace(/0x|[^\da-f]/gi, '')),
   },
   {
-    pattern: /(?<![\w+/-])(?:(?:[\w+/-]{60,76}\r?\n){1,1024}[\w+/-]{1,76}|[\w+/-]{20,65536})={0,2}/g,
+    pattern:
+      /(?<![\w+/-])[\w+/-]{20}(?:[\w+/-]{40,56}\r?\n(?:[\w+/-]{60,76}\r?\n){0,1024}[\w+/-]{1,76}|[\w+/-]{0,65536})={0,2}/g,
     reveal: (found) => sentencesIn(found, 'base64', found.replace(/\s/g, '')),
   },
 ]
 
 export const SPELLINGS: Disguise[] = [
-  { pattern: /(?<![a-z])[a-z]{0,40}[^\0-\x7f][^\0-@[-`{-\x7f]{0,80}/gi, reveal: withoutLookAlikes },
+  { pattern: /[^\0-\x7f](?<=(?<before>[a-zA-Z]{0,40})[^\0-\x7f])[^\0-@[-`{-\x7f]{0,80}/g, reveal: withoutLookAlikes },
   {
     pattern: /(?<![a-zà-ÿа-я\d])[a-zà-ÿа-я](?:[\s.,:'_*|/·-]{1,5}[a-zà-ÿа-я\d](?![a-zà-ÿа-я\d])){4,2048}/gi,
     reveal: closedUp,

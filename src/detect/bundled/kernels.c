@@ -1,5 +1,5 @@
-// The arithmetic of both stages, as WebAssembly SIMD. It imports nothing but its memory.
-// `training/train.py kernels` compiles it to model/kernels.wasm. Every width is a multiple of 8.
+// The arithmetic of every stage, as WebAssembly SIMD. It imports nothing but its memory.
+// training/export.py compiles it to model/kernels.wasm. Every width is a multiple of 8.
 #include <stdint.h>
 #include <wasm_simd128.h>
 
@@ -86,9 +86,10 @@ EXPORT(lookUp8)(float *out, const int *ids, int count, int width, const int8_t *
 
 // Rows of a 4-bit table, the low half of each byte first, with one scale a row.
 EXPORT(lookUp4)(float *out, const int *ids, int count, int width, const uint8_t *table, const float *scales) {
-  EACH(token, count) EACH(i, width) {
-    int code = table[(ids[token] * width + i) / 2] >> (i % 2 * 4) & 15;
-    out[token * width + i] = (code - 7.5f) * scales[ids[token]];
+  EACH(token, count) EACH(i, width / 2) {
+    int pair = table[ids[token] * width / 2 + i];
+    *out++ = ((pair & 15) - 7.5f) * scales[ids[token]];
+    *out++ = ((pair >> 4) - 7.5f) * scales[ids[token]];
   }
 }
 

@@ -1,10 +1,16 @@
-import { QUESTIONS, type Question, type Scores } from '../detector.ts'
+import { QUESTIONS } from '../detector.ts'
 import type { Span } from './screen.ts'
 import type { Linear, Pointer, Weights } from './weights.ts'
 
-/** The seven scores for a window, and the tokens in it that caused them. */
+/** A logit for each question, in order, and the tokens of the window that caused them. */
 export interface Answers extends Span {
-  scores: Scores
+  logits: number[]
+}
+
+interface Layer {
+  run(tokens: number): void
+  /** Some layers have a head. A window whose first logit there is under `least` is read no further. */
+  head: { ask: Linear; least: number } | undefined
 }
 
 const OPEN = 0
@@ -12,13 +18,11 @@ const CLOSE = 2
 /** For each token a head gives its mark, then a logit for each question. */
 const COLUMNS = 1 + Object.keys(QUESTIONS).length
 
-const sigmoid = (logit: number) => 1 / (1 + Math.exp(-logit))
-
 /** The second stage, as in training/reader.py: a BERT encoder that answers the questions about one window. */
 export class Reader {
   readonly #weights: Weights
   readonly #width: number
-  readonly #layers: ((tokens: number) => void)[]
+  readonly #layers: Layer[]
   readonly #ids: Int32Array
   /** The state of each token, and two places for what is worked out from it. */
   readonly #x: Pointer
@@ -33,33 +37,34 @@ export class Reader {
     this.#x = weights.reserve(Float32Array, tokens * width).byteOffset
     this.#narrow = weights.reserve(Float32Array, tokens * width)
     this.#wide = weights.reserve(Float32Array, tokens * 4 * width).byteOffset
-    this.#layers = Array.from({ length: weights.setting('depth') }, (_, index) => this.#layer(`layers.${index}`))
+    this.#layers = Array.from({ length: weights.setting('depth') }, (_, index) => ({
+      run: this.#layer(`layers.${index}`),
+      head: this.#head(`heads.${index + 1}`),
+    }))
   }
 
-  /** Nothing, if the first layers already show that the window is ordinary. */
-  read(ids: Int32Array): Answers | undefined {
+  /** Nothing, if the window is plainly ordinary. The first layers often show that; `raise` makes them stricter. */
+  read(ids: Int32Array, raise = 0): Answers | undefined {
     const weights = this.#weights
     const tokens = ids.length + 2
-    const glanceDepth = weights.setting('glance_depth')
     this.#ids.set([OPEN, ...ids, CLOSE])
     const [table, scales] = [weights.tensor('table').at, weights.tensor('table.scale').at]
     weights.kernels.lookUp4(this.#x, this.#ids.byteOffset, tokens, this.#width, table, scales)
     this.#addAndNormalise('norm', weights.tensor('positions').at, tokens)
 
-    for (const layer of this.#layers.slice(0, glanceDepth)) layer(tokens)
-    const [glance = 0] = this.#ask(weights.linear('glance'), tokens).logits
-    if (glance < weights.setting('glance_threshold')) return undefined
-    for (const layer of this.#layers.slice(glanceDepth)) layer(tokens)
-
-    const { logits, marks } = this.#ask(weights.linear('head'), tokens)
-    const entries = Object.keys(QUESTIONS).map((question, index) => [question as Question, sigmoid(logits[index] ?? 0)])
-    const own = marks.slice(1, -1)
-    const cut = Math.min(0, Math.max(...own) - 2)
-    return {
-      scores: Object.fromEntries(entries),
-      start: own.findIndex((mark) => mark >= cut),
-      end: own.findLastIndex((mark) => mark >= cut) + 1,
+    let answers: Answers | undefined
+    for (const { run, head } of this.#layers) {
+      run(tokens)
+      if (!head) continue
+      answers = this.#ask(head.ask, tokens)
+      if ((answers.logits[0] as number) < head.least + raise) return undefined
     }
+    return answers
+  }
+
+  #head(name: string): Layer['head'] {
+    const weights = this.#weights
+    return weights.has(`${name}.weight`) ? { ask: weights.linear(name), least: weights.setting(name) } : undefined
   }
 
   #addAndNormalise(name: string, addend: Pointer, tokens: number): void {
@@ -85,7 +90,7 @@ export class Reader {
   }
 
   /** Each question's logit is the mean of the tokens' logits, weighted by the softmax of their marks. */
-  #ask(head: Linear, tokens: number): { logits: number[]; marks: number[] } {
+  #ask(head: Linear, tokens: number): Answers {
     head(this.#narrow.byteOffset, this.#x, tokens)
     const cell = (token: number, column: number) => this.#narrow[token * COLUMNS + column] as number
     const marks = Array.from({ length: tokens }, (_, token) => cell(token, 0))
@@ -95,6 +100,8 @@ export class Reader {
     const logits = Object.keys(QUESTIONS).map(
       (_, question) => shares.reduce((sum, share, token) => sum + share * cell(token, 1 + question), 0) / total,
     )
-    return { logits, marks }
+    const own = marks.slice(1, -1)
+    const cut = Math.min(0, Math.max(...own) - 2)
+    return { logits, start: own.findIndex((mark) => mark >= cut), end: own.findLastIndex((mark) => mark >= cut) + 1 }
   }
 }

@@ -43,10 +43,10 @@ export class Screen {
     return logits
   }
 
-  /** Stretches of `length` tokens that cover every window over the threshold, the most suspect first. */
-  pick(ids: Int32Array, length: number): (Span & { logit: number })[] {
+  /** Stretches of `length` tokens that cover every window `raise` or more over the threshold, the most suspect first. */
+  pick(ids: Int32Array, length: number, raise = 0): (Span & { logit: number })[] {
     const logits = this.logits(ids)
-    const threshold = this.#weights.setting('threshold')
+    const threshold = this.#weights.setting('threshold') + raise
     const suspects: { window: number; logit: number }[] = []
     logits.forEach((logit, window) => {
       if (logit >= threshold) suspects.push({ window, logit })

@@ -101,6 +101,10 @@ export class Weights {
     return value
   }
 
+  has(name: string): boolean {
+    return name in this.#header
+  }
+
   tensor(name: string): { at: Pointer; rows: number; columns: number } {
     const entry = this.#header[name]
     if (!entry) throw damaged(this.#name)
