@@ -12,8 +12,8 @@ import { GloveboxError } from '../src/errors.ts'
 import { packageFile } from '../src/install.ts'
 import { printable } from '../src/printable.ts'
 import { grown } from '../test/support/repeated.ts'
-import { cpuMs } from './cpu.ts'
 import { READERS, type Reader } from './growth/readers.ts'
+import { cpuMs } from './measure.ts'
 import { quantile, report } from './report.ts'
 
 /** Quadratic growth gives 100. Caches and the collector make linear work vary up to about this. */
