@@ -65,7 +65,7 @@ async function detect(texts: readonly string[]): Promise<Detection> {
   const read = new Map<string, Answers | undefined>()
   const findings: Finding[] = []
   const discount = discountFor(characters)
-  // Where a verdict needs more evidence, faint windows cannot reach one, and are dropped sooner.
+  // Where a verdict needs more evidence, faint windows seldom reach one, and are dropped sooner.
   const raise = 0.4 * discount
   for (const candidate of candidatesIn(texts, raise)) {
     const ids = candidate.tokens.ids.subarray(candidate.start, candidate.end)
