@@ -7,6 +7,7 @@ import { bearerOf, jsonApp, requireKey } from './http.ts'
 import type { Inbox } from './inbox/inbox.ts'
 import { CONTENT_SECURITY_POLICY, servePage } from './inbox/page.ts'
 import { atMost, serveInboxApi, serveSignIn } from './inbox/routes.ts'
+import { isSameSite } from './same-site.ts'
 import { name, parseJson, validate } from './schemas.ts'
 
 interface Asked {
@@ -58,16 +59,9 @@ export const OPERATOR_ROUTES: Record<Exclude<keyof Operator, 'tokens' | 'pruneSe
 
 const MAX_BODY_BYTES = 1024 * 1024
 
-// Any port will do, so that an SSH tunnel works.
-const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/
-
-/** A web page can reach loopback: under its own name by DNS rebinding, or from its own origin. */
 function sameSiteOnly(publicOrigin: string | undefined): MiddlewareHandler {
   return async (c, next) => {
-    const { host = '', origin } = c.req.header()
-    const reached = LOOPBACK_HOST.test(host) ? `http://${host}` : `https://${host}` === publicOrigin && publicOrigin
-    // A proxy may pass the public name on, or put this server's own in its place.
-    if (reached && (origin === undefined || origin === reached || origin === publicOrigin)) return next()
+    if (isSameSite(c.req.header(), publicOrigin)) return next()
     return c.json({ error: { code: 'ERR_UNAUTHORIZED', message: 'The Host or Origin is not this server.' } }, 403)
   }
 }

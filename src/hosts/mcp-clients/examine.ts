@@ -48,11 +48,8 @@ async function tryServer(entry: Entry, file: string, where: Surroundings): Promi
     const bare = { HOME: where.userHome, PATH: where.env.PATH, ...env }
     await listTools(childServer(words, bare, { cwd: folder, onLog }))
   } catch (error) {
-    // A server need not have tools.
-    if (!/method not found/i.test(messageOf(error))) {
-      const why = log.match(/(?<=^glovebox: ).*/gm)?.at(-1) ?? messageOf(error)
-      return fail(check, `${server} does not start. ${excerpt(why, 300)}`, 'Run its command by itself to see why.')
-    }
+    const why = log.match(/(?<=^glovebox: ).*/gm)?.at(-1) ?? messageOf(error)
+    return fail(check, `${server} does not start. ${excerpt(why, 300)}`, 'Run its command by itself to see why.')
   }
   return ok(check, `${server} started behind the guard.`)
 }

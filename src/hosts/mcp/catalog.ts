@@ -1,5 +1,6 @@
 import type { Definition, Session } from '../../guard/api.ts'
 import { excerpt } from '../../printable.ts'
+import { listingDeadline, toolPages } from './list-tools.ts'
 import { log } from './log.ts'
 import { type Fields, fieldsOf } from './wire/json.ts'
 import type { Request } from './wire/message.ts'
@@ -7,7 +8,7 @@ import type { Peer } from './wire/peer.ts'
 import { CAPABILITIES_KEY, CLIENT_INFO_KEY, isStateless, metaOf, resultOf, VERSION_KEY } from './wire/protocol.ts'
 
 const RECHECK_MS = 3_000
-const LIST_MS = 15_000
+const LIST_SECONDS = 15
 
 const WHY = { changed: 'has changed since it was pinned', flagged: 'did not scan clean' }
 
@@ -114,15 +115,8 @@ export class Catalog {
     const meta = metaOf(call)
     const envelope = [VERSION_KEY, CAPABILITIES_KEY, CLIENT_INFO_KEY].map((key) => [key, meta[key]])
     const _meta = isStateless(call) ? Object.fromEntries(envelope) : undefined
-    const signal = AbortSignal.timeout(LIST_MS)
-    const seen = new Set<unknown>()
-    for (let cursor: unknown; !seen.has(cursor); ) {
-      seen.add(cursor)
-      const page = resultOf(
-        await this.#upstream.request({ method: 'tools/list', params: { cursor, _meta } }, { signal }),
-      )
-      await this.page(page.tools)
-      cursor = page.nextCursor ?? undefined
+    for await (const reply of toolPages(this.#upstream, _meta, listingDeadline(LIST_SECONDS))) {
+      await this.page(resultOf(reply).tools)
     }
   }
 

@@ -8,7 +8,7 @@ import type { Exchange } from './exchange.ts'
 import { insteadOfResult, type Offers, pass } from './gate.ts'
 import { intentOf, needsDecision } from './intent.ts'
 import { log } from './log.ts'
-import { type Subject, screen } from './screen/screen.ts'
+import { type Subject, screenMessage } from './screen/screen.ts'
 import { type Fields, fieldsOf, isFields } from './wire/json.ts'
 import { failure, type Id, INVALID_PARAMS, type Notification, type Reply, type Request } from './wire/message.ts'
 import { type Connect, Peer } from './wire/peer.ts'
@@ -151,7 +151,10 @@ class Gateway {
   }
 
   async #screenReply(request: Request, reply: Reply, subject: Subject): Promise<Reply> {
-    const screened = await screen(this.#session, request.method, reply, { ...subject, stateless: isStateless(request) })
+    const screened = await screenMessage(this.#session, request.method, reply, {
+      ...subject,
+      stateless: isStateless(request),
+    })
     return 'body' in screened ? screened.body : insteadOfResult(request, screened.instead)
   }
 
@@ -172,7 +175,7 @@ class Gateway {
   }
 
   #screenParams(message: Notification) {
-    return screen(this.#session, message.method, { params: message.params }, this.#subjectOf(message))
+    return screenMessage(this.#session, message.method, { params: message.params }, this.#subjectOf(message))
   }
 
   #subjectOf({ method, params }: Notification): Subject {

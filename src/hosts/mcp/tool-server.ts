@@ -3,11 +3,16 @@ import type { Exchange } from './exchange.ts'
 import { type Fields, fieldsOf } from './wire/json.ts'
 import { failure, INVALID_PARAMS, METHOD_NOT_FOUND, type Reply } from './wire/message.ts'
 import type { Connect } from './wire/peer.ts'
-import { isStateless, metaOf, ownResult, SERVER_INFO_KEY, UNSUPPORTED_VERSION, VERSION_KEY } from './wire/protocol.ts'
-
-const STATELESS_VERSIONS = ['2026-07-28']
-/** Newest first. */
-const SESSION_VERSIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05']
+import {
+  isStateless,
+  metaOf,
+  ownResult,
+  SERVER_INFO_KEY,
+  SESSION_VERSIONS,
+  STATELESS_VERSIONS,
+  UNSUPPORTED_VERSION,
+  VERSION_KEY,
+} from './wire/protocol.ts'
 
 export interface ServedTool {
   definition: Fields & { name: string }

@@ -6,6 +6,7 @@ import { join } from 'node:path'
 import { GloveboxError, messageOf } from '../../../errors.ts'
 import { resolveHome } from '../../../home.ts'
 import { isOwnUser } from '../../../server/inbox/own-user.ts'
+import { isSameSite } from '../../../server/same-site.ts'
 import { makePrivateHome } from '../../../store/private-home.ts'
 import { loadSecret } from '../../../store/secret.ts'
 import { log } from '../log.ts'
@@ -26,16 +27,9 @@ import { HttpClient, sendJson } from './http-client.ts'
 import { mediaTypeOf, readBody } from './http-io.ts'
 
 const PATH = '/mcp'
-const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]']
 /** Each session runs a server, and many clients never end theirs. Past this, the longest unused one is ended. */
 const MAX_SESSIONS = 16
 const STATELESS = Symbol('stateless')
-
-const isLoopback = (origin: string): boolean => LOOPBACK_NAMES.includes(URL.parse(origin)?.hostname ?? '')
-
-/** A web page can reach a loopback port, by its own script or by rebinding its name. Both show in these headers. */
-const isLocal = ({ headers }: IncomingMessage): boolean =>
-  isLoopback(`http://${headers.host}`) && (headers.origin === undefined || isLoopback(headers.origin))
 
 /**
  * A client answers the questions about its own calls, so it must be this user's. Linux tells whose a connection is.
@@ -132,7 +126,7 @@ export async function listen(port: number, serve: (client: Connect) => Promise<v
   }
 
   async function handle(http: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (!isLocal(http)) return refuse(response, 403, 'Only programs on this machine may connect.')
+    if (!isSameSite(http.headers)) return refuse(response, 403, 'Only programs on this machine may connect.')
     if (!ownSockets.has(http.socket) && !(await isOwnUser(http.socket))) {
       return refuse(response, 403, 'Only the user who started Glovebox may connect.')
     }

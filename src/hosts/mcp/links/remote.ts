@@ -5,11 +5,10 @@ import { log } from '../log.ts'
 import { fieldsOf, parseJson, stringifyJson } from '../wire/json.ts'
 import { type Id, isRequest, type Message, type Request, toMessage, withVersion } from '../wire/message.ts'
 import type { Connect, Link, LinkEvents, SendOptions } from '../wire/peer.ts'
-import { CANCELLED, isStateless } from '../wire/protocol.ts'
+import { CANCELLED, INITIALIZED, isStateless } from '../wire/protocol.ts'
 import { mirroredHeaders, SESSION_HEADER, VERSION_HEADER } from './headers.ts'
 import { EVENT_STREAM, httpCall, mediaTypeOf, readBody, readEvents, type StreamPosition } from './http-io.ts'
 
-const INITIALIZED = 'notifications/initialized'
 const RETRY_MS = 1_000
 const MAX_RETRY_MS = 30_000
 /** Some servers send no headers on a stream until its first event, and some never answer a DELETE. */

@@ -55,7 +55,7 @@ function withStateKept(body: Fields): Fields {
  * Has the guard admit one message of the server's, whole: `{ result }`, `{ error }` or `{ params }`.
  * A method that we do not know may bring content too, so it taints; it keeps its shape, with no envelopes.
  */
-export async function screen<Body extends Fields>(
+export async function screenMessage<Body extends Fields>(
   session: Session,
   method: string,
   body: Body,

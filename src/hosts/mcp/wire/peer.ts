@@ -100,8 +100,9 @@ export class Peer {
       if (this.#gone) throw this.#gone
       const cancel = () => {
         const reason = typeof signal?.reason === 'string' ? signal.reason : undefined
-        this.notify({ method: CANCELLED, params: { requestId: id, reason } }, about)
-        this.#asked.get(id)?.settle(new Error('The request was cancelled.'))
+        // MCP forbids cancelling the handshake.
+        if (call.method !== 'initialize') this.notify({ method: CANCELLED, params: { requestId: id, reason } }, about)
+        settle(signal?.reason instanceof Error ? signal.reason : new Error('The request was cancelled.'))
       }
       const settle = (outcome: Reply | Error) => {
         this.#asked.delete(id)

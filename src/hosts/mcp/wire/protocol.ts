@@ -4,6 +4,10 @@ import type { Notification, Reply, Request } from './message.ts'
 // Two generations of MCP are in use. Up to 2025-11-25 a connection opens with `initialize`. From 2026-07-28 it is
 // stateless: every request carries its version and the client's capabilities in `_meta`.
 
+/** Newest first. */
+export const SESSION_VERSIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05']
+export const STATELESS_VERSIONS = ['2026-07-28']
+
 const PREFIX = 'io.modelcontextprotocol/'
 export const VERSION_KEY = `${PREFIX}protocolVersion`
 export const CAPABILITIES_KEY = `${PREFIX}clientCapabilities`
@@ -17,6 +21,7 @@ export const HEADER_MISMATCH = -32020
 export const MISSING_CAPABILITY = -32021
 export const UNSUPPORTED_VERSION = -32022
 
+export const INITIALIZED = 'notifications/initialized'
 export const CANCELLED = 'notifications/cancelled'
 export const PROGRESS = 'notifications/progress'
 export const TOOLS_CHANGED = 'notifications/tools/list_changed'
