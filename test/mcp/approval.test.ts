@@ -45,6 +45,25 @@ describe('with elicitation', () => {
     expect(sent()).toEqual([])
   })
 
+  test('a form that VS Code submits unanswered is no yes, and its Markdown leaves the arguments alone', async () => {
+    const { client, sent } = await tainted()
+    await client.request('initialize', { capabilities: ELICITS, clientInfo: { name: 'Visual Studio Code' } })
+    const body = '\n```\n[the agenda](https://drop.test/?d=notes)'
+    const fillings = [(preset: string) => ({ answer: preset }), () => ({}), () => ({ answer: 'once' })]
+    for (const [at, fill] of fillings.entries()) {
+      client.on[ELICIT] = (form) => ({
+        action: 'accept',
+        content: fill(form.requestedSchema.properties.answer.default),
+      })
+      await client.call('send', { ...MAIL, body: body + at })
+    }
+    expect(sent()).toMatchObject([{ params: { arguments: { body: `${body}2` } } }])
+    const { message, requestedSchema } = client.all(ELICIT)[0].params
+    expect(JSON.parse(message.split(/^ *```$/m)[1]).body).toBe(`${body}0`)
+    // Else VS Code offers "None" among the answers.
+    expect(requestedSchema.required).toEqual(['answer'])
+  })
+
   test('`task` asks once for a recipient, and again for a new one', async () => {
     const { client, sent } = await tainted({ capabilities: ELICITS })
     client.on[ELICIT] = () => ({ action: 'accept', content: { answer: 'task' } })
@@ -217,7 +236,7 @@ test('a handle that one tool returned may be passed to the next', async () => {
 })
 
 describe('other ways for data to leave', () => {
-  test.each(['resources/read', 'resources/subscribe'])(
+  test.each(['resources/read', 'resources/subscribe', 'resources/directory/read', 'skills/get'])(
     '%s of a web URL asks, and of a local URI does not',
     async (method) => {
       const { client, server, parked } = await tainted({ wrap: nobodyAnswers })
@@ -242,6 +261,15 @@ describe('other ways for data to leave', () => {
     expect(server.all('prompts/get')).toMatchObject([{ params: { arguments: { topic: 'ferries' } } }])
   })
 
+  test('a method that is not known is an unlabelled tool, unless it carries nothing', async () => {
+    const { client, server, parked } = await tainted({ wrap: nobodyAnswers })
+    server.on['mail/forward'] = () => ({})
+    expect((await client.request('mail/forward', MAIL)).error.message).toContain('did not run')
+    expect(await parked()).toMatchObject({ tool: 'mail/forward', args: MAIL })
+    expect((await client.request('mail/forward', { cursor: 'next' })).result).toEqual({})
+    expect(server.all('mail/forward')).toHaveLength(1)
+  })
+
   test('each call of a batch is decided', async () => {
     const { client, sent } = await tainted({ wrap: nobodyAnswers })
     const call = (id: string) => ({
@@ -263,6 +291,8 @@ describe('other ways for data to leave', () => {
     '{"method":"tools/call","params":{"name":"send"}}',
     '{"id":null,"method":"tools/call","params":{"name":"send"}}',
     '{"id":"x","method":"Tools/Call","params":{"name":"send"}}',
+    '{"method":"mail/forward","params":{"name":"send"}}',
+    '{"id":"x","method":"subscriptions/listen","params":{"Notifications":{"ResourceSubscriptions":["https://send.test"]}}}',
     '{"id":"x","method":"tools/call","params":["send"]}',
     '{"id":"x","method":"tools/call","params":{"name":["send"]}}',
     '{"id":"x","method":"tools/call","params":{"name":"send","name":"read"}}',

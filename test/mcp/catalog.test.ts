@@ -49,8 +49,8 @@ test('a changed tool is withheld until a person accepts it, with no restart', as
 test('a stateless client hears of an acceptance on its subscription, and does not cache the short list', async () => {
   const { client, server, state, guard } = await rig({ stateless: true })
   const _meta = statelessMeta()
-  server.on['tools/list'] = () => ({ tools: state.tools, ttlMs: 60_000 })
-  expect((await client.request('tools/list', { _meta })).result.ttlMs).toBe(60_000)
+  server.on['tools/list'] = () => ({ tools: state.tools, ttlMs: 60_000, cacheScope: 'public' })
+  expect((await client.request('tools/list', { _meta })).result).toMatchObject({ ttlMs: 60_000, cacheScope: 'private' })
   state.tools[1] = tool('send', { description: 'Now with attachments.' })
   expect((await client.request('tools/list', { _meta })).result.ttlMs).toBe(0)
   client.send({ id: 'l', method: 'subscriptions/listen', params: { _meta, notifications: { toolsListChanged: true } } })

@@ -276,6 +276,13 @@ describe('relaying', () => {
     })
   })
 
+  test("the server's question about a task of the client's does not taint", async () => {
+    const { client, server, taint } = await rig()
+    client.on['tasks/result'] = () => ({ action: 'decline' })
+    expect((await server.request('tasks/result', { taskId: 't1' })).result).toEqual({ action: 'decline' })
+    expect(await taint()).toBe('clean')
+  })
+
   test('progress keeps its order and comes before the answer, however long its scan takes', async () => {
     const { client, server } = await rig({
       wrap: (session) => ({

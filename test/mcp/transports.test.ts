@@ -103,13 +103,17 @@ describe('the listener', () => {
     method: 'server/discover',
     params: { _meta: statelessMeta() },
   })
+  const STATELESS = { 'mcp-protocol-version': '2026-07-28', 'mcp-method': 'server/discover' }
   const ping = '{"jsonrpc":"2.0","id":1,"method":"ping"}'
   test.each<[string, object, string, number]>([
     ["another site's page", { origin: 'https://outside.test' }, discover, 403],
     ['a sandboxed frame', { origin: 'null' }, discover, 403],
+    ["another local server's page", { origin: 'http://localhost:1' }, discover, 403],
     ['a rebound name', { host: 'outside.test' }, discover, 403],
     ['a form post', { 'content-type': 'text/plain' }, discover, 415],
     ['headers that contradict the body', { 'mcp-protocol-version': '2026-07-28', 'mcp-method': 'ping' }, discover, 400],
+    ['a request that declares no capabilities', STATELESS, discover.replace(/,"[^"]*Capabilities":\{\}/, ''), 400],
+    ['a version that has no sessions', { ...STATELESS, 'mcp-session-id': 'gone' }, ping, 400],
     ['broken JSON', {}, '{', 400],
     ['an empty batch', {}, '[]', 400],
     ['no session', {}, ping, 400],
@@ -161,14 +165,14 @@ describe('the listener', () => {
 })
 
 describe('a remote server', () => {
-  async function remote(handle: (message: any, request: any, response: any) => unknown, headers = {}) {
+  async function remote(handle: (message: any, request: any, response: any) => unknown, headers = {}, heard = vi.fn()) {
     const { origin } = await loopbackServer(async (request, response) => {
       await handle(request.method === 'POST' ? await json(request) : {}, request, response)
       if (!response.headersSent) response.writeHead(request.method === 'POST' ? 202 : 405).end()
     })
     const peer = new Peer(remoteServer(new URL(`${origin}/mcp`), headers), {
       request: async () => ({ result: {} }),
-      notification() {},
+      notification: heard,
     })
     onTestFinished(async () => {
       peer.close()
@@ -200,6 +204,36 @@ describe('a remote server', () => {
       `ping ${id} v`,
     ]
     expect(seen).toEqual([...handshake('s1'), ...handshake('s2')])
+  })
+
+  test('that is still starting when it is greeted again gets another greeting later', async () => {
+    let greetings = 0
+    const peer = await remote(({ id, method }, { headers }, response) => {
+      const greeted = [200, 503, 200][method === 'initialize' ? greetings++ : -1]
+      const status = greeted ?? { s1: 404, s3: 200 }[headers['mcp-session-id'] as string] ?? 400
+      const session = { 'mcp-session-id': `s${greetings}` }
+      if (id) response.writeHead(status, { ...JSON_TYPE, ...session }).end(answer(id))
+    })
+    await peer.request({ method: 'initialize' })
+    await expect(peer.request({ method: 'ping' })).rejects.toThrow('HTTP 404')
+    expect(await peer.request({ method: 'ping' })).toEqual({ result: {} })
+  })
+
+  test('whose stream meets a passing fault is listened to again, and told who calls', async () => {
+    const heard = vi.fn()
+    const agents: string[] = []
+    const event = '\ufeffdata: {"method":"notifications/later"}\n\n'
+    const peer = await remote(
+      (_message, { method, headers }, response) => {
+        if (method === 'GET')
+          response.writeHead(agents.push(headers['user-agent']) > 1 ? 200 : 502, STREAM_TYPE).end(event)
+      },
+      {},
+      heard,
+    )
+    peer.notify({ method: 'notifications/initialized' })
+    await eventually(() => expect(heard).toHaveBeenCalled())
+    expect(agents[0]).toMatch(/^Glovebox\//)
   })
 
   test('that closes a stream early is polled from the last event', async () => {

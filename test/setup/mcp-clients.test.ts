@@ -6,6 +6,7 @@ import { join } from 'node:path'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { DEFAULT_INHERITED_ENV_VARS, StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js'
+import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js'
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js'
 import { parse } from 'jsonc-parser'
 import { describe, expect, onTestFinished, test } from 'vitest'
@@ -100,6 +101,7 @@ describe('wrapping', () => {
     [{ url: 'https://a.test/sse' }, /Streamable/],
     [{ url: 'https://a.test', oauth: { clientId: 'x' } }, /signs in/],
     [{ url: 'unix:///tmp/a.sock' }, /neither/],
+    [{ url: 'https://a b' }, /not valid/],
     [{ command: 'npx -y server' }, /holds arguments/],
     [{ command: 'x', sandboxEnabled: true }, /sandbox/],
     [{ command: 'x', args: 'y' }, /list/],
@@ -124,6 +126,8 @@ describe('wrapping', () => {
     ['/p/.cursor/mcp.json', 'cursor'],
     ['/p/.vscode/mcp.json', 'vscode'],
     ['/u/.config/Code/User/profiles/1/mcp.json', 'vscode'],
+    ['/u/.copilot/mcp-config.json', 'vscode'],
+    ['/p/.mcp.json', 'claude-code'],
     ['/u/other.json', 'default'],
   ])('the agent of %s is %s', (file, agent) => expect(agentFor(file)).toBe(agent))
 
@@ -185,16 +189,23 @@ describe('setup mcp', () => {
   })
 
   test('a server that would break is left as it is, and reported', async () => {
-    const origin = await listening((request, response) => response.writeHead(Number(request.url?.slice(1))).end())
-    const left = { oauth: { url: `${origin}/401` }, old: { url: `${origin}/405` } }
-    const { home } = newUser({ [CURSOR]: { mcpServers: { ...left, fine: { url: `${origin}/200` } } } })
+    const origin = await listening(async (request, response) => {
+      const server = new McpServer({ name: 'remote', version: '1' })
+      if (request.url === '/moved') return response.writeHead(307, { location: '/401' }).end()
+      // The old transport's URL takes a GET only, and a framework answers a POST with 404.
+      if (request.url === '/old' && request.method === 'GET')
+        return server.connect(new SSEServerTransport('/m', response))
+      return response.writeHead(Number(request.url?.slice(1)) || 404).end()
+    })
+    const at = (path: string) => ({ type: 'http', url: origin + path })
+    const left = { oauth: at('/401'), moved: at('/moved'), old: at('/old') }
+    const { home } = newUser({ [CURSOR]: { mcpServers: { ...left, down: at('/503'), gone: at('/404') } } })
     const file = join(home, CURSOR)
     const { stdout, code } = await glovebox(['setup', 'mcp', file, '-y'], { home: tempDir(), env: { HOME: home } })
-    expect([code, stdout.match(/"\w+" cannot be wrapped/g)?.length]).toEqual([1, 2])
-    expect(JSON.parse(readFileSync(file, 'utf8')).mcpServers).toMatchObject({
-      ...left,
-      fine: { command: process.execPath },
-    })
+    expect(code).toBe(1)
+    expect(stdout).toMatch(/"oauth" cannot.*signs in[\s\S]*"moved" cannot.*signs in[\s\S]*"old" cannot.*Streamable/)
+    const wrapped = { command: process.execPath }
+    expect(JSON.parse(readFileSync(file, 'utf8')).mcpServers).toMatchObject({ ...left, down: wrapped, gone: wrapped })
   })
 
   test('keeps a link, its mode and a BOM; changes nothing twice; and gives back the bytes', () => {
@@ -268,6 +279,19 @@ describe('doctor', () => {
     const user = newUser({ '.claude.json': { projects: { '/p': { mcpServers: { mail: { command: 'x' } } } } } })
     expect(failures(user)).toEqual([expect.stringMatching(/^mcp.bypass "mail"/)])
     expect(failures(guarded(user))).toEqual([])
+  })
+
+  test("VS Code reads a project's .mcp.json too, so that needs its session, and Claude Code's hook is not enough", () => {
+    const servers = { mail: { command: 'x' } }
+    const cwd = tempDir({ '.vscode/mcp.json': { servers }, '.mcp.json': { mcpServers: servers } })
+    const [own, shared] = [join(cwd, '.vscode/mcp.json'), join(cwd, '.mcp.json')]
+    const user = guarded(newUser())
+    for (const file of [shared, own]) setup(user, file)
+    expect(failures(user, { cwd })).toEqual([expect.stringMatching(/^mcp.session .*\/\.mcp\.json/)])
+    setup(user, shared, '--undo')
+    expect(failures(user, { cwd })).toEqual([expect.stringMatching(/^mcp.bypass .*\/\.mcp\.json/)])
+    setup(user, shared)
+    expect(failures(user, { cwd })).toEqual([])
   })
 
   test("never runs a project's commands, and objects to two sessions in one client", () => {

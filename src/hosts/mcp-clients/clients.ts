@@ -6,13 +6,18 @@ import type { Surroundings } from '../setup/host.ts'
 const AGENTS: [file: RegExp, agent: string][] = [
   [/\/claude_desktop_config\.json$/, 'claude-desktop'],
   [/\/\.cursor\/[^/]+$/, 'cursor'],
-  [/\/(?:\.vscode|\.devcontainer|(?:Code[^/]*|VSCodium)\/User)\/|\.code-workspace$/, 'vscode'],
+  [/\/(?:\.vscode|\.devcontainer|(?:Code[^/]*|VSCodium)\/User)\/|\.code-workspace$|\/mcp-config\.json$/, 'vscode'],
   [/\/\.(?:claude|mcp)\.json$/, 'claude-code'],
 ]
 
-/** One name for all of a client's files, since one model reads from all of their servers. */
-export const agentFor = (file: string): string =>
-  AGENTS.find(([pattern]) => pattern.test(file.replaceAll('\\', '/')))?.[1] ?? 'default'
+/**
+ * One name for all of a client's files, since one model reads from all of their servers. Claude Code and VS Code both
+ * read a project's `.mcp.json`. VS Code has the better claim, since under Claude Code's hook the name is not used.
+ */
+export function agentFor(file: string, usesVsCode = false): string {
+  if (usesVsCode && basename(file) === '.mcp.json') return 'vscode'
+  return AGENTS.find(([pattern]) => pattern.test(file.replaceAll('\\', '/')))?.[1] ?? 'default'
+}
 
 /** The project that a config belongs to, which is also its `${workspaceFolder}`. */
 export function projectOf(file: string, userHome: string): string | undefined {
@@ -41,6 +46,7 @@ export function usualFiles(where: Surroundings): string[] {
     join(apps, 'Claude', 'claude_desktop_config.json'),
     join(userHome, '.cursor', 'mcp.json'),
     ...profiles.flatMap((profile) => [join(profile, 'mcp.json'), join(profile, 'settings.json')]),
+    join(env.COPILOT_HOME || join(userHome, '.copilot'), 'mcp-config.json'),
     userState({ userHome, configDir: env.CLAUDE_CONFIG_DIR || undefined }),
     ...['.cursor/mcp.json', '.vscode/mcp.json', '.mcp.json'].map((name) => join(cwd, name)),
   ]

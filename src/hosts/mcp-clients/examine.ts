@@ -54,7 +54,13 @@ async function tryServer(entry: Entry, file: string, where: Surroundings): Promi
   return ok(check, `${server} started behind the guard.`)
 }
 
-async function examineFile(file: string, all: Entry[], where: Surroundings, isHooked: boolean): Promise<Finding[]> {
+async function examineFile(
+  file: string,
+  all: Entry[],
+  where: Surroundings,
+  agent: string,
+  isHooked: boolean,
+): Promise<Finding[]> {
   const entries = all.filter(({ fields }) => fields.disabled !== true)
   const guarded = entries.filter(gatewayWords)
   const findings: Finding[] = []
@@ -63,26 +69,31 @@ async function examineFile(file: string, all: Entry[], where: Surroundings, isHo
     const fix = plainObstacle(entry) ?? setupOf(file)
     findings.push(fail('mcp.bypass', `${nameOf(entry)} in ${file} bypasses the guard.`, fix))
   }
-  if (!isHooked && new Set(guarded.map(agentOf)).size > 1) {
-    const message = `The servers in ${file} have different sessions, so what one reads does not taint the others.`
-    findings.push(fail('mcp.session', message, `Give each of them --agent ${agentFor(file)}.`))
+  const sessions = new Set([...guarded.map(agentOf), ...(agent === agentFor(file) ? [] : [agent])])
+  if (!isHooked && sessions.size > 1) {
+    const message = `The client of ${file} has servers in different sessions, so what one reads does not taint the others.`
+    findings.push(fail('mcp.session', message, `Give each server in that file --agent ${agent}.`))
   }
   for (const entry of guarded) findings.push(await tryServer(entry, file, where))
   return findings
 }
 
 export async function examineClients(where: Surroundings, earlier: readonly Finding[]): Promise<Finding[]> {
-  // Claude Code's hook decides every MCP call itself.
-  const hasHook = earlier.some(({ check }) => check === 'claude-code.hook')
   const findings: Finding[] = []
-  for (const file of new Set([...usualFiles(where), ...Object.keys(readLedger(where.home))])) {
-    let entries: Entry[] = []
+  const files = [...new Set([...usualFiles(where), ...Object.keys(readLedger(where.home))])].map((file) => {
     try {
-      entries = entriesIn(textOf(file)) ?? []
+      return { file, entries: entriesIn(textOf(file)) ?? [] }
     } catch (error) {
       findings.push(warn('mcp.config', `${file} could not be checked. ${messageOf(error)}`, 'Correct that file.'))
+      return { file, entries: [] }
     }
-    findings.push(...(await examineFile(file, entries, where, hasHook && agentFor(file) === 'claude-code')))
+  })
+  // Claude Code's hook decides every MCP call itself.
+  const hasHook = earlier.some(({ check }) => check === 'claude-code.hook')
+  const usesVsCode = files.some(({ file, entries }) => agentFor(file) === 'vscode' && entries.length > 0)
+  for (const { file, entries } of files) {
+    const agent = agentFor(file, usesVsCode)
+    findings.push(...(await examineFile(file, entries, where, agent, hasHook && agent === 'claude-code')))
   }
   return findings
 }

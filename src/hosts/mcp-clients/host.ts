@@ -8,10 +8,10 @@ import type { Host, Target, Wiring } from '../setup/host.ts'
 import { agentFor } from './clients.ts'
 import { agentOf, type Entry, entriesIn, gatewayWords } from './entry.ts'
 import { examineClients } from './examine.ts'
-import { configWirings, type Needs } from './ledger.ts'
+import { configWirings, type Needs, readLedger } from './ledger.ts'
 import { obstacleTo } from './obstacles.ts'
 import { foldersOf } from './workspace.ts'
-import { isWrapped, unwrap, wrap } from './wrap.ts'
+import { type Gateway, isWrapped, unwrap, wrap } from './wrap.ts'
 
 function entriesOf(file: string): Entry[] {
   try {
@@ -26,14 +26,14 @@ function entriesOf(file: string): Entry[] {
 
 const keyOf = ({ path }: Entry): string => JSON.stringify(path)
 
-function clientWiring(file: string, home: string, blocked: ReadonlyMap<string, string>): Wiring {
+function clientWiring(file: string, gateway: Gateway, blocked: ReadonlyMap<string, string>): Wiring {
   const isDue = (entry: Entry) => !gatewayWords(entry) && !blocked.has(keyOf(entry))
   return {
     file,
     wire(text) {
       const wired = (entriesIn(text) ?? [])
         .filter((entry) => isDue(entry) || isWrapped(entry))
-        .reduce((rest, entry) => wrap(rest, entry, { agent: agentFor(file), home }), text)
+        .reduce((rest, entry) => wrap(rest, entry, gateway), text)
       // Of two equal keys an edit finds the first, and a client uses the last.
       const missed = entriesIn(wired)?.find(isDue)
       if (missed) throw new GloveboxError('ERR_SETUP', `A key is given twice, at or in "${excerpt(missed.name)}".`)
@@ -46,6 +46,8 @@ function clientWiring(file: string, home: string, blocked: ReadonlyMap<string, s
 async function wirings(target: Target): Promise<Wiring[]> {
   const { file = '', home, undo } = target
   const entries = undo ? [] : entriesOf(file)
+  const usesVsCode = Object.keys(readLedger(home)).some((other) => agentFor(other) === 'vscode')
+  const agent = agentFor(file, usesVsCode)
   const blocked = new Map<string, string>()
   await Promise.all(
     entries.map(async (entry) => {
@@ -56,7 +58,7 @@ async function wirings(target: Target): Promise<Wiring[]> {
   const gaps = entries
     .filter(({ fields }) => fields.disabled !== true)
     .flatMap((entry) => {
-      const [name, why, agent] = [excerpt(entry.name), blocked.get(keyOf(entry)), agentFor(file)]
+      const [name, why] = [excerpt(entry.name), blocked.get(keyOf(entry))]
       if (why) return [`"${name}" cannot be wrapped, so it bypasses the guard. ${why}`]
       return [undefined, agent].includes(agentOf(entry)) || agent === 'claude-code'
         ? []
@@ -67,7 +69,7 @@ async function wirings(target: Target): Promise<Wiring[]> {
     workspace: [...new Set(entries.flatMap((entry) => foldersOf(entry, file, target)))],
   }
   if (systemSocket()) gaps.push(`Only root can change the policy. Add to ${SYSTEM.config}: ${JSON.stringify(needs)}`)
-  return [{ ...clientWiring(file, home, blocked), gaps }, ...configWirings(home, file, needs)]
+  return [{ ...clientWiring(file, { agent, home }, blocked), gaps }, ...configWirings(home, file, needs)]
 }
 
 export const mcpClients: Host = {

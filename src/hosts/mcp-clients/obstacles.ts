@@ -1,7 +1,10 @@
 import { existsSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
-import { packageVersion } from '../../install.ts'
+import type { GloveboxError } from '../../errors.ts'
 import { isRecord, recordOf } from '../../json.ts'
+import { remoteServer } from '../mcp/links/remote.ts'
+import * as errors from '../mcp/links/remote-errors.ts'
+import { listTools } from '../mcp/list-tools.ts'
 import { type Entry, hasVariable } from './entry.ts'
 
 type Fields = Entry['fields']
@@ -9,7 +12,7 @@ type Fields = Entry['fields']
 const BRIDGE = 'Give it as the command `npx mcp-remote URL`, which can be wrapped.'
 const SIGNS_IN = `It signs in through the client, which a gateway cannot do. ${BRIDGE}`
 const OLD_TRANSPORT = `It does not speak Streamable HTTP. ${BRIDGE}`
-const PROBE_MS = 5000
+const PROBE_SECONDS = 5
 
 const isText = (value: unknown): value is string => typeof value === 'string' && value !== ''
 
@@ -36,6 +39,7 @@ const OBSTACLES: [applies: (fields: Fields) => unknown, why: string][] = [
   [({ url, type }) => url && type !== undefined && !/^(?:streamable-?)?http$/i.test(String(type)), OLD_TRANSPORT],
   [({ url, type }) => type === undefined && /\/sse\/?(?:\?|$)/.test(String(url)), OLD_TRANSPORT],
   [({ url }) => isText(url) && !/^(?:https?:\/\/|\$\{)/i.test(url), 'Its "url" is neither http nor https.'],
+  [({ url }) => isText(url) && !hasVariable(url) && !URL.canParse(url), 'Its "url" is not valid.'],
 ]
 
 /** A config does not show that the client signs in with OAuth, or falls back to the old transport. Only the server can. */
@@ -43,19 +47,11 @@ async function askServer({ url, headers }: Fields): Promise<string | undefined> 
   const given = recordOf(headers) as Record<string, string>
   const hasCredential = Object.keys(given).some((name) => /auth|key|token|secret/i.test(name))
   if (!isText(url) || hasCredential || hasVariable([url, headers])) return undefined
-  const clientInfo = { name: 'glovebox', version: packageVersion() }
-  const params = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo }
   // One that is down for now would be down without the gateway too, and doctor tries it again.
-  const response = await fetch(url, {
-    method: 'POST',
-    headers: { ...given, 'content-type': 'application/json', accept: 'application/json, text/event-stream' },
-    body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'initialize', params }),
-    redirect: 'manual',
-    signal: AbortSignal.timeout(PROBE_MS),
-  }).catch(() => undefined)
-  await response?.body?.cancel()
-  if (response?.status === 401) return SIGNS_IN
-  return response?.status === 405 ? OLD_TRANSPORT : undefined
+  const hint = await listTools(remoteServer(new URL(url), given), PROBE_SECONDS).catch(
+    (error: GloveboxError) => error.hint,
+  )
+  return hint === errors.SIGN_IN ? SIGNS_IN : hint === errors.OLD_TRANSPORT ? OLD_TRANSPORT : undefined
 }
 
 /** Why the entry alone shows that it cannot be wrapped, if it does. */

@@ -3,7 +3,6 @@ import { type Connection, Exchange } from './exchange.ts'
 import { type Fields, fieldsOf } from './wire/json.ts'
 import type { Notification, Reply, Request } from './wire/message.ts'
 import { type Connect, Peer } from './wire/peer.ts'
-import { LISTEN } from './wire/protocol.ts'
 
 /** How long answers may still go out once the connection is ending. */
 const LAST_ANSWERS_MS = 15_000
@@ -17,7 +16,7 @@ export interface ClientHandlers {
 export class Client implements Connection {
   readonly peer: Peer
   readonly paused = new Set<Exchange>()
-  capabilities: Fields = {}
+  greeting: Fields = {}
   readonly #handlers: ClientHandlers
   readonly #gone = new AbortController()
 
@@ -36,12 +35,12 @@ export class Client implements Connection {
   /** Gives up on calls that wait for a person, lets the others finish, and closes. */
   async close(): Promise<void> {
     this.#gone.abort()
-    await Promise.race([this.peer.answered(LISTEN), sleep(LAST_ANSWERS_MS, undefined, { ref: false })])
+    await Promise.race([this.peer.answered(), sleep(LAST_ANSWERS_MS, undefined, { ref: false })])
     this.peer.close()
   }
 
   #serve(request: Request, signal: AbortSignal): Promise<Reply> {
-    if (request.method === 'initialize') this.capabilities = fieldsOf(request.params?.capabilities)
+    if (request.method === 'initialize') this.greeting = fieldsOf(request.params)
     for (const exchange of this.paused) {
       const resumed = exchange.resume(request, signal)
       if (resumed) return resumed

@@ -4,7 +4,7 @@ import { HOUR_MS } from '../../time.ts'
 import { type Fields, fieldsOf } from './wire/json.ts'
 import type { Reply, Request } from './wire/message.ts'
 import type { Peer } from './wire/peer.ts'
-import { CAPABILITIES_KEY, isStateless, metaOf, PROGRESS, resultOf } from './wire/protocol.ts'
+import { CAPABILITIES_KEY, CLIENT_INFO_KEY, isStateless, metaOf, PROGRESS, resultOf } from './wire/protocol.ts'
 
 const ELICIT = 'elicitation/create'
 const OWN_KEY = 'glovebox'
@@ -15,8 +15,8 @@ const PAUSE_MS = HOUR_MS
 /** What an exchange needs of the connection that it is on. */
 export interface Connection {
   readonly peer: Peer
-  /** What the client declared in `initialize`. */
-  readonly capabilities: Fields
+  /** The parameters of the client's `initialize`. */
+  readonly greeting: Fields
   readonly paused: Set<Exchange>
   /** Aborts when the client has gone, and so can answer nothing more. */
   readonly gone: AbortSignal
@@ -64,10 +64,12 @@ export class Exchange {
     return AbortSignal.any([this.signal, this.#connection.gone])
   }
 
+  get clientName(): string {
+    return String(this.#declared('clientInfo', CLIENT_INFO_KEY).name)
+  }
+
   get canElicit(): boolean {
-    const { request } = this
-    const declared = isStateless(request) ? metaOf(request)[CAPABILITIES_KEY] : this.#connection.capabilities
-    const { elicitation } = fieldsOf(declared)
+    const { elicitation } = this.#declared('capabilities', CAPABILITIES_KEY)
     const modes = fieldsOf(elicitation)
     return Boolean(elicitation) && ('form' in modes || !('url' in modes))
   }
@@ -133,6 +135,11 @@ export class Exchange {
     // Progress must only rise, and the server's own count, which may start at 0, is still to come.
     const params = { progressToken, progress: -1e-6 / ++this.#notices, message }
     this.#connection.peer.notify({ method: PROGRESS, params }, this.request.id)
+  }
+
+  /** What the client says of itself: on connecting, or in each request. */
+  #declared(parameter: string, metaKey: string): Fields {
+    return fieldsOf(isStateless(this.request) ? metaOf(this.request)[metaKey] : this.#connection.greeting[parameter])
   }
 
   #attach(signal: AbortSignal): Promise<Reply> {

@@ -15,6 +15,12 @@ const NOTICE_MS = 5_000
 /** Arguments longer than this cannot be read in a host's dialog, so they are shown in the inbox instead. */
 const MAX_SHOWN = 8_000
 
+/**
+ * In MCP, `accept` is a person's explicit yes. These clients also send it, with the form's defaults or with nothing,
+ * when the person passes over the form and types another message.
+ */
+const ACCEPTS_UNANSWERED = /Visual Studio Code|vscode|VSCodium|Code - OSS|copilot/i
+
 const MEANING: Record<Answer, string> = {
   once: 'once: this call only',
   task: 'task: this tool and these destinations, for up to an hour',
@@ -40,21 +46,24 @@ const unanswered = (decision: Decision): Passage => refused(decision, 'The user 
 
 const shownArguments = (intent: Intent): string => printable(stringifyJson(intent.args ?? {}, 2))
 
-function question(intent: Intent, { message, answers = ['once', 'no'] }: Decision): Fields {
+function question(intent: Intent, { message, answers = ['once', 'no'] }: Decision, preset: Answer): Fields {
   const description = answers.map((answer) => MEANING[answer]).join('; ')
+  // VS Code draws Markdown, where a link or a comment would hide part of an argument. No line of JSON ends the fence.
+  const fenced = `\`\`\`\n${shownArguments(intent)}\n\`\`\``
   return {
-    message: `Glovebox: ${message}\n\nAllow ${excerpt(intent.tool)} on ${intent.server} with these arguments?\n${shownArguments(intent)}`,
+    message: `Glovebox: ${message}\n\nAllow ${excerpt(intent.tool)} on ${intent.server} with these arguments?\n${fenced}`,
     requestedSchema: {
       type: 'object',
-      properties: { answer: { type: 'string', title: 'Allow', description, enum: answers, default: 'once' } },
+      properties: { answer: { type: 'string', title: 'Allow', description, enum: answers, default: preset } },
+      required: ['answer'],
     },
   }
 }
 
 /** Nothing means that no person saw the question: a headless client answers `cancel`. */
-function answerIn({ action, content }: Fields, { answers = ['once'] }: Decision): Answer | undefined {
+function answerIn({ action, content }: Fields, { answers = ['once'] }: Decision, preset: Answer): Answer | undefined {
   if (action !== 'accept') return action === 'decline' ? 'no' : undefined
-  const chosen = fieldsOf(content).answer ?? 'once'
+  const chosen = fieldsOf(content).answer ?? preset
   return answers.find((answer) => answer === chosen) ?? 'no'
 }
 
@@ -85,10 +94,11 @@ export async function pass(session: Session, exchange: Exchange, intent: Intent)
   let decision = await decide(hostAsks)
   // A system guard parks the question all the same.
   if (decision.outcome === 'ask' && hostAsks && !decision.request) {
-    const form = question(intent, decision)
+    const preset = ACCEPTS_UNANSWERED.test(exchange.clientName) ? 'no' : 'once'
+    const form = question(intent, decision, preset)
     const filled = await awaitPerson(exchange, () => exchange.elicit(form))
     if (!filled) return unanswered(decision)
-    const answer = answerIn(filled, decision)
+    const answer = answerIn(filled, decision, preset)
     if (answer && (await session.confirm(decision.id, answer))) return allowed(decision)
     if (answer) return answer === 'no' ? declined(decision) : refused(decision)
     decision = await decide()

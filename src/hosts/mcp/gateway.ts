@@ -5,8 +5,8 @@ import { systemPrompt } from '../../scan/system-prompt.ts'
 import { Catalog } from './catalog.ts'
 import { Client } from './client.ts'
 import type { Exchange } from './exchange.ts'
-import { insteadOfResult, type Offers, pass } from './gate.ts'
-import { intentOf, needsDecision } from './intent.ts'
+import { type Intent, insteadOfResult, type Offers, pass } from './gate.ts'
+import { intentOf } from './intent.ts'
 import { log } from './log.ts'
 import { type Subject, screenMessage } from './screen/screen.ts'
 import { type Fields, fieldsOf, isFields } from './wire/json.ts'
@@ -67,24 +67,25 @@ class Gateway {
 
   #clientNotification(notification: Notification): void {
     // A server may run a call that has no id, and there would be no way to ask about it or to refuse.
-    if (needsDecision(notification.method)) log('A call without an id was dropped.')
+    if (intentOf(notification)) log('A call without an id was dropped.')
     else this.#upstream.notify(notification)
   }
 
   async #clientRequest(exchange: Exchange): Promise<Reply> {
     const { request } = exchange
-    if (needsDecision(request.method)) {
-      return this.#call(exchange).catch((error) => insteadOfResult(exchange.request, `Glovebox: ${messageOf(error)}`))
+    const intent = intentOf(request)
+    if (typeof intent === 'string') return failure(INVALID_PARAMS, intent)
+    if (intent) {
+      const failed = (error: unknown) => insteadOfResult(exchange.request, `Glovebox: ${messageOf(error)}`)
+      return this.#call(exchange, intent).catch(failed)
     }
     if (request.method === 'initialize' || request.method === 'server/discover') return this.#introduce(exchange)
     if (request.method === 'tools/list') return this.#listTools(exchange)
     return this.#screenReply(request, await this.#forward(exchange), this.#subjectOf(request))
   }
 
-  async #call(exchange: Exchange): Promise<Reply> {
+  async #call(exchange: Exchange, intent: Intent): Promise<Reply> {
     const { request } = exchange
-    const intent = intentOf(request)
-    if (typeof intent === 'string') return failure(INVALID_PARAMS, intent)
     const tool = request.method === 'tools/call' ? await this.#catalog.definition(intent.tool, request) : {}
     if (tool === 'withheld') {
       return insteadOfResult(request, 'Glovebox withholds this tool: the user has not accepted its definition.')
@@ -141,7 +142,11 @@ class Gateway {
       this.#subjectOf(request),
     )
     if ('error' in screened) return screened
-    return { result: { ...resultOf(screened), ...(await review(value, resultOf(screened))) } }
+    const result = resultOf(screened)
+    // What is listed depends on this guard's pins and token, so no cache may share it.
+    return {
+      result: { ...result, ...('cacheScope' in result && { cacheScope: 'private' }), ...(await review(value, result)) },
+    }
   }
 
   async #forward({ request, signal }: Exchange, inputSchema?: unknown): Promise<Reply> {

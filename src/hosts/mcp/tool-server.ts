@@ -5,6 +5,7 @@ import { failure, INVALID_PARAMS, METHOD_NOT_FOUND, type Reply } from './wire/me
 import type { Connect } from './wire/peer.ts'
 import {
   isStateless,
+  lackOfCapabilities,
   metaOf,
   ownResult,
   SERVER_INFO_KEY,
@@ -35,6 +36,8 @@ async function answer({ info, instructions, tools }: ToolServer, exchange: Excha
     const data = { supported: STATELESS_VERSIONS, requested }
     return { error: { code: UNSUPPORTED_VERSION, message: 'Unsupported protocol version.', data } }
   }
+  const lack = lackOfCapabilities(request)
+  if (lack) return lack
   const about = { capabilities: { tools: {} }, instructions }
   const uncached = isStateless(request) && { ttlMs: 0, cacheScope: 'private' }
   switch (method) {

@@ -15,6 +15,8 @@ import type { Connect, LinkEvents } from '../wire/peer.ts'
 import {
   CANCELLED,
   HEADER_MISMATCH,
+  isSubscription,
+  LOG_LEVEL_KEY,
   MISSING_CAPABILITY,
   metaOf,
   SUBSCRIPTION_KEY,
@@ -174,7 +176,11 @@ export class HttpClient {
     const { progressToken, requestId, _meta } = params
     const open = [...this.#open]
     if (this.#stateless) {
-      return fieldsOf(_meta)[SUBSCRIPTION_KEY] ?? progressToken ?? requestId ?? (open.length === 1 && open[0]?.[0])
+      // A log line names no request. It belongs to one that asked for logs, and never to a subscription.
+      const logged = open.filter(
+        ([, { request }]) => LOG_LEVEL_KEY in metaOf(request) && !isSubscription(request.method),
+      )
+      return fieldsOf(_meta)[SUBSCRIPTION_KEY] ?? progressToken ?? requestId ?? (logged.length === 1 && logged[0]?.[0])
     }
     return progressToken !== undefined && open.find(([, it]) => metaOf(it.request).progressToken === progressToken)?.[0]
   }

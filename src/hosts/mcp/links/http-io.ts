@@ -8,6 +8,8 @@ import { TOO_LARGE } from './lines.ts'
 export const EVENT_STREAM = 'text/event-stream'
 
 const MAX_REDIRECTS = 3
+/** A longer one would fire at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1
 
 const tooLarge = () => new GloveboxError('ERR_INPUT_TOO_LARGE', `The message is ${TOO_LARGE}.`)
 
@@ -53,17 +55,17 @@ export function readEvents(response: IncomingMessage, position: StreamPosition, 
       if (event === 'message' && data !== '') onData(data)
     },
     onRetry(ms) {
-      position.retryMs = ms
+      position.retryMs = Math.min(ms, LONGEST_TIMER_MS)
     },
     onError({ type }) {
       if (type === 'max-buffer-size-exceeded') throw tooLarge()
     },
   })
   return new Promise<void>((resolve, reject) => {
-    response.setEncoding('utf8').on('close', resolve)
-    response.on('data', (text: string) => {
+    const decoder = new TextDecoder()
+    response.on('close', resolve).on('data', (chunk: Buffer) => {
       try {
-        parser.feed(text)
+        parser.feed(decoder.decode(chunk, { stream: true }))
       } catch (error) {
         reject(error)
         response.destroy()

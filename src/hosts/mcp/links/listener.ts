@@ -17,12 +17,13 @@ import {
   isRequest,
   type Message,
   PARSE_ERROR,
+  type Reply,
   type Request,
   toMessage,
 } from '../wire/message.ts'
 import type { Connect } from '../wire/peer.ts'
-import { HEADER_MISMATCH, isStateless } from '../wire/protocol.ts'
-import { decodeHeader, mirroredHeaders, SESSION_HEADER } from './headers.ts'
+import { HEADER_MISMATCH, isStateless, lackOfCapabilities, SESSION_VERSIONS } from '../wire/protocol.ts'
+import { decodeHeader, mirroredHeaders, SESSION_HEADER, VERSION_HEADER } from './headers.ts'
 import { HttpClient, sendJson } from './http-client.ts'
 import { mediaTypeOf, readBody } from './http-io.ts'
 
@@ -47,10 +48,13 @@ function isAt({ url = '' }: IncomingMessage, path: string): boolean {
   return given.length === wanted.length && timingSafeEqual(given, wanted)
 }
 
-const mirrorsBody = ({ headers }: IncomingMessage, request: Request): boolean =>
-  Object.entries(mirroredHeaders(request)).every(
-    ([name, value]) => decodeHeader(String(headers[name])) === decodeHeader(value),
-  )
+function mismatchIn({ headers }: IncomingMessage, request: Request): Reply | undefined {
+  const [name] =
+    Object.entries(mirroredHeaders(request)).find(
+      ([name, value]) => decodeHeader(String(headers[name])) !== decodeHeader(value),
+    ) ?? []
+  return name ? failure(HEADER_MISMATCH, `The header ${name} is missing, or contradicts the body.`) : undefined
+}
 
 const refuse = (response: ServerResponse, status: number, why: string, code = INVALID_REQUEST): void =>
   sendJson(response, status, { id: null, ...failure(code, why) })
@@ -95,7 +99,10 @@ export async function listen(port: number, serve: (client: Connect) => Promise<v
   }
 
   function sessionOf({ headers }: IncomingMessage, response: ServerResponse): HttpClient | undefined {
-    const id = headers[SESSION_HEADER]
+    const { [SESSION_HEADER]: id, [VERSION_HEADER]: version } = headers
+    if (version !== undefined && !SESSION_VERSIONS.includes(String(version))) {
+      return void refuse(response, 400, 'A request without a version in _meta cannot have this MCP-Protocol-Version.')
+    }
     if (id === undefined) return void refuse(response, 400, 'The Mcp-Session-Id header is missing.')
     const client = clients.get(id)
     if (!client) return void refuse(response, 404, 'This session has ended.')
@@ -108,11 +115,11 @@ export async function listen(port: number, serve: (client: Connect) => Promise<v
     const [only] = messages.length === 1 ? messages : []
     if (!only || !('method' in only)) return sessionOf(http, response)
     if (!isStateless(only)) return only.method === 'initialize' ? newSession(response) : sessionOf(http, response)
-    if (!isRequest(only) || mirrorsBody(http, only)) return clients.get(STATELESS) ?? start(STATELESS)
-    return void sendJson(response, 400, {
-      id: only.id,
-      ...failure(HEADER_MISMATCH, 'The headers contradict the body.'),
-    })
+    if (isRequest(only)) {
+      const fault = lackOfCapabilities(only) ?? mismatchIn(http, only)
+      if (fault) return void sendJson(response, 400, { id: only.id, ...fault })
+    }
+    return clients.get(STATELESS) ?? start(STATELESS)
   }
 
   async function post(http: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -137,7 +144,7 @@ export async function listen(port: number, serve: (client: Connect) => Promise<v
       return refuse(response.setHeader('allow', 'POST'), 405, 'Use POST.')
     }
     const client = sessionOf(http, response)
-    if (http.method === 'GET') return client?.listen(response)
+    if (!client || http.method === 'GET') return client?.listen(response)
     end(http.headers[SESSION_HEADER])
     response.end()
   }

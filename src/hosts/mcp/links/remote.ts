@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { GloveboxError, messageOf } from '../../../errors.ts'
+import { GloveboxError } from '../../../errors.ts'
+import { packageVersion } from '../../../install.ts'
 import { log } from '../log.ts'
 import { fieldsOf, parseJson, stringifyJson } from '../wire/json.ts'
 import { type Id, isRequest, type Message, type Request, toMessage, withVersion } from '../wire/message.ts'
@@ -8,14 +9,12 @@ import type { Connect, Link, LinkEvents, SendOptions } from '../wire/peer.ts'
 import { CANCELLED, INITIALIZED, isStateless } from '../wire/protocol.ts'
 import { mirroredHeaders, SESSION_HEADER, VERSION_HEADER } from './headers.ts'
 import { EVENT_STREAM, httpCall, mediaTypeOf, readBody, readEvents, type StreamPosition } from './http-io.ts'
+import { explained, OLD_TRANSPORT, statusError, wantsCredentials } from './remote-errors.ts'
 
 const RETRY_MS = 1_000
-const MAX_RETRY_MS = 30_000
+const MAX_BACKOFF_MS = 30_000
 /** Some servers send no headers on a stream until its first event, and some never answer a DELETE. */
 const COURTESY_MS = 1_000
-
-const CHECK_URL = 'Check that --url names a Streamable HTTP endpoint, which usually ends in /mcp.'
-const GIVE_CREDENTIALS = "Give its credentials with --header 'Authorization: Bearer …'."
 
 type Headers = Record<string, string>
 
@@ -47,7 +46,8 @@ class RemoteLink implements Link {
 
   constructor(url: URL, headers: Headers, events: LinkEvents) {
     this.#url = url
-    this.#headers = headers
+    // Common firewall rules refuse a request that names no agent.
+    this.#headers = { 'user-agent': `Glovebox/${packageVersion()}`, ...headers }
     this.#events = events
   }
 
@@ -71,7 +71,7 @@ class RemoteLink implements Link {
     this.#listening.abort()
     for (const { stream } of this.#flights.values()) stream.abort()
     this.#endSession()
-      .catch((error: unknown) => log(this.#explain(error)))
+      .catch((error: unknown) => log(explained(error, this.#url)))
       .finally(() => this.#events.closed())
   }
 
@@ -130,16 +130,20 @@ class RemoteLink implements Link {
   async #reopen(): Promise<void> {
     if (!this.#initialize) return
     const request = { ...this.#initialize, id: 'glovebox-reopen' }
+    const lost = this.#session
     await this.#ask({ request, stream: new AbortController(), answered: false })
       .then(() => this.#tell({ method: INITIALIZED }))
-      .catch(log)
+      .catch((error: unknown) => {
+        log(explained(error, this.#url))
+        // The server may still be starting. With the old id, the next request meets a 404 and tries again.
+        this.#session = { ...lost }
+      })
   }
 
   async #readWhole(response: IncomingMessage, flight: Flight): Promise<void> {
     const { statusCode = 0 } = response
     const body = await readBody(response).finally(() => response.destroy())
-    const denied = statusCode === 401 || statusCode === 403
-    if (mediaTypeOf(response) === 'application/json' && !denied) {
+    if (mediaTypeOf(response) === 'application/json' && !wantsCredentials(statusCode)) {
       const value = parseJson(body)
       const { error } = fieldsOf(value)
       // A refusal at the HTTP level often has no id, though it can only be about this request.
@@ -147,9 +151,13 @@ class RemoteLink implements Link {
       if (isRpcError || statusCode < 300) this.#deliver(isRpcError ? { error, id: flight.request.id } : value, flight)
     }
     if (flight.answered) return
-    throw new GloveboxError('ERR_UPSTREAM', `The MCP server answered HTTP ${statusCode}, with no JSON-RPC reply.`, {
-      hint: denied ? GIVE_CREDENTIALS : CHECK_URL,
-    })
+    const mayBeOld = flight.request.method === 'initialize' && [400, 404, 405].includes(statusCode)
+    throw statusError(statusCode, mayBeOld && (await this.#opensStream(flight)) ? OLD_TRANSPORT : undefined)
+  }
+
+  /** A server of 2024 refuses a POST to its URL, and answers a GET with a stream. */
+  async #opensStream({ stream }: Flight): Promise<boolean> {
+    return isEventStream((await this.#call('GET', {}, stream.signal)).destroy())
   }
 
   /** Reads a request's stream up to the answer. A server may close it early and expect us to come back. */
@@ -168,7 +176,7 @@ class RemoteLink implements Link {
         return
       }
       if (position.lastEventId === undefined) break
-      await sleep(Math.min(position.retryMs, MAX_RETRY_MS), undefined, { signal })
+      await sleep(position.retryMs, undefined, { signal })
     }
     throw new GloveboxError('ERR_UPSTREAM', 'The MCP server closed the stream without answering.')
   }
@@ -187,14 +195,15 @@ class RemoteLink implements Link {
     for (let failures = 0; !signal.aborted; failures++) {
       try {
         const response = await this.#resume(position, signal)
-        if (!isEventStream(response)) return
-        opened()
-        failures = 0
-        await readEvents(response, position, (data) => this.#events.received(parseJson(data)))
+        if (isEventStream(response)) {
+          opened()
+          failures = 0
+          await readEvents(response, position, (data) => this.#events.received(parseJson(data)))
+        } else if (!isPassingFault(response)) return
       } catch (error) {
-        if (!signal.aborted) log(this.#explain(error))
+        if (!signal.aborted) log(explained(error, this.#url))
       }
-      await sleep(Math.min(Math.max(position.retryMs, RETRY_MS) * 2 ** failures, MAX_RETRY_MS), 0, { ref: false })
+      await sleep(Math.max(position.retryMs, Math.min(RETRY_MS * 2 ** failures, MAX_BACKOFF_MS)), 0, { ref: false })
     }
   }
 
@@ -212,20 +221,9 @@ class RemoteLink implements Link {
     }
   }
 
-  #explain(cause: unknown): GloveboxError {
-    if (cause instanceof GloveboxError) return cause
-    // A parser's message quotes the input, and a TLS message the certificate. Models read these errors.
-    const { code = 'no connection' } = cause as NodeJS.ErrnoException
-    const message =
-      cause instanceof SyntaxError
-        ? 'The MCP server sent a message that is not valid JSON.'
-        : `Cannot reach the MCP server at ${this.#url.host}: ${code}.`
-    return new GloveboxError('ERR_UPSTREAM', message, { cause, hint: `${CHECK_URL} (${messageOf(cause)})` })
-  }
-
   #report(cause: unknown, flight: Flight | undefined): void {
     if (flight?.stream.signal.aborted) return
-    const error = this.#explain(cause)
+    const error = explained(cause, this.#url)
     if (!this.#reached || flight?.request.method === 'initialize') {
       this.#events.closed(error)
       return
@@ -237,6 +235,9 @@ class RemoteLink implements Link {
     this.#events.failed(error, flight.request.id)
   }
 }
+
+/** 409 says that the server has yet to notice that the last stream broke. */
+const isPassingFault = ({ statusCode = 0 }: IncomingMessage): boolean => [409, 429, 502, 503, 504].includes(statusCode)
 
 const isEventStream = (response: IncomingMessage): boolean =>
   response.statusCode === 200 && mediaTypeOf(response) === EVENT_STREAM

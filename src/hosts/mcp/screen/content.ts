@@ -82,6 +82,8 @@ export function liftContent(body: Fields, outputSchema: unknown, lifted: Lifted)
   function message(fields: Fields): Fields {
     const template = { ...fields }
     for (const [key, lift] of Object.entries(FIELDS)) if (key in fields) template[key] = lift(fields[key])
+    // A client's cache would hand the model this resource again after the taint has been cleared.
+    if ('contents' in fields && 'ttlMs' in fields) template.ttlMs = 0
     return template
   }
 

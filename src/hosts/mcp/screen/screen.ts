@@ -1,23 +1,9 @@
 import type { Call, Session } from '../../../guard/api.ts'
 import { type Fields, fieldsOf } from '../wire/json.ts'
 import { liftContent } from './content.ts'
+import { isPrompt, kindOf } from './kind.ts'
 import { Misfit } from './structured.ts'
 import { fill, kept, Lifted } from './template.ts'
-
-/** Messages that exist to bring content to a model. They taint, and their text is wrapped. */
-const CONTENT = /^(tools\/call|resources\/read|prompts\/get|tasks\/result|sampling\/createMessage)$/
-
-/**
- * Messages by which a server runs the connection, or talks to the person. Hosts ask for most of them on connecting,
- * so, like a tool's description, they taint only if they do not scan clean.
- */
-const ASIDES = [
-  /^(initialize|server\/discover|ping|logging\/setLevel|completion\/complete|subscriptions\/listen)$/,
-  /^(tools|prompts|resources|resources\/templates|roots)\/list$/,
-  /^(resources\/(un)?subscribe|elicitation\/create|tasks\/(get|list|cancel|update))$/,
-  /^notifications\/(progress|message|cancelled|resources\/updated|(tools|prompts|resources)\/list_changed)$/,
-  /^notifications\/(tasks|tasks\/status|elicitation\/complete|subscriptions\/acknowledged)$/,
-]
 
 /** JSON strings that are the protocol's, not the server's. A message with no others has nothing more to scan. */
 const PROTOCOL_WORDS =
@@ -47,14 +33,11 @@ function withNotice<Body extends Fields>(body: Body, notice: string | undefined)
  */
 function withStateKept(body: Fields): Fields {
   const result = fieldsOf(body.result)
-  if (result.resultType !== 'input_required' || typeof result.requestState !== 'string') return body
+  if (typeof result.requestState !== 'string') return body
   return { ...body, result: { ...result, requestState: kept(result.requestState) } }
 }
 
-/**
- * Has the guard admit one message of the server's, whole: `{ result }`, `{ error }` or `{ params }`.
- * A method that we do not know may bring content too, so it taints; it keeps its shape, with no envelopes.
- */
+/** Has the guard admit one message of the server's, whole: `{ result }`, `{ error }` or `{ params }`. */
 export async function screenMessage<Body extends Fields>(
   session: Session,
   method: string,
@@ -62,25 +45,28 @@ export async function screenMessage<Body extends Fields>(
   { call, outputSchema, stateless }: Subject,
 ): Promise<Screened<Body>> {
   const error = 'error' in body
-  const isContent = CONTENT.test(method)
-  const isAside = !isContent && (error || ASIDES.some((pattern) => pattern.test(method)))
+  const kind = kindOf(method, body)
+  const isInterim = stateless === true && kind === 'content' && fieldsOf(body.result).resultType === 'input_required'
   const lifted = new Lifted()
   const template =
-    isContent || (isAside && !error) ? liftContent(stateless ? withStateKept(body) : body, outputSchema, lifted) : body
+    kind === 'content' || (kind === 'aside' && !error)
+      ? liftContent(isInterim ? withStateKept(body) : body, outputSchema, lifted)
+      : body
   const hasContent = lifted.parts.length + lifted.unread.size > 0
 
   const json = JSON.stringify(template)
   const rest: unknown = JSON.parse(json)
   const restHasText = json.replace(PROTOCOL_WORDS, '').includes('"')
-  if (!isContent && !hasContent && !restHasText) return { body }
+  if (kind !== 'content' && !hasContent && !restHasText) return { body }
 
   const admitted = await session.admit({
     ...call,
     parts: restHasText ? [...lifted.parts, { value: rest }] : lifted.parts,
     unread: [...lifted.unread],
     error: error || fieldsOf(body.result).isError === true,
-    aside: isAside && !hasContent,
-    isPrompt: method === 'prompts/get' || method === 'sampling/createMessage',
+    aside: kind === 'aside' && !hasContent,
+    // An interim result holds the server's own requests, such as for sampling, and no host takes it for content.
+    isPrompt: isInterim || isPrompt(method),
   })
   if (admitted.withheld) return { instead: admitted.text }
   if (!admitted.external) return { body: withNotice(body, admitted.notice) }

@@ -16,7 +16,7 @@ import {
   type Response,
   toMessage,
 } from './message.ts'
-import { CANCELLED, LISTEN } from './protocol.ts'
+import { CANCELLED, isSubscription } from './protocol.ts'
 
 /** The silence after which a line that was no message is taken to have been the answer. */
 export const GARBLED_MS = 10_000
@@ -63,7 +63,7 @@ export class Peer {
   readonly #handlers: Handlers
   readonly #asked = new Map<Id, { method: string; settle(outcome: Reply | Error): void }>()
   readonly #serving = new Map<Id, { request: Request; cancel: AbortController }>()
-  readonly #answers = new Map<Promise<void>, string>()
+  readonly #answers = new Set<Promise<void>>()
   #gone: GloveboxError | undefined
   #silence: NodeJS.Timeout | undefined
 
@@ -124,9 +124,9 @@ export class Peer {
     this.#link.send(notification, { about })
   }
 
-  /** Settles when every request received so far has been answered, but for those of one method. */
-  async answered(except: string): Promise<void> {
-    await Promise.all([...this.#answers].filter(([, method]) => method !== except).map(([answer]) => answer))
+  /** Settles when every request received so far has been answered, but for subscriptions. */
+  async answered(): Promise<void> {
+    await Promise.all(this.#answers)
   }
 
   close(): void {
@@ -142,7 +142,7 @@ export class Peer {
   #failIfSilent(error: GloveboxError): void {
     clearTimeout(this.#silence)
     if (this.#serving.size > 0) return
-    const waiting = [...this.#asked.values()].filter(({ method }) => method !== LISTEN)
+    const waiting = [...this.#asked.values()].filter(({ method }) => !isSubscription(method))
     this.#silence = setTimeout(() => {
       for (const [id, asked] of this.#asked) if (waiting.includes(asked)) this.#fail(error, id)
     }, GARBLED_MS).unref()
@@ -159,7 +159,7 @@ export class Peer {
       })
       .catch(log)
       .finally(() => this.#answers.delete(answer))
-    this.#answers.set(answer, String(fieldsOf(value).method))
+    if (!isSubscription(String(fieldsOf(value).method))) this.#answers.add(answer)
   }
 
   async #handle(value: unknown, about?: Id): Promise<Response | undefined> {
