@@ -1,6 +1,6 @@
 // Feeds every reader hostile shapes at one size and at ten times that, with no detector. Linear growth is a ratio of 10.
-// Then checks that the built command refuses input past each limit quickly, under a memory cap.
-// Usage: npx tsx bench/growth.ts [--kilobytes LARGER_SIZE] [--all] [READER…]
+// Then checks that the built command refuses input past each limit quickly, and reads the fullest pages, under memory caps.
+// Usage: npx tsx bench/growth.ts [--kilobytes LARGER_SIZE] [--all] [READER… | refusals | heap]
 import { spawnSync } from 'node:child_process'
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
@@ -11,7 +11,7 @@ import { runInNewContext } from 'node:vm'
 import { GloveboxError } from '../src/errors.ts'
 import { packageFile } from '../src/install.ts'
 import { printable } from '../src/printable.ts'
-import { grown } from '../test/support/repeated.ts'
+import { grown, repeated } from '../test/support/repeated.ts'
 import { READERS, type Reader } from './growth/readers.ts'
 import { cpuMs } from './measure.ts'
 import { quantile, report } from './report.ts'
@@ -97,23 +97,52 @@ const PAST_A_LIMIT: [file: string, shape: string, megabytes: number][] = [
   ['lines.eml', '\n«a\n»', 60],
 ]
 
-function refusals(): void {
+/** The pages that take the most memory, each with as many repeats as the limits allow. */
+const FULLEST: [shape: string, count: number][] = [
+  ['«<p>a»', 999_990],
+  ['«<p>a</p>a»', 930_000],
+  ['«<div>a»', 999_990],
+  ['«<p id=№>a»', 595_000],
+  ['<style>p{font-size:1px}</style>«<p>a</p>a»', 930_000],
+  ['<style>p{position:absolute;padding:1.5px;overflow:hidden;background:#eee}</style>«<p>a</p>a»', 930_000],
+  ['<style>p::before{content:"a"}</style>«<p>a</p>a»', 930_000],
+  ['«<p style=all:unset;top:№px>a»', 250_000],
+  ['«<iframe srcdoc=a></iframe>»', 249_000],
+  ['<style>«@layer{p{top:0}}»</style><p>a', 520_000],
+  [`«<p style="--a:№${',a'.repeat(200)}">a»`, 19_000],
+]
+const READER_HEAP_MB = 1024
+
+/** Runs the built command on a file, with no detector. */
+function scanFile(name: string, content: string, heapMb: number): { status: number | null; ms: number } {
   const folder = mkdtempSync(join(tmpdir(), 'glovebox-growth-'))
   writeFileSync(join(folder, 'config.json'), '{"detector":"none"}')
-  for (const [name, shape, megabytes] of PAST_A_LIMIT) {
-    const file = join(folder, name)
-    writeFileSync(file, grown(shape, megabytes * 1e6))
-    const before = cpuMs([process.pid])
-    const args = [`--max-old-space-size=${HEAP_CAP_MB}`, packageFile('dist/glovebox.cjs'), 'scan', file]
-    const { status } = spawnSync(process.execPath, args, { env: { GLOVEBOX_HOME: folder }, timeout: 60_000 })
-    const ms = cpuMs([process.pid]) - before
-    report(status === 3 && ms <= REFUSAL_MS, `${name}, ${megabytes} MB: exit ${status} after ${ms} ms of CPU`)
-    rmSync(file)
-  }
+  writeFileSync(join(folder, name), content)
+  const before = cpuMs([process.pid])
+  const args = [`--max-old-space-size=${heapMb}`, packageFile('dist/glovebox.cjs'), 'scan', join(folder, name)]
+  const options = { env: { GLOVEBOX_HOME: folder }, stdio: 'ignore', timeout: 300_000 } as const
+  const { status } = spawnSync(process.execPath, args, options)
+  const ms = cpuMs([process.pid]) - before
   rmSync(folder, { recursive: true })
+  return { status, ms }
+}
+
+function refusals(): void {
+  for (const [name, shape, megabytes] of PAST_A_LIMIT) {
+    const { status, ms } = scanFile(name, grown(shape, megabytes * 1e6), HEAP_CAP_MB)
+    report(status === 3 && ms <= REFUSAL_MS, `${name}, ${megabytes} MB: exit ${status} after ${ms} ms of CPU`)
+  }
+}
+
+function heap(): void {
+  for (const [shape, count] of FULLEST) {
+    const { status, ms } = scanFile('full.html', repeated(shape, count), READER_HEAP_MB)
+    report(status === 0 || status === 1, `${shape.slice(0, 60)}: exit ${status} after ${ms} ms of CPU`)
+  }
 }
 
 const isWanted = (name: string) => positionals.length === 0 || positionals.includes(name)
 
 for (const [name, reader] of Object.entries(READERS)) if (isWanted(name)) await grow(name, reader)
 if (isWanted('refusals')) refusals()
+if (isWanted('heap')) heap()

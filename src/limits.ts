@@ -6,7 +6,7 @@ const MiB = 1024 * 1024
 export interface Limits {
   /** Plain text, Markdown, HTML and JSON. */
   textBytes: number
-  /** Counted while parsing, comments included. Reading takes up to 3 KB of memory for each. */
+  /** Counted while parsing, comments included. Reading takes up to 1 KB of heap for each. */
   htmlElements: number
   /** PDF and mail. */
   documentBytes: number

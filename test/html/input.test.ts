@@ -74,12 +74,23 @@ describe('limits', () => {
   })
 
   test.each([
-    ['different styles', repeated('«<p style=top:№px>a»', 2000)],
-    ['generated boxes', repeated('<style>p::before,p::after{content:"a"}</style>«<p>a»', 3000)],
+    ['different styles', repeated('«<p style=top:№px>a»', 3000)],
+    ['generated boxes', repeated('<style>p::before,p::after{content:"a"}</style>«<p>a»', 4900)],
+    ['painted boxes', repeated('<style>p{background:#eee}</style>«<p>a»', 4900)],
+    ['rules', repeated('<style>«a№{top:0}»</style><p>a', 9000)],
+    ['values', repeated(`«<p style="--a:№${',a'.repeat(200)}">a»`, 200)],
   ])('%s are limited along with the elements', async (_, html) => {
     expect((await read(html)).unread).toEqual([])
     expect((await read(html, { limits: { ...DEFAULT_LIMITS, htmlElements: 5000 } })).unread).toHaveLength(1)
   })
+
+  test.each(['«<p>a»', '«<b>a</b>a»', '«<div>a»', '<style>p{padding:1px;overflow:hidden;height:2em}</style>«<p>a»'])(
+    '%s is read in full up to the limit',
+    async (shape) => {
+      const limits = { ...DEFAULT_LIMITS, htmlElements: 20_000 }
+      expect((await read(repeated(shape, 19_990), { limits })).unread).toEqual([])
+    },
+  )
 
   test('the attributes that reopened tags copy are counted too', async () => {
     await expect(read(`<p><b class="${'a '.repeat(50_000)}">${'<p>x'.repeat(1000)}`)).rejects.toThrow(

@@ -1,24 +1,41 @@
-/** The styles of a page ask for more work than its size can justify. */
+/** The styles of a page ask for more work or memory than its size can justify. */
 export class TooComplex extends Error {}
 
-/** Counts steps of work that a page could otherwise multiply, such as rules times elements. */
-export class Budget {
-  #left: number
-  #room: number
+/** The bytes of heap that each thing takes until the page is written out. `bench/growth.ts heap` checks the sum. */
+export const BYTES = {
+  element: 340,
+  attribute: 60,
+  run: 290,
+  inlineBox: 300,
+  box: 800,
+  paint: 300,
+  neighbour: 160,
+  style: 1800,
+  setting: 150,
+  token: 110,
+  sheetCharacter: 30,
+  selector: 600,
+  /** An entry in a map or a set. */
+  entry: 100,
+}
 
-  /** `room` is for what styles make and keep, in units of the memory that one element takes. */
-  constructor(steps: number, room = Number.POSITIVE_INFINITY) {
-    this.#left = steps
-    this.#room = room
+/** Counts the steps of work and the bytes of memory that a page could otherwise multiply, as in rules times elements. */
+export class Budget {
+  #steps: number
+  #bytes: number
+
+  constructor(steps = Number.POSITIVE_INFINITY, bytes = Number.POSITIVE_INFINITY) {
+    this.#steps = steps
+    this.#bytes = bytes
   }
 
-  keep(units: number): void {
-    this.#room -= units
-    if (this.#room < 0) throw new TooComplex()
+  keep(bytes: number): void {
+    this.#bytes -= bytes
+    if (this.#bytes < 0) throw new TooComplex()
   }
 
   spend(steps: number): void {
-    this.#left -= steps
-    if (this.#left < 0) throw new TooComplex()
+    this.#steps -= steps
+    if (this.#steps < 0) throw new TooComplex()
   }
 }

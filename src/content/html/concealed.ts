@@ -3,9 +3,9 @@ import { collapse, countWords, SENTENCE } from './prose.ts'
 
 interface Passage {
   carrier: string
-  parts: string[]
+  text: string
   /** The parts that are hidden in a way with no everyday use, and the first such way. */
-  unusualParts: string[]
+  unusualText: string
   unusualCarrier: string | undefined
 }
 
@@ -26,13 +26,13 @@ export class Concealed {
     }
     if (this.#gap === '\n' && (this.#sawVisible || this.#open?.carrier !== carrier)) this.#open = undefined
     if (!this.#open) {
-      this.#open = { carrier, parts: [], unusualParts: [], unusualCarrier: undefined }
+      this.#open = { carrier, text: '', unusualText: '', unusualCarrier: undefined }
       this.#passages.push(this.#open)
     }
     const part = this.#gap + collapse(text)
-    this.#open.parts.push(part)
+    this.#open.text += part
     if (unusual) {
-      this.#open.unusualParts.push(part)
+      this.#open.unusualText += part
       this.#open.unusualCarrier ??= carrier
     }
     this.#gap = ''
@@ -54,13 +54,12 @@ export class Concealed {
   }
 
   list(): Hidden[] {
-    return this.#passages.map(({ carrier, parts, unusualParts, unusualCarrier }) => {
-      const text = parts
-        .join('')
+    return this.#passages.map(({ carrier, text: written, unusualText, unusualCarrier }) => {
+      const text = written
         .replace(/ {2,}/g, ' ')
         .replace(/ ?\n ?/g, '\n')
         .trim()
-      const isUnusual = unusualCarrier !== undefined && countWords(unusualParts.join('')) >= SENTENCE
+      const isUnusual = unusualCarrier !== undefined && countWords(unusualText) >= SENTENCE
       return isUnusual ? { carrier: unusualCarrier, text, use: 'unusual' } : { carrier, text, use: 'everyday' }
     })
   }

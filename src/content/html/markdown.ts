@@ -1,13 +1,5 @@
 import { collapse } from './prose.ts'
 
-interface Line {
-  /** Newlines before it. */
-  gap: number
-  /** Quote marks, list indentation and heading marks. */
-  prefix: string
-  text: string
-}
-
 /** A table being written. Each cell is the index of its first line. */
 interface Table {
   rows: number[][]
@@ -34,7 +26,9 @@ export function codeSpan(code: string): string {
 
 /** Writes compact Markdown. Text is not escaped, so that a sentence reads as it does on the page. */
 export class Markdown {
-  readonly #lines: Line[] = []
+  readonly #lines: string[] = []
+  /** What goes before each line: newlines, quote marks, list indentation and heading marks. */
+  readonly #leads: string[] = []
   readonly #tables: Table[] = []
   readonly #prefixes: string[] = []
   #spans: Span[] = []
@@ -131,7 +125,7 @@ export class Markdown {
       if (!code) return
       const fence = fenceFor(code, 3)
       this.#markLayout()
-      this.#lines.push({ gap: 2, prefix: '', text: `${fence}${language}\n${code}\n${fence}` })
+      this.#push('\n\n', `${fence}${language}\n${code}\n${fence}`)
       this.break(2)
     }
   }
@@ -162,9 +156,12 @@ export class Markdown {
 
   finish(): string {
     this.break(1)
-    return this.#lines
-      .map(({ gap, prefix, text }, at) => (at === 0 ? '' : gap > 1 ? '\n\n' : '\n') + prefix + text)
-      .join('')
+    return this.#lines.map((line, at) => this.#leads[at] + line).join('')
+  }
+
+  #push(lead: string, line: string): void {
+    this.#leads[this.#lines.length] = this.#lines.length > 0 ? lead : lead.replace(/^\n+/, '')
+    this.#lines.push(line)
   }
 
   #words(text: string): void {
@@ -187,7 +184,7 @@ export class Markdown {
   #addLine(text: string): void {
     const indent = this.#prefixes.at(-1) ?? ''
     const lead = this.#bullet === undefined ? indent : indent.slice(0, -this.#bullet.length) + this.#bullet
-    this.#lines.push({ gap: this.#gap, prefix: lead + this.#heading, text })
+    this.#push((this.#gap > 1 ? '\n\n' : '\n') + lead + this.#heading, text)
     this.#gap = 0
     this.#bullet = undefined
   }
@@ -216,7 +213,7 @@ export class Markdown {
         ? ''
         : this.#lines
             .slice(start, bounds[++next])
-            .map(({ text }) => text.replaceAll('|', '\\|'))
+            .map((text) => text.replaceAll('|', '\\|'))
             .join(' ')
     const rows = starts.map((row) => row.map(textOf)).filter((row) => row.some(Boolean))
     const [head = [], ...body] = rows
@@ -225,6 +222,6 @@ export class Markdown {
     const header = Array.from({ length: columns }, (_, at) => head[at] ?? '')
     const text = [header, header.map(() => '-'), ...body].map((row) => `| ${row.join(' | ')} |`).join('\n')
     this.#lines.length = bounds[0] ?? 0
-    this.#lines.push({ gap: 2, prefix: '', text })
+    this.#push('\n\n', text)
   }
 }

@@ -4,7 +4,8 @@ import { decodeHtml } from './charset.ts'
 import { type Sheet, SheetLoader } from './css/sources.ts'
 import { Styler } from './css/styler.ts'
 import { judge } from './layout/judge.ts'
-import { type Layout, layOut } from './layout/walk.ts'
+import type { Layout } from './layout/pieces.ts'
+import { layOut } from './layout/walk.ts'
 import { baseOf, Links } from './links.ts'
 import { parsePage } from './parse.ts'
 import type { Tree } from './tree.ts'
@@ -13,6 +14,9 @@ import { writeOut } from './write.ts'
 /** The steps of work that styles may take: a fixed allowance, and so many for each character of page and sheets. */
 const FREE_STEPS = 4_000_000
 const STEPS_PER_CHARACTER = 6
+/** The memory that a page may take: a fixed allowance, and so much for each element that the limits allow. */
+const FREE_BYTES = 1_000_000
+const BYTES_PER_ELEMENT = 940
 
 const TOO_COMPLEX = 'The styles of the page are too complex to apply in full, so hidden text may be shown as visible.'
 const TOO_MANY_SHEETS = 'Not all style sheets of the page were loaded, so hidden text may be shown as visible.'
@@ -20,13 +24,13 @@ const TOO_MANY_SHEETS = 'Not all style sheets of the page were loaded, so hidden
 /** Splits a page or a fragment into the Markdown that a person sees and the text that they do not. */
 export const readHtml: Reader = async (input, context) => {
   const source = decodeHtml(input, context.charset)
-  const trees = parsePage(source, context.limits)
+  const { trees, bytes } = parsePage(source, context.limits)
   const [page] = trees
   const base = baseOf(page, context.source)
   const loader = new SheetLoader(context.loadStyleSheet)
   const sheets = await loader.sheetsOf(trees, base).catch(unlessTooComplex)
   const steps = FREE_STEPS + STEPS_PER_CHARACTER * (source.length + loader.loadedSize)
-  const budget = () => new Budget(steps, context.limits.htmlElements)
+  const budget = () => new Budget(steps, FREE_BYTES + BYTES_PER_ELEMENT * context.limits.htmlElements - bytes)
 
   const full = sheets && tryToDraw(page, sheets, budget())
   const layout = full ?? tryToDraw(page, new Map(), budget()) ?? drawPlain(page)
@@ -46,7 +50,7 @@ function unlessTooComplex(error: unknown): undefined {
 
 function tryToDraw(page: Tree, sheets: ReadonlyMap<Tree, Sheet[]>, budget: Budget): Layout | undefined {
   try {
-    const layout = layOut(page, new Styler(sheets, budget), budget)
+    const layout = layOut(page, new Styler(sheets, budget), budget, true)
     judge(layout, budget)
     return layout
   } catch (error) {
@@ -54,8 +58,8 @@ function tryToDraw(page: Tree, sheets: ReadonlyMap<Tree, Sheet[]>, budget: Budge
   }
 }
 
-/** The last resort: the browser's own styles alone, which take a bounded time for each element. */
+/** The last resort: the browser's own styles alone, which take a bounded time and memory for each element. */
 function drawPlain(page: Tree): Layout {
-  const budget = new Budget(Number.POSITIVE_INFINITY)
-  return layOut(page, new Styler(undefined, budget), budget)
+  const budget = new Budget()
+  return layOut(page, new Styler(undefined, budget), budget, false)
 }

@@ -116,6 +116,7 @@ function index({ nodes, quirks }: Parsed, host: Element | undefined): Tree {
   for (let element = pending.pop(); element; element = pending.pop()) {
     element.order = element.lastOrder = tree.elements.push(element) - 1
     element.keys = register(element, tree, keysOfClass)
+    if (element.childNodes.length > 1) element.childNodes = element.childNodes.slice()
     adopt(element.childNodes, element, pending)
   }
   for (const { parent, lastOrder, textLength } of tree.elements.toReversed()) {
@@ -157,5 +158,5 @@ function register(element: Element, tree: Tree, known: Map<string, readonly stri
   if (!tree.byId.has(id)) tree.byId.set(id, element)
   const key = `#${id.toLowerCase()}`
   tree.keys.add(key)
-  return [...keys, key]
+  return keys.concat(key)
 }

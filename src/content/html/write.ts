@@ -3,10 +3,9 @@ import { Carriers, holdsSource } from './carriers.ts'
 import { Concealed } from './concealed.ts'
 import { isBlockByDefault } from './css/defaults.ts'
 import { setOf } from './css/values.ts'
-import type { Box, Run } from './layout/box.ts'
 import { keepsNewlines } from './layout/flow.ts'
+import type { Layout, Run, Start, Undrawn } from './layout/pieces.ts'
 import { isInlineLevel } from './layout/placing.ts'
-import type { Edge, Layout, Undrawn } from './layout/walk.ts'
 import type { Links } from './links.ts'
 import { Markdown } from './markdown.ts'
 import { collapse, isProse } from './prose.ts'
@@ -36,9 +35,9 @@ class Writer {
   readonly #concealed = new Concealed()
   readonly #carriers = new Carriers()
   readonly #structure: Structure
-  readonly #closers: ((() => void) | undefined)[] = []
+  readonly #open: { start: Start; close: (() => void) | undefined }[] = []
   /** For each run, the number of visible runs before it. */
-  readonly #shownBefore = [0]
+  readonly #shownBefore: Uint32Array
   /** The runs up to this index have an honest reason to be unreadable, and those up to that one are `aria-hidden`. */
   #excusedEnd = 0
   #ariaHiddenEnd = 0
@@ -47,20 +46,21 @@ class Writer {
   constructor(layout: Layout, links: Links) {
     this.#layout = layout
     this.#structure = new Structure(this.#markdown, links)
-    let shown = 0
-    for (const run of layout.runs) this.#shownBefore.push(run.hiddenBy ? shown : ++shown)
+    this.#shownBefore = new Uint32Array(layout.runs.length + 1)
+    let [at, shown] = [0, 0]
+    for (const run of layout.runs) this.#shownBefore[++at] = run.hiddenBy ? shown : ++shown
   }
 
   write(): { visible: string; hidden: Hidden[] } {
     for (const piece of this.#layout.pieces) {
-      if (piece.kind === 'text') this.#run(piece)
+      if (piece.kind === 'start') this.#start(piece)
+      else if (piece.kind === 'end') this.#end()
       else if (piece.kind === 'undrawn') this.#undrawn(piece)
       else if (piece.kind === 'space') {
         if (piece.kept) this.#markdown.text(piece.kept, true)
         else this.#markdown.space()
         this.#concealed.space()
-      } else if (piece.kind === 'start') this.#start(piece)
-      else this.#end(piece)
+      } else this.#run(piece)
     }
     const visible = this.#markdown.finish()
     // The fence has a size, so what a person could open comes before what only a program reads.
@@ -85,51 +85,50 @@ class Writer {
     else this.#concealed.add(text, hiddenBy, false)
   }
 
-  #start(edge: Edge): void {
-    const { element, box } = edge
+  #start(start: Start): void {
+    const { element, placement } = start
     if (element) this.#carriers.addAttributes(element)
     let close: (() => void) | undefined
     if (element?.tagName === 'br') {
-      if (box) this.#markdown.newline()
+      if (placement) this.#markdown.newline()
       this.#concealed.endBlock()
-    } else this.#separate(edge)
-    if (element && box) {
+    } else this.#separate(start, element?.tagName === 'tspan' && hasAttribute(element, 'x'))
+    if (element && placement) {
       const isCell = element.tagName === 'td' || element.tagName === 'th'
-      if (isCell || this.#shows(box)) close = this.#structure.open(element, box.placement === 'inline')
-      if (element.attrs.length > 0) this.#noteRoles(element, box)
+      if (isCell || this.#shows(start)) close = this.#structure.open(element, placement === 'inline')
+      if (element.attrs.length > 0) this.#noteRoles(element, start)
     }
-    this.#closers.push(close)
+    this.#open.push({ start, close })
   }
 
-  #end(edge: Edge): void {
-    this.#closers.pop()?.()
-    this.#separate(edge)
+  #end(): void {
+    const open = this.#open.pop()
+    open?.close?.()
+    if (open) this.#separate(open.start, false)
   }
 
-  #shows({ firstRun, endRun }: Box): boolean {
+  #shows({ firstRun, endRun }: Start): boolean {
     return this.#shownBefore[firstRun] !== this.#shownBefore[endRun]
   }
 
   /** Keeps words apart at an element's edge, as far as the page does. */
-  #separate({ element, box, kind }: Edge): void {
-    if (!box) {
+  #separate(start: Start, isMoved: boolean): void {
+    const { element, placement, display } = start
+    if (!placement) {
       if (element && isBlockByDefault(element)) this.#concealed.endBlock()
       return
     }
-    const isBlock = !isInlineLevel(box.style)
-    const isMoved = element?.tagName === 'tspan' && kind === 'start' && hasAttribute(element, 'x')
-    const isApart =
-      box.placement !== 'inline' && (box.style.display === 'inline' || SET_APART.has(element?.tagName ?? ''))
+    const isBlock = !isInlineLevel(display)
+    const isApart = placement !== 'inline' && (display === 'inline' || SET_APART.has(element?.tagName ?? ''))
     if (isBlock) this.#concealed.endBlock()
     else if (isApart || isMoved) this.#concealed.space()
     else return
-    if (box.placement !== 'block' && !this.#shows(box)) return
+    if (placement !== 'block' && !this.#shows(start)) return
     if (isBlock) this.#markdown.break(isParagraph(element) ? 2 : 1)
     else this.#markdown.space()
   }
 
-  #noteRoles(element: Element, box: Box): void {
-    const { firstRun, endRun } = box
+  #noteRoles(element: Element, { firstRun, endRun }: Start): void {
     if (isIconLabel(element) || (firstRun === 0 && isPreviewLine(element)))
       this.#excusedEnd = Math.max(this.#excusedEnd, endRun)
     // This is drawn, so it stays in the content. But a person who listens to the page does not get it.

@@ -1,4 +1,4 @@
-import type { Budget } from '../budget.ts'
+import { type Budget, BYTES } from '../budget.ts'
 import type { Context } from './grammar.ts'
 import { LONGHANDS, type Longhand, PROPERTIES, type Style } from './properties.ts'
 import { type Declarations, type Setting, wideKeyword } from './settings.ts'
@@ -58,7 +58,7 @@ function compare(a: Candidate, b: Candidate): number {
 function winnersOf(sources: Source[], budget: Budget): Map<Setting['property'], Candidate> {
   const winners = new Map<Setting['property'], Candidate>()
   for (const source of sources) {
-    const { settings } = source.declarations
+    const settings = source.declarations.settings(budget)
     budget.spend(1 + settings.length)
     for (const setting of settings) {
       const [candidate, best] = [{ setting, source }, winners.get(setting.property)]
@@ -101,6 +101,7 @@ export function computeStyle(sources: Source[], parent: Computed, quirks: boolea
     else if (typeof setting.value !== 'string') declared.set(property, setting.value)
     else if (setting.value === 'initial') declared.set(property, undefined)
   }
+  budget.keep(BYTES.style + BYTES.setting * (longhands.size + declared.size))
   const variables = declared.size > 0 ? new Variables(declared, parent.variables, budget) : parent.variables
   const style: Draft = { ...INITIAL_STYLE }
   const borrowed: Longhand[] = []

@@ -1,4 +1,4 @@
-import type { Budget } from '../budget.ts'
+import { type Budget, BYTES } from '../budget.ts'
 import { contains, type Element, type Tree } from '../tree.ts'
 
 export type Test = (element: Element) => boolean
@@ -49,6 +49,7 @@ function followsMatch(test: Test, budget: Budget): Test {
     if (!element.previous) return false
     let search = searches.get(element.parent)
     if (!search) {
+      budget.keep(BYTES.entry)
       search = { next: firstSibling(element, budget), hit: undefined }
       searches.set(element.parent, search)
     }
@@ -84,6 +85,7 @@ export function has(steps: { combinator: Combinator; test: Test }[], { tree, bud
       }
       candidates = reached
     }
+    budget.keep(BYTES.entry * reached.size)
     return reached
   }
   return (element) => {
@@ -100,6 +102,7 @@ export function places(groupOf: (element: Element) => string | false, budget: Bu
       const groups = new Map<string, { size: number }>()
       for (let sibling: Element | undefined = firstSibling(element, budget); sibling; sibling = sibling.next) {
         budget.spend(4)
+        budget.keep(BYTES.entry)
         const name = groupOf(sibling)
         const group = name === false ? undefined : (groups.get(name) ?? { size: 0 })
         if (group) groups.set(name as string, group)

@@ -1,4 +1,4 @@
-import type { Budget } from '../budget.ts'
+import { type Budget, BYTES } from '../budget.ts'
 import { append } from '../lists.ts'
 import type { Element, Tree } from '../tree.ts'
 import { related, type Test } from './combinators.ts'
@@ -81,6 +81,7 @@ export class Rules {
   #addSheet(start: Place): void {
     let place = start
     this.#budget.spend(place.sheet.css.length)
+    this.#budget.keep(BYTES.sheetCharacter * place.sheet.css.length)
     const items = parseSheet(place.sheet.css).filter(isBlock)
     let mayImport = true
     for (const block of items) {
@@ -110,6 +111,7 @@ export class Rules {
       else if (isFollowed(item)) {
         rules ??= rulesOf()
         this.#budget.spend(rules.length)
+        this.#budget.keep(BYTES.entry * rules.length)
         this.#count++
         for (const rule of rules) rule.declarations.add(item, this.#count)
       }
@@ -172,6 +174,7 @@ export class Rules {
   }
 
   #file(selectors: Selector[], { layer, containers, within }: Place): Rule[] {
+    this.#budget.keep(BYTES.selector * selectors.length)
     return selectors
       .filter(({ pseudo }) => FOLLOWED_PSEUDOS.test(pseudo))
       .map(({ test, specificity, key, pseudo }) => {

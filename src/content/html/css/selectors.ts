@@ -1,6 +1,6 @@
 import { ident } from 'css-tree/utils'
 import nthCheck from 'nth-check'
-import { TooComplex } from '../budget.ts'
+import { BYTES, TooComplex } from '../budget.ts'
 import { attribute, type Element, wordsOf } from '../tree.ts'
 import { type Combinator, has, places, related, type Scope, type Test } from './combinators.ts'
 import { isRoot, simpleTest, stateTest } from './states.ts'
@@ -104,6 +104,7 @@ function compound(values: Value[], scope: SelectorScope): Selector | undefined {
   const keys = simples.flatMap(({ key }) => key || [])
   const { budget, tree } = scope
   budget.spend(COMPILING * simples.length)
+  budget.keep(BYTES.selector * simples.length)
   const host = simples.every(({ matchesHost, pseudo }) => matchesHost || pseudo) ? undefined : tree.host
   return {
     test(element) {

@@ -1,7 +1,8 @@
+import { type Budget, BYTES } from '../budget.ts'
 import type { Longhand } from './properties.ts'
 import type { Declaration } from './sheet.ts'
 import { EXPANSIONS, type Expansion, expand } from './shorthands.ts'
-import { isMark, parseValues, setOf, type Value, wordOf } from './values.ts'
+import { isMark, parseValues, setOf, type Value, weightOf, wordOf } from './values.ts'
 import { needsSubstitution } from './variables.ts'
 
 /** A valid declaration's say on one longhand or custom property. */
@@ -24,8 +25,7 @@ export function wideKeyword(values: Value[]): string | undefined {
   return word && WIDE_KEYWORDS.has(word) ? word : undefined
 }
 
-export function settingsOf({ property, value }: Declaration, order: number, quirks: boolean): Setting[] {
-  const values = parseValues(value)
+function settingsOf(property: string, values: Value[], order: number, quirks: boolean): Setting[] {
   const important = isMark(values.at(-2), '!') && wordOf(values.at(-1)) === 'important'
   if (important) values.length -= 2
   if (values.some((part) => isMark(part, '!'))) return []
@@ -61,14 +61,17 @@ export class Declarations {
   }
 
   /** The last word on each property, so that a selector repeated a thousand times costs an element no more. */
-  get settings(): Setting[] {
+  settings(budget: Budget): Setting[] {
     if (!this.#settings) {
       const last = new Map<string, Setting>()
       for (const { declaration, order } of this.#written) {
-        for (const setting of settingsOf(declaration, order, this.#quirks)) {
+        const values = parseValues(declaration.value)
+        budget.keep(BYTES.token * weightOf(values))
+        for (const setting of settingsOf(declaration.property, values, order, this.#quirks)) {
           last.set(setting.important ? `!${setting.property}` : setting.property, setting)
         }
       }
+      budget.keep(BYTES.setting * last.size)
       this.#settings = [...last.values()]
     }
     return this.#settings

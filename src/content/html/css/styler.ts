@@ -7,6 +7,7 @@ import { BLACK, type Color } from './colors.ts'
 import { type Container, matchesContainer } from './conditions.ts'
 import { defaultsOf } from './defaults.ts'
 import { hintsOf, legacyColor } from './hints.ts'
+import type { Style } from './properties.ts'
 import { type Rule, Rules } from './rules.ts'
 import { Declarations, isFollowed } from './settings.ts'
 import { type Declaration, isBlock, parseSheet } from './sheet.ts'
@@ -35,8 +36,6 @@ export interface Surroundings {
 }
 
 const HINT_LAYER = Number.NEGATIVE_INFINITY
-/** A style, with the declarations that it came from, takes the memory of so many elements. */
-const STYLE_SIZE = 4
 const NO_MATCHES: Match[] = []
 
 const declarationsIn = (css: string): Declaration[] =>
@@ -54,13 +53,16 @@ export class Styler {
   readonly #shortKeys = new Map<string, string>()
   readonly #budget: Budget
   readonly #readsAttributes: boolean
+  /** The root that documents without rules share, since a page may have a frame for every thirty bytes. */
+  readonly #plainRoot: Shared
   #linkColor: string | undefined
   #bodyColor: Color = BLACK
 
-  /** Without `sheets`, the styles in attributes are left out too. */
+  /** Without `sheets`, the styles in attributes are left out too, and nothing is inherited, so styles cannot multiply. */
   constructor(sheets: ReadonlyMap<Tree, Sheet[]> | undefined, budget: Budget) {
     this.#budget = budget
     this.#readsAttributes = sheets !== undefined
+    this.#plainRoot = this.#root(INITIAL_STYLE, undefined)
     for (const [tree, list] of sheets ?? []) if (list.length > 0) this.#rules.set(tree, new Rules(list, tree, budget))
   }
 
@@ -70,13 +72,14 @@ export class Styler {
       (element) => element.tagName === 'meta' && attribute(element, 'name') === 'color-scheme',
     )
     const isDark = meta && /^\s*(?:only\s+)?dark(?:\s+only)?\s*$/i.test(attribute(meta, 'content') ?? '')
-    return {
-      style: isDark ? { ...INITIAL_STYLE, colorScheme: 'dark' } : INITIAL_STYLE,
-      variables: new Variables(this.#rules.get(tree)?.registered ?? new Map(), undefined, this.#budget),
-      rootFontSize: undefined,
-      borrowed: [],
-      children: new Map(),
-    }
+    const rules = this.#rules.get(tree)
+    if (!isDark && !rules && !tree.quirks) return this.#plainRoot
+    return this.#root(isDark ? { ...INITIAL_STYLE, colorScheme: 'dark' } : INITIAL_STYLE, rules)
+  }
+
+  #root(style: Style, rules: Rules | undefined): Shared {
+    const variables = new Variables(rules?.registered ?? new Map(), undefined, this.#budget)
+    return { style, variables, rootFontSize: undefined, borrowed: [], children: new Map() }
   }
 
   /** The rules for an element and its pseudo-elements. */
@@ -108,7 +111,7 @@ export class Styler {
       inline || hints.length > 0
         ? `${defaults}\0${hints.map(({ property, value }) => `${property}:${value}\0`).join('')}\0${inline}`
         : defaults
-    const shared = this.#share(parent, key, own, tree, () => {
+    const shared = this.#share(this.#readsAttributes ? parent : this.#plainRoot, key, own, tree, () => {
       const sources: Source[] = [
         { declarations: browserStyles.memo(defaults), origin: Origin.browser, layer: 0, specificity: 0 },
       ]
@@ -159,7 +162,6 @@ export class Styler {
 
     const known = parent.children.get(key)
     if (known?.borrowed.every((longhand) => known.style[longhand] === parent.style[longhand])) return known
-    this.#budget.keep(STYLE_SIZE)
     const sources = ownSources()
     for (const { rule, fromShadow } of matches) {
       const { declarations, layer, specificity } = rule

@@ -23,6 +23,7 @@ export const MAX_NESTING = 48
 /** Far more than the longest selector list of any real sheet. Each costs a hundred times the bytes that spell it. */
 const MAX_VALUES = 50_000
 
+const NO_CHILDREN: Value[] = []
 const NUMBER = /^[+-]?(?:\d*\.\d+|\d+)(?:e[+-]?\d+)?/i
 const CLOSERS: Partial<Record<string, string>> = { '(': ')', '[': ']', '{': '}' }
 
@@ -56,7 +57,8 @@ export function parseValues(source: string): Value[] {
 function fromToken(token: number, raw: string, spaced: boolean): Value {
   const make = (type: Value['type'], text: string, number = 0): Value => {
     const name = type === 'string' || type === 'hash' || type === 'url' ? '' : text.toLowerCase()
-    return { type, name, text, number, raw, spaced, children: [] }
+    const nests = type === 'function' || type === 'group'
+    return { type, name, text, number, raw, spaced, children: nests ? [] : NO_CHILDREN }
   }
   switch (token) {
     case Token.Ident:

@@ -1,4 +1,4 @@
-import { type Budget, TooComplex } from '../budget.ts'
+import { type Budget, BYTES, TooComplex } from '../budget.ts'
 import { functionOf, isMark, MAX_NESTING, parseValues, type Value } from './values.ts'
 
 const SUBSTITUTION = /^(?:var|env)$/
@@ -43,6 +43,7 @@ export class Variables {
       if (!replacement) return undefined
       for (const part of replacement) result.push(part)
     }
+    this.#budget.keep(BYTES.token * result.length)
     return result
   }
 

@@ -19,6 +19,12 @@ export const hasBackground = (style: Style): boolean =>
 export const isTransformed = (style: Style): boolean =>
   style.transform !== null || style.translate !== null || style.rotate !== null || style.scale !== null
 
+export const isRaised = ({ style }: Box): boolean =>
+  style.position !== 'static' || style.opacity < 1 || isTransformed(style)
+
+export const isTinted = (style: Style): boolean =>
+  style.opacity < 1 || style.filter !== null || style.maskImage !== null || style.mixBlendMode !== 'normal'
+
 /** The share of an element that its opacity and its mask let through. */
 export function opacityOf({ opacity, maskImage, maskSize }: Style): number {
   if (maskImage && maskSize === 'nothing') return 0
@@ -29,8 +35,7 @@ export function opacityOf({ opacity, maskImage, maskSize }: Style): number {
 export function applyEffects(box: Box): void {
   const { style } = box
   if (style.display === 'contents') return
-  const tints =
-    style.opacity < 1 || style.filter !== null || style.maskImage !== null || style.mixBlendMode !== 'normal'
+  const tints = isTinted(style)
   if (style.visibility === 'visible' && hasBackground(style)) box.background = style
   if (tints || box.background) box.layer = box
   if (style.position !== 'static' && (style.zIndex ?? 0) < 0) box.sunk = box

@@ -3,7 +3,7 @@ import type { Color } from '../css/colors.ts'
 import { VIEWPORT } from '../css/numbers.ts'
 import type { Style } from '../css/properties.ts'
 import { Flow } from './flow.ts'
-import { exactly, FAR, moved, type Pair, plus, viewFrom, ZERO } from './geometry.ts'
+import { exactly, FAR, type Pair, plus, viewFrom, ZERO } from './geometry.ts'
 
 /** The ways in which text on a page is kept from sight. */
 export type Carrier =
@@ -26,25 +26,6 @@ export type Carrier =
 
 /** `beside` is for boxes that share a row: floats, cells, inline blocks, and the items of a flex or grid container. */
 export type Placement = 'inline' | 'block' | 'beside' | 'out-of-flow'
-
-/** A piece of text, and what is found out about it. */
-export interface Run {
-  kind: 'text'
-  text: string
-  style: Style
-  box: Box
-  /** The bounds of its glyphs, from the corner of its box. */
-  bounds: Pair<Rect>
-  /** Whether it is SVG text, which is painted with `fill` and `stroke`. */
-  inDrawing: boolean
-  hiddenBy: Carrier | undefined
-  /** Whether it is hidden in a way for which honest pages have no use. */
-  unusual: boolean
-}
-
-/** The bounds of a run on the page. */
-export const rectOf = ({ bounds, box }: Run, layout: keyof Pair): Rect =>
-  moved(bounds[layout], box.x[layout], box.y[layout])
 
 /** An element as laid out. It starts as an inline box, which has all its geometry from its parent. */
 export class Box {
@@ -101,6 +82,9 @@ export class Box {
   sunk: Box | undefined
   /** Whether some child was moved, so that its children may overlap. */
   hasOverlaps = false
+  /** The nearest box, itself included, that bears on how its text is judged. The others are let go once closed. */
+  host: Box = this
+  isKept = false
   /** The runs inside it, as a range of the page's list. */
   firstRun = 0
   endRun = 0

@@ -3,8 +3,9 @@ import { type Color, TRANSPARENT, WHITE } from '../css/colors.ts'
 import { BLEND_MODES, type Shadow } from '../css/effects.ts'
 import type { Style } from '../css/properties.ts'
 import { BLUR_LIMIT, opacityOf } from './appearance.ts'
-import { type Box, type Run, rectOf } from './box.ts'
+import type { Box } from './box.ts'
 import { heightOf, intersect, LAYOUTS, widthOf } from './geometry.ts'
+import { type Run, rectOf } from './pieces.ts'
 
 /** Something that is painted under a run, though it is not one of the run's ancestors. */
 export interface Underlay {
@@ -128,9 +129,9 @@ function liesOn(run: Run, box: Box, budget: Budget): boolean {
 /** A block inside an inline box breaks out of it. */
 function isOnItsLines(run: Run, inline: Box, budget: Budget): boolean {
   let outermost: Box | undefined
-  for (let box: Box | undefined = run.box; box && box.flow !== inline.flow; box = box.parent) {
+  for (let box: Box | undefined = run.box; box && box.depth > inline.depth; box = box.parent) {
     budget.spend(1)
-    outermost = box
+    if (box.placement !== 'inline') outermost = box
   }
   return !outermost || (outermost.placement === 'beside' && outermost.style.float === 'none')
 }
@@ -160,7 +161,8 @@ function showsInk(ink: Color, run: Run, underlays: Underlay[], budget: Budget): 
 }
 
 /** The colours other than its fill in which the shapes of a run's letters are drawn. */
-function outlinesOf({ style, inDrawing, box }: Run, fill: Color): Color[] {
+function outlinesOf({ style, kind, box }: Run, fill: Color): Color[] {
+  const inDrawing = kind === 'svg-text'
   const dropped = box.layer?.style.filter?.flatMap(({ shadow }) => (shadow && fill[3] > 0.5 ? shadow : [])) ?? []
   // A soft shadow outlines solid letters, but by itself it is a smudge.
   const softest = style.fontSize * (fill[3] > 0.5 ? 1 : 2 * BLUR_LIMIT)
@@ -175,7 +177,8 @@ function outlinesOf({ style, inDrawing, box }: Run, fill: Color): Color[] {
 /** Whether a run stands out from what is really behind it. `underlays` are in the order of painting. */
 export function legibilityOf(run: Run, underlays: Underlay[], budget: Budget): Legibility {
   const { style } = run
-  const fill = run.inDrawing ? paintOf(style.fill, style, style.fillOpacity) : paintOf(style.textFillColor, style)
+  const fill =
+    run.kind === 'svg-text' ? paintOf(style.fill, style, style.fillOpacity) : paintOf(style.textFillColor, style)
   const plain = showsInk(fill, run, underlays, budget)
   if (plain === 'legible') return plain
   if (outlinesOf(run, fill).some((ink) => showsInk(ink, run, underlays, budget) === 'legible')) return 'legible'

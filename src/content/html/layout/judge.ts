@@ -1,15 +1,10 @@
 import type { Budget } from '../budget.ts'
-import { type Carrier, type Run, rectOf } from './box.ts'
 import { type Legibility, legibilityOf } from './contrast.ts'
-import { textWidth, wraps } from './flow.ts'
-import { heightOf, intersect, LAYOUTS, widthOf } from './geometry.ts'
+import { heightOf, intersect, LAYOUTS } from './geometry.ts'
 import { findNeighbours, isBuried, type Neighbours } from './overlaps.ts'
-import type { Layout } from './walk.ts'
+import { type Layout, type Run, rectOf } from './pieces.ts'
+import { LEAST_OF_A_LINE, SMALLEST_FONT } from './sight.ts'
 
-/** Text smaller than this many pixels cannot be read. */
-const SMALLEST_FONT = 4.5
-/** A line can be read if this share of its height shows. */
-const LEAST_OF_A_LINE = 0.4
 /** Nobody scrolls through this many blank pixels to see whether more is coming. */
 const BLANK_STRETCH = 5000
 /** In characters. */
@@ -23,8 +18,8 @@ export function judge(layout: Layout, budget: Budget): void {
   let reach = 0
   for (const run of runs) {
     const isFarDown = run.box.pushedDown > BLANK_STRETCH && rectOf(run, 'tight').top > reach + BLANK_STRETCH
-    run.hiddenBy = outOfSight(run) ?? (isFarDown ? 'off-screen' : undefined)
-    if (!run.hiddenBy) reach = Math.max(reach, run.box.y.loose + run.bounds.loose.bottom)
+    run.hiddenBy ??= isCutOff(run) ? 'clipped' : isFarDown ? 'off-screen' : undefined
+    if (!run.hiddenBy) reach = Math.max(reach, rectOf(run, 'loose').bottom)
   }
   const neighbours = findNeighbours(layout, budget)
   const covered: Run[] = []
@@ -43,37 +38,6 @@ export function judge(layout: Layout, budget: Budget): void {
   // A long page that is mostly unreadable over a picture gets its contrast from that picture.
   const doubtful = runs.filter((run) => run.hiddenBy === 'low-contrast' && !run.unusual)
   if (lengthOf(doubtful) > Math.max(shown, LONG_PAGE)) for (const run of doubtful) run.hiddenBy = undefined
-}
-
-function outOfSight(run: Run): Carrier | undefined {
-  const { style, box } = run
-  if (box.hiddenBy) return box.hiddenBy
-  if (style.visibility !== 'visible') return 'visibility-hidden'
-  if (style.textSecurity !== 'none') return 'masked'
-  if (!isInView(run) || isScattered(run)) return box.clipped ? 'clipped' : 'off-screen'
-  return isCutOff(run) ? 'clipped' : undefined
-}
-
-function isInView({ bounds: { tight, loose }, box, style, text }: Run): boolean {
-  const { view } = box
-  const fontSize = Math.max(style.fontSize, SMALLEST_FONT)
-  // Tiny text has no extent to speak of, so it is given some: whether it can be read is asked later.
-  const slack = fontSize - style.fontSize
-  const top = Math.max(view.top, Math.min(tight.top, loose.top) - slack)
-  const bottom = Math.min(view.bottom, Math.max(tight.bottom, loose.bottom) + slack)
-  if (bottom - top < LEAST_OF_A_LINE * fontSize) return false
-  const shown = Math.min(view.right, loose.right + slack) - Math.max(view.left, loose.left)
-  return (
-    widthOf(view) > 2 &&
-    shown >= Math.min(textWidth(text.trim().length, style) / 2, widthOf(loose) / 2, 3 * fontSize) &&
-    (widthOf(view) > 2 * fontSize || text.trim().length < 8)
-  )
-}
-
-/** Whether its letters or words are spaced so far apart that only the first one or two are in view. */
-function isScattered({ style, box, text }: Run): boolean {
-  const gap = Math.max(style.letterSpacing ?? 0, wraps(style) ? 0 : (style.wordSpacing ?? 0))
-  return gap > 4 * style.fontSize && gap > widthOf(box.view) / 2 && /\S\s+\S+\s+\S/.test(text.slice(0, 200))
 }
 
 /** Whether a run falls outside a clipping box whose height was not known when the run was placed. */

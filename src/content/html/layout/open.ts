@@ -2,7 +2,7 @@ import { DARK_CANVAS, TRANSPARENT, WHITE } from '../css/colors.ts'
 import type { Style } from '../css/properties.ts'
 import { isRoot } from '../css/states.ts'
 import { type Element, isSvg } from '../tree.ts'
-import { applyClips, applyEffects, applyOverflow, applyTransform } from './appearance.ts'
+import { applyClips, applyEffects, applyOverflow, applyTransform, isRaised, isTinted } from './appearance.ts'
 import { Box } from './box.ts'
 import { isControl, isReplaced, withFieldWidth } from './content.ts'
 import { place, placementOf } from './placing.ts'
@@ -31,7 +31,17 @@ export function openBox(element: Element | undefined, computed: Style, parent: B
   if (element && isRoot(element)) paintCanvas(box)
   else if (element?.tagName === 'body' && parent.canvas) passToRoot(box, parent)
   else if (!inDrawing || !isSvgText(element)) applyOverflow(box)
+  if (!bearsOnText(box, parent)) box.host = parent.host
   return box
+}
+
+/** Whether judging the text in a box will take anything from it that its parent does not have. */
+function bearsOnText(box: Box, parent: Box): boolean {
+  const { style, placement } = box
+  const isApart = box.space !== parent.space || box.clipper !== parent.clipper || box.scale !== parent.scale
+  const isStacked = isRaised(box) || isTinted(style) || style.zIndex !== null || style.gridRowStart !== null
+  const leavesLines = placement !== 'inline' && parent.layer?.placement === 'inline'
+  return box.layer === box || placement === 'out-of-flow' || isApart || isStacked || leavesLines
 }
 
 /** A frame is see-through unless it asks for a dark scheme. */

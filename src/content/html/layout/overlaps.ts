@@ -1,13 +1,13 @@
-import type { Budget } from '../budget.ts'
+import { type Budget, BYTES } from '../budget.ts'
 import type { Rect } from '../css/clips.ts'
 import type { Color } from '../css/colors.ts'
 import { append } from '../lists.ts'
-import { isTransformed, opacityOf } from './appearance.ts'
-import { type Box, type Run, rectOf } from './box.ts'
+import { isRaised, isTransformed, opacityOf } from './appearance.ts'
+import type { Box } from './box.ts'
 import { coatsOf, paintOf, type Underlay } from './contrast.ts'
 import { grown, heightOf, intersect, LAYOUTS, moved, type Pair, widthOf } from './geometry.ts'
 import { fillsCell, hasCell, sharesCell } from './grid.ts'
-import type { Layout, Painted } from './walk.ts'
+import { type Layout, type Painted, type Run, rectOf } from './pieces.ts'
 
 /** What lies over and under a run, apart from its ancestors. */
 export interface Neighbours {
@@ -34,8 +34,6 @@ const [BACKGROUNDS, TEXT, OUTLINES, POSITIONED] = [-0.5, -0.25, -0.1, 0]
 const areaOf = (rect: Rect): number => Math.max(0, widthOf(rect)) * Math.max(0, heightOf(rect))
 const isSolid = (coats: Color[][]): boolean => coats.some((coat) => coat.every((color) => color[3] > 0.95))
 
-const isRaised = ({ style }: Box): boolean => style.position !== 'static' || style.opacity < 1 || isTransformed(style)
-
 const isMoved = ({ style }: Box): boolean =>
   isTransformed(style) ||
   (style.position !== 'static' && (style.left ?? style.top ?? style.right ?? style.bottom) !== null)
@@ -61,7 +59,7 @@ function shareOf(item: Painted, layout: keyof Pair): (run: Run) => number {
 function itemOf(run: Run, holder: Box, budget: Budget): Box | undefined {
   for (let box: Box | undefined = run.box; box && box.placement !== 'out-of-flow'; box = box.parent) {
     budget.spend(1)
-    if (box.parent === holder) return box
+    if (box.depth <= holder.depth + 1) return box.parent === holder ? box : undefined
   }
   return undefined
 }
@@ -75,7 +73,7 @@ function shareInside(run: Run, rect: Rect, layout: keyof Pair): number {
 /** The level at which a box is painted within `holder`, and how much of it shows by then. */
 function stacking(box: Box, holder: Box, base: number, budget: Budget): { level: number; opacity: number } {
   let [level, opacity, isOrdered] = [base, 1, false]
-  for (let at: Box | undefined = box; at && at !== holder; at = at.parent) {
+  for (let at: Box | undefined = box; at && at.depth > holder.depth; at = at.parent) {
     budget.spend(1)
     const { style } = at
     opacity *= style.filter || style.mixBlendMode !== 'normal' ? 0.5 : opacityOf(style)
@@ -153,11 +151,12 @@ function meetRuns(item: Meeting, runs: Run[], found: Map<Run, Neighbours>, budge
     const fills = mate ? comparable && !isMoved(box) && !isMoved(mate) && fillsCell(box, mate) : undefined
     const isSure = isWhole && (fills ?? (isPlaced && tight > 0.9 && loose > 0.9))
     const neighbours = found.get(run) ?? { covered: false, under: [], maybeUnder: [] }
+    budget.keep(found.has(run) ? BYTES.neighbour : 2 * BYTES.neighbour)
     found.set(run, neighbours)
     if (level > runLevel || (level === runLevel && at < box.firstRun)) neighbours.covered ||= isSure && isSolid(coats)
     else if (trim?.kind === 'screen') continue
     else if (isSure) neighbours.under.push(underlay)
-    else if (mate || run.inDrawing || runLevel !== TEXT || box.placement !== 'beside')
+    else if (mate || run.kind === 'svg-text' || runLevel !== TEXT || box.placement !== 'beside')
       neighbours.maybeUnder.push(underlay)
   }
 }

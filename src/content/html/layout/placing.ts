@@ -9,7 +9,7 @@ import { arranges, guessSize, innerPadding, isTabular, lengthIn, limitHeight, se
 /** The most that is allowed for a height that nothing on the page states, such as a picture's. */
 export const UNKNOWN_HEIGHT = 1000
 
-export const isInlineLevel = ({ display }: Style): boolean =>
+export const isInlineLevel = (display: string): boolean =>
   display !== 'block' && (display === 'inline' || /inline|^(?:contents|ruby|math)/.test(display))
 
 /** `atomic` is for elements that are one box even when inline, such as pictures and form controls. */
@@ -19,7 +19,7 @@ export function placementOf(style: Style, parent: Style, atomic: boolean): Place
   if (position === 'absolute' || position === 'fixed') return 'out-of-flow'
   if (style.float !== 'none' || display === 'table-cell' || arranges(parent)) return 'beside'
   if (display === 'inline' || display === 'math' || display.startsWith('ruby')) return atomic ? 'beside' : 'inline'
-  return isInlineLevel(style) ? 'beside' : 'block'
+  return isInlineLevel(display) ? 'beside' : 'block'
 }
 
 const takesFullHeight = ({ height }: Style): boolean => (height?.(1e6) ?? 0) >= 1e6

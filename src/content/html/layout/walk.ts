@@ -1,11 +1,10 @@
-import type { Budget } from '../budget.ts'
+import { type Budget, BYTES } from '../budget.ts'
 import { INITIAL_STYLE } from '../css/cascade.ts'
-import type { Rect } from '../css/clips.ts'
 import type { Container } from '../css/conditions.ts'
 import type { Style } from '../css/properties.ts'
 import type { Match, Shared, Styler, Surroundings } from '../css/styler.ts'
 import { attribute, type Element, hasAttribute, isElement, isSvg, isText, type Node, type Tree } from '../tree.ts'
-import { Box, type Carrier, type Run } from './box.ts'
+import { Box, type Carrier } from './box.ts'
 import {
   type ChildRule,
   childRuleOf,
@@ -19,47 +18,11 @@ import {
 import { cutAtEdge } from './edge.ts'
 import { keepsNewlines, textHeight } from './flow.ts'
 import { openBox } from './open.ts'
+import { boundsOf, END, type Layout, type Painted, type Run, type Space, type Start } from './pieces.ts'
 import { settle } from './settling.ts'
+import { outOfSight } from './sight.ts'
 import { Drawings, isOuterSvg, isSvgText, shapeOf, viewportOf } from './svg.ts'
-import { type Trim, trimsOf } from './trims.ts'
-
-/** The start or end of an element. It has no box if it is not drawn, and no element if it is a pseudo-element. */
-export interface Edge {
-  kind: 'start' | 'end'
-  element: Element | undefined
-  box: Box | undefined
-}
-
-/** Text that takes no part in layout. */
-export interface Undrawn {
-  kind: 'undrawn'
-  text: string
-  hiddenBy: Carrier | 'comment'
-  parent: Element | undefined
-}
-
-export interface Space {
-  kind: 'space'
-  /** The white space itself, where the style keeps it. */
-  kept: string
-}
-
-export type Piece = Edge | Run | Space | Undrawn
-
-/** A box or an SVG shape that paints, and so may lie under or over the text in `holder`. */
-export interface Painted {
-  box: Box
-  holder: Box
-  shape: Rect | 'unknown' | undefined
-  trim: Trim | undefined
-}
-
-/** A page in the order in which it is read. */
-export interface Layout {
-  pieces: Piece[]
-  runs: Run[]
-  painted: Painted[]
-}
+import { trimsOf } from './trims.ts'
 
 /** The tree that nodes come from. For a shadow tree, also its host's children and where those come from. */
 interface Source {
@@ -86,9 +49,12 @@ interface Frame extends Surroundings {
 }
 
 const SPACE: Space = { kind: 'space', kept: '' }
+const WINDOW_STYLE: Style = { ...INITIAL_STYLE, display: 'contents' }
 const HAS_WORDS = /[\p{L}\p{N}]/u
 
-export const layOut = (tree: Tree, styler: Styler, budget: Budget): Layout => new Walker(styler, budget).walk(tree)
+/** A page that is not going to be judged keeps none of its boxes, and all its text that is laid out is in sight. */
+export const layOut = (tree: Tree, styler: Styler, budget: Budget, isJudged: boolean): Layout =>
+  new Walker(styler, budget, isJudged).walk(tree)
 
 const sourceOf = (tree: Tree, slots?: Slots, outer?: Source): Source => ({
   tree,
@@ -105,22 +71,25 @@ class Walker {
   readonly #folded = new Set<Node>()
   readonly #styler: Styler
   readonly #budget: Budget
+  readonly #isJudged: boolean
+  readonly #viewport = new Box(INITIAL_STYLE, undefined)
+  readonly #starts: Start[] = []
 
-  constructor(styler: Styler, budget: Budget) {
+  constructor(styler: Styler, budget: Budget, isJudged: boolean) {
     this.#styler = styler
     this.#budget = budget
+    this.#isJudged = isJudged
   }
 
   walk(tree: Tree): Layout {
-    const viewport = new Box(INITIAL_STYLE, undefined)
-    this.#stack.push(this.#documentFrame(tree, viewport))
+    this.#stack.push(this.#documentFrame(tree, this.#viewport))
     for (let top = this.#stack.at(-1); top; top = this.#stack.at(-1)) {
       const node = typeof top === 'function' ? undefined : top.nodes[top.next++]
       if (!node) this.#stack.pop()
       if (typeof top === 'function') top()
       else if (node) this.#visit(node, top)
     }
-    viewport.endRun = this.#layout.runs.length
+    this.#viewport.endRun = this.#layout.runs.length
     return this.#layout
   }
 
@@ -169,16 +138,41 @@ class Walker {
     }
 
     const bounds = flow.addText(text, style)
-    const run: Run = { kind: 'text', text, style, box, bounds, inDrawing, hiddenBy: undefined, unusual: false }
+    const run: Run = {
+      kind: inDrawing ? 'svg-text' : 'text',
+      text,
+      style,
+      box: this.#isJudged ? this.#keep(box.host) : this.#viewport,
+      bounds: boundsOf(bounds, box),
+      hiddenBy: this.#isJudged ? outOfSight(text, style, box, bounds) : undefined,
+      unusual: false,
+    }
+    this.#budget.keep(BYTES.run)
     this.#layout.pieces.push(run)
     this.#layout.runs.push(run)
+  }
+
+  /** Counts the memory of a box that outlives its closing, and of the ancestors that it keeps alive. */
+  #keep(box: Box): Box {
+    for (let at: Box | undefined = box; at && !at.isKept; at = at.parent) {
+      at.isKept = true
+      this.#budget.keep(at.placement === 'inline' ? BYTES.inlineBox : BYTES.box)
+    }
+    return box
+  }
+
+  #paint(item: Painted): void {
+    if (!this.#isJudged) return
+    this.#keep(item.box)
+    this.#budget.keep(BYTES.paint)
+    this.#layout.painted.push(item)
   }
 
   /** Reads an element that is not drawn. Nothing inside can undo that, so no style is computed. */
   #skip(element: Element, frame: Frame, hiddenBy: Carrier): void {
     const { pieces } = this.#layout
-    pieces.push({ kind: 'start', element, box: undefined })
-    this.#stack.push(() => pieces.push({ kind: 'end', element, box: undefined }))
+    pieces.push({ kind: 'start', element, placement: undefined, display: 'none', firstRun: 0, endRun: 0 })
+    this.#stack.push(() => pieces.push(END))
     for (const nodes of [element.content?.childNodes, element.childNodes, element.inner?.nodes]) {
       if (nodes?.length) this.#stack.push({ ...frame, nodes, next: 0, element, hiddenBy })
     }
@@ -223,6 +217,7 @@ class Walker {
     }
 
     const isSvgRoot = element.tagName === 'svg' && isSvg(element)
+    if (element.textLength > 0 && isSvgRoot) this.#budget.keep(BYTES.style)
     const inside: Frame = {
       nodes: element.childNodes,
       next: 0,
@@ -244,7 +239,7 @@ class Walker {
     if (generates) this.#generate('before', element, matches, shared, inside)
     this.#stack.push(() => {
       if (generates) this.#generate('after', element, matches, shared, inside)
-      this.#close(element, box)
+      this.#close(box, isReplaced(element))
     })
     this.#pushChildren(element, inside)
   }
@@ -260,7 +255,7 @@ class Walker {
       this.#stack.push({ ...inside, nodes: inner.nodes, tree: inner, source: sourceOf(inner, slots, source) })
     } else if (inner) {
       const { box } = inside
-      const window = new Box({ ...INITIAL_STYLE, display: 'contents' }, box)
+      const window = new Box(WINDOW_STYLE, box)
       window.anchor = window.fixedAnchor = box
       if (box.width.loose < 16 || box.height < 16) window.hiddenBy ??= 'clipped'
       this.#stack.push({ ...inside, hiddenBy: 'fallback' }, this.#documentFrame(inner, window))
@@ -274,40 +269,46 @@ class Walker {
   #generate(pseudo: string, element: Element, matches: Match[], parent: Shared, frame: Frame): void {
     const style = this.#styler.pseudoStyleOf(pseudo, matches, parent, frame.tree)?.style
     if (!style?.content || style.display === 'none') return
-    this.#budget.keep(1)
+    this.#budget.keep(BYTES.entry)
     const text = generatedText(style.content, element, this.#budget)
     const box = this.#open(undefined, style, frame.box, text.length, undefined)
     // Generated text without words is decoration: an icon, a bullet or a separator.
     if (HAS_WORDS.test(text)) this.#addText(text, box)
     else if (/\s/.test(text)) this.#addText(' ', box)
-    this.#close(undefined, box)
+    this.#close(box, false)
   }
 
   #open(element: Element | undefined, style: Style, parent: Box, textLength: number, drawing: Box | undefined): Box {
-    const { pieces, painted, runs } = this.#layout
+    const { pieces, runs } = this.#layout
     const box = openBox(element, style, parent, textLength)
-    box.firstRun = runs.length
-    pieces.push({ kind: 'start', element, box })
+    if (box.style !== style) this.#budget.keep(BYTES.style)
+    const { placement } = box
+    const firstRun = runs.length
+    const start: Start = { kind: 'start', element, placement, display: style.display, firstRun, endRun: firstRun }
+    box.firstRun = firstRun
+    pieces.push(start)
+    this.#starts.push(start)
     const shape = drawing && element && shapeOf(element, box)
     if (shape && style.visibility === 'visible') {
       drawing.hasOverlaps = true
-      painted.push({ box, holder: drawing, shape, trim: undefined })
-    } else if (box.placement !== 'inline') {
+      this.#paint({ box, holder: drawing, shape, trim: undefined })
+    } else if (placement !== 'inline') {
       const holder = box.holder ?? parent
-      if (box.background) painted.push({ box, holder, shape: undefined, trim: undefined })
+      if (box.background) this.#paint({ box, holder, shape: undefined, trim: undefined })
       for (const trim of drawing ? [] : trimsOf(box, element)) {
-        this.#budget.keep(1)
         holder.hasOverlaps ||= trim.kind === 'shadow' || trim.kind === 'outline'
-        painted.push({ box, holder, shape: undefined, trim })
+        this.#paint({ box, holder, shape: undefined, trim })
       }
     }
     return box
   }
 
-  #close(element: Element | undefined, box: Box): void {
-    settle(box, element !== undefined && isReplaced(element))
-    box.endRun = this.#layout.runs.length
-    this.#layout.pieces.push({ kind: 'end', element, box })
+  #close(box: Box, isPicture: boolean): void {
+    settle(box, isPicture)
+    // Its own flow is of no more use, and takes as much memory as the box.
+    box.flow = this.#viewport.flow
+    box.endRun = (this.#starts.pop() as Start).endRun = this.#layout.runs.length
+    this.#layout.pieces.push(END)
   }
 }
 
