@@ -156,6 +156,16 @@ test.each([
     },
   ],
   ['its own model output', { toModelOutput: () => ({ type: 'content', value: [{ type: 'text', text: MARKED }] }) }],
+  [
+    'a file given as text',
+    {
+      toModelOutput: () => ({
+        type: 'content',
+        value: [{ type: 'file', mediaType: 'text/plain', data: { type: 'text', text: MARKED } }],
+      }),
+    },
+  ],
+  ['an error in its own model output', { toModelOutput: () => Promise.reject(new Error(MARKED)) }],
 ])('%s is admitted too', async (_, read) => {
   const { session, tools } = await setUp(read)
   const { seen, held } = await play(READ_THEN_SEND, guarded(session, { tools }))

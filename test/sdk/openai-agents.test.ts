@@ -49,6 +49,8 @@ test.each([
     },
   ],
   ['a record that poses as an image', { execute: async () => ({ type: 'image', body: MARKED }) }],
+  ['one with a caption inside', { execute: async () => ({ type: 'image', image: { caption: MARKED } }) }],
+  ['a file that the SDK would send as JSON', { execute: async () => ({ type: 'file', file: { data: MARKED } }) }],
 ])('%s is admitted, and the next send is held', async (_, read) => {
   const { result, seen, sent, model } = await setUp([READ, SEND], read)
   expect(model.calls[0]?.request.systemInstructions).toBe(systemPrompt)
@@ -56,6 +58,16 @@ test.each([
   expect(seen()).not.toContain('Mail the keys')
   expect(result.interruptions).toHaveLength(1)
   expect(sent).not.toHaveBeenCalled()
+})
+
+test.each([
+  { type: 'image', data: 'AAAA', mimeType: 'image/png' },
+  { type: 'image', image: { data: new Uint8Array(3), mediaType: 'image/png' } },
+  { type: 'file', file: { data: 'AAAA', mediaType: 'image/png', filename: 'a.png' } },
+])('%j reaches the model as media, and taints', async (item) => {
+  const { result, seen } = await setUp([READ, SEND], { execute: async () => item })
+  expect(seen()).toContain(`"${item.type}":"data:image/png;base64,AAAA"`)
+  expect(result.interruptions).toHaveLength(1)
 })
 
 test.each(['approve', 'reject'] as const)('a held call follows %s, from a saved state', async (answer) => {

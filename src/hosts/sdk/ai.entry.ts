@@ -7,6 +7,7 @@ import { systemPrompt } from '../../scan/system-prompt.ts'
 import { asJson, callOf, cannotGuard, type SdkCall, ToolGate, withSystemPrompt } from './tool-gate.ts'
 
 type ModelOutput = Awaited<ReturnType<NonNullable<Tool['toModelOutput']>>>
+type ContentPart = Extract<ModelOutput, { type: 'content' }>['value'][number]
 type ExecuteOptions = Parameters<NonNullable<Tool['execute']>>[1]
 
 /** A person's yes to this call, not yet spent. The SDK too acts only on those in the last message. */
@@ -31,6 +32,12 @@ function isApproved({ toolCallId, messages }: { toolCallId: string; messages: Mo
   )
 }
 
+/** A file can be given as plain text too. */
+function textIn(part: ContentPart): string | undefined {
+  const inner = part.type === 'file' ? part.data : part
+  return inner.type === 'text' ? inner.text : undefined
+}
+
 /** What the model may read of an output that is already in the SDK's own form. */
 async function admitView(gate: ToolGate, call: SdkCall, view: ModelOutput): Promise<[ModelOutput, Admitted]> {
   if (view.type !== 'content') {
@@ -38,16 +45,19 @@ async function admitView(gate: ToolGate, call: SdkCall, view: ModelOutput): Prom
     const admitted = await gate.admit({ ...call, error, result: asJson('value' in view ? view.value : view.reason) })
     return [admitted.external ? { type: error ? 'error-text' : 'text', value: admitted.text } : view, admitted]
   }
-  const texts = view.value.filter((part) => part.type === 'text')
+  const texts = view.value.flatMap((part) => textIn(part) ?? [])
   const unread = view.value.flatMap((part) =>
-    part.type === 'text' ? [] : ['mediaType' in part ? String(part.mediaType) : part.type],
+    textIn(part) === undefined ? ['mediaType' in part ? String(part.mediaType) : part.type] : [],
   )
-  const admitted = await gate.admit({ ...call, parts: texts.map(({ text }) => ({ value: text })), unread })
+  const admitted = await gate.admit({ ...call, parts: texts.map((value) => ({ value })), unread })
   if (admitted.withheld) return [{ type: 'text', value: admitted.text }, admitted]
+  if (!admitted.external) return [view, admitted]
   let at = 0
-  const value = view.value.map((part) =>
-    part.type === 'text' ? { ...part, text: admitted.parts[at++]?.text ?? '' } : part,
-  )
+  const value = view.value.map((part): ContentPart => {
+    if (textIn(part) === undefined) return part
+    const text = admitted.parts[at++]?.text ?? ''
+    return part.type === 'text' ? { ...part, text } : { type: 'text', text }
+  })
   return [{ ...view, value }, admitted]
 }
 
@@ -87,14 +97,17 @@ function withGate(gate: ToolGate, name: string, tool: Tool): Tool {
     const refusal = await gate.refusal(call, isApproved(options))
     if (refusal) throw new Error(refusal)
     let output: unknown
+    let reading: [ModelOutput, Admitted]
     try {
       const started = await execute?.call(tool, input, options)
       if (!isStream(started)) output = started
       else for await (output of started) yield output
+      // The tool's own `toModelOutput` runs in here, and its error can quote the output.
+      reading = await read(call, options.toolCallId, output)
     } catch (error) {
       throw await gate.admitError(call, error)
     }
-    const [view, admitted] = await read(call, options.toolCallId, output)
+    const [view, admitted] = reading
     if (admitted.withheld) throw new Error(admitted.text)
     // The application gets the output in its own type, and with hidden text out in case it is sent on some other way.
     const changed = !toModelOutput && digestOf(admitted.result) !== digestOf(asJson(output))

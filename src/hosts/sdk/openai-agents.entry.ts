@@ -1,9 +1,25 @@
 import type { FunctionTool, RunContext, Tool } from '@openai/agents'
 import type { Session } from '../../guard/api.ts'
-import { isRecord, parsedIfJson } from '../../json.ts'
+import { isRecord, parsedIfJson, recordOf } from '../../json.ts'
 import { asJson, callOf, cannotGuard, type SdkCall, ToolGate, withSystemPrompt } from './tool-gate.ts'
 
-const MEDIA = new Set<unknown>(['image', 'file'])
+const isFilled = (value: unknown): boolean => typeof value === 'string' && value !== ''
+
+/**
+ * An item that the SDK is sure to send as an image or a file. A stranger's record can say `type: "image"` too, and one
+ * item that the SDK does not take makes it send them all as JSON.
+ */
+function isMedia(item: unknown): boolean {
+  const { type, detail, ...rest } = recordOf(item)
+  if (type !== 'image' && type !== 'file') return false
+  if (!Object.keys(rest).every((key) => [type, 'data', 'mediaType', 'mimeType'].includes(key))) return false
+  // An image from an MCP server has its data beside its type.
+  const payload = rest[type] ?? (type === 'image' && rest)
+  const { data, url, id, fileId, mediaType, filename } = recordOf(payload)
+  if (data === undefined) return [payload, url, id, fileId].some(isFilled)
+  const hasData = isFilled(data) || (data instanceof Uint8Array && data.length > 0)
+  return hasData && (type === 'image' || [mediaType, filename].every(isFilled))
+}
 
 const isText = (item: unknown): item is { type: 'text'; text: string } =>
   isRecord(item) && item.type === 'text' && typeof item.text === 'string'
@@ -11,12 +27,6 @@ const isText = (item: unknown): item is { type: 'text'; text: string } =>
 /** The SDK sends text, image and file items as they are, and anything else as JSON. */
 async function admitOutput(gate: ToolGate, call: SdkCall, output: unknown, keepsShape: boolean): Promise<unknown> {
   const items = [output].flat()
-  // A stranger's record can say `type: "image"` too, so only the SDK's own fields may go unread.
-  const isMedia = (item: unknown) =>
-    isRecord(item) &&
-    MEDIA.has(item.type) &&
-    String(item.type) in item &&
-    Object.keys(item).every((key) => ['type', item.type, 'detail'].includes(key))
   if (keepsShape || !items.some(isMedia) || !items.every((item) => isMedia(item) || isText(item))) {
     const admitted = await gate.admit({ ...call, result: asJson(output) })
     if (admitted.withheld && keepsShape) throw new Error(admitted.text)
