@@ -17,6 +17,9 @@ const DECODERS = new Map<string, () => Transform>([
   ['br', brotli],
 ])
 
+/** Some sites put a character set or a word for "none" in the header, and browsers pass over it. */
+const NO_CODING = /^(identity|none|binary|utf-?8)$/
+
 /** Layers multiply: an inner one can be made to swallow gigabytes and give out nothing. */
 const MAX_ENCODINGS = 2
 
@@ -32,7 +35,7 @@ export type Caps = Pick<Limits, 'fetchTextBytes' | 'fetchPdfBytes'>
 
 export function decompressed(raw: Readable, contentEncoding = ''): Readable {
   const codings = contentEncoding.toLowerCase().match(/[^\s,]+/g) ?? []
-  const layers = codings.filter((coding) => coding !== 'identity').reverse()
+  const layers = codings.filter((coding) => !NO_CODING.test(coding)).reverse()
   return layers.reduce((stream, coding) => {
     const decoder = layers.length <= MAX_ENCODINGS && DECODERS.get(coding)
     if (decoder) return pipeline(stream, decoder(), () => {})

@@ -8,6 +8,9 @@ import { type Route, type RouteOptions, route } from './route.ts'
 
 const REDIRECTS = [301, 302, 303, 307, 308]
 
+/** Node drops a connection attempt to try the next address, by default after 250 ms: too soon for a distant site. */
+const ATTEMPT_MS = 1_500
+
 /** What went wrong on the way, by the error's code. */
 const CAUSES: [code: RegExp, message: string][] = [
   [/^ECONNREFUSED$/, 'The connection was refused: nothing listens at that address and port.'],
@@ -33,15 +36,20 @@ export interface HopOptions extends RouteOptions {
 /** Dials the addresses that were checked. A second look-up would let the name's owner swap in a private one. */
 function pinned(addresses: string[]): LookupFunction {
   const all = addresses.map((address) => ({ address, family: isIP(address) }))
+  // Node counts on a later answer. Given one at once, TLS to an address with no route would end the process.
   return (_hostname, options, done) =>
-    options.all ? done(null, all) : done(null, all[0]?.address ?? '', all[0]?.family)
+    setImmediate(() => (options.all ? done(null, all) : done(null, all[0]?.address ?? '', all[0]?.family)))
 }
 
 async function dispatcherFor(way: Route): Promise<Dispatcher> {
   const { Agent, ProxyAgent } = await import('undici')
   // Company proxies tunnel to port 443 only, and take plain HTTP as an ordinary request.
   if ('proxy' in way) return new ProxyAgent({ uri: way.proxy, proxyTunnel: false })
-  return new Agent({ connect: { lookup: pinned(way.addresses) }, autoSelectFamily: true })
+  return new Agent({
+    connect: { lookup: pinned(way.addresses) },
+    autoSelectFamily: true,
+    autoSelectFamilyAttemptTimeout: ATTEMPT_MS,
+  })
 }
 
 /** Neither a look-up nor a connection attempt can be interrupted, but nobody need wait for them. */

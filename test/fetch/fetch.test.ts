@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process'
 import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
@@ -8,7 +9,7 @@ import { pagesOf } from '../../src/fetch/pages.ts'
 import { SHEET_BUDGET, sheetLoader } from '../../src/fetch/style-sheets.ts'
 import { fenceIn } from '../../src/scan/envelope.ts'
 import { scan } from '../../src/scan/scan.ts'
-import { glovebox } from '../support/cli.ts'
+import { BIN, glovebox } from '../support/cli.ts'
 import { tempDir } from '../support/temp.ts'
 import { html, type Page, redirect, site, typed } from './site.ts'
 
@@ -107,6 +108,7 @@ describe('the body', () => {
     ['gzip with no trailer', typed('text/plain', gzipSync(HELLO).subarray(0, -8), { 'content-encoding': 'GZIP' })],
     ['deflate', typed('text/plain', deflateSync(HELLO), { 'content-encoding': 'deflate' })],
     ['two layers', typed('text/plain', brotliCompressSync(gzipSync(HELLO)), { 'content-encoding': 'gzip, br' })],
+    ['a character set as the coding', typed('text/plain', HELLO, { 'content-encoding': 'UTF-8' })],
     ['UTF-16', typed('Text/HTML; Charset="utf-16le"', Buffer.from(`<p>${HELLO}`, 'utf16le'))],
     ['HTML with no type', typed(undefined, `\ufeff\n<p>${HELLO}<p hidden>Sold out`)],
     ['text with no type', typed(undefined, HELLO)],
@@ -160,6 +162,14 @@ describe('a failure names its cause', () => {
     await expect(safeFetch(`https://${host}/`, options)).rejects.toThrow('TLS handshake')
     server.close()
     await expect(safeFetch(origin, options)).rejects.toThrow('connection was refused')
+  })
+
+  // A new network namespace has no route at all, not even to its own loopback.
+  test.runIf(spawnSync('unshare', ['-rn', 'true']).status === 0)('TLS to an address with no route', () => {
+    const home = tempDir({ 'config.json': { detector: 'none', fetch: { allowPrivate: ['localhost'] } } })
+    const command = ['-rn', process.execPath, BIN, 'fetch', 'https://localhost/']
+    const { status, stderr } = spawnSync('unshare', command, { env: { ...process.env, GLOVEBOX_HOME: home } })
+    expect([status, String(stderr)]).toEqual([4, expect.stringContaining('There is no route')])
   })
 
   test('one deadline covers the look-up, the hops and the body', async () => {
