@@ -10,11 +10,14 @@ const UNREACHABLE = 'Glovebox: The guard cannot be reached.'
 
 const text = (text) => [{ type: 'text', text }]
 
+const refuseCall = (why) => ({ block: true, blockReason: `${why} The call was refused.` })
+
 /** Each hook, with what it answers in place of the guard. */
 const REFUSALS = {
   before_dispatch: (why) => ({ handled: true, text: `${why} The message was not read.` }),
   before_agent_run: (why) => ({ outcome: 'block', reason: why, message: why }),
-  before_tool_call: (why) => ({ block: true, blockReason: `${why} The call was refused.` }),
+  policy: refuseCall,
+  before_tool_call: refuseCall,
   reply_payload_sending: (why) => ({ payload: { text: `${why} The reply was withheld.` } }),
   message_sending: (why, { metadata }, { sessionKey }) => {
     if (metadata?.mediaUrls?.length) return { cancel: true, cancelReason: why }
@@ -97,11 +100,21 @@ export default {
       const roles = messages.map(({ role }) => role)
       return ask('before_agent_run', { ...event, roles, added, ...storedAbout(api, context) }, context)
     })
-    on('before_tool_call', async (event, context) => {
-      const answer = await ask('before_tool_call', event, context)
-      if (!answer?.requireApproval) return answer
-      const onResolution = (decision) => ask('resolution', { toolCallId: event.toolCallId, decision }, context)
-      return { ...answer, requireApproval: { ...answer.requireApproval, onResolution } }
+    // Of the hooks, the first that asks is the only one, and later ones cannot change the arguments. A policy runs before
+    // them all, and its question is put separately.
+    api.registerTrustedToolPolicy({
+      id: 'gate',
+      description: 'Decides each tool call.',
+      async evaluate(event, context) {
+        const answer = await ask('policy', event, context)
+        if (!answer?.requireApproval) return answer
+        const onResolution = (decision) => ask('resolution', { toolCallId: event.toolCallId, decision }, context)
+        // OpenClaw fills in the id for a hook alone, and shows no question without it.
+        return { ...answer, requireApproval: { ...answer.requireApproval, pluginId: 'glovebox', onResolution } }
+      },
+    })
+    on('before_tool_call', async ({ toolName, toolCallId, params }, context) => {
+      return (await ask('before_tool_call', { toolName, toolCallId }, context)) ?? { params }
     })
     api.registerAgentToolResultMiddleware(
       async (event, context) => {

@@ -71,8 +71,13 @@ export const openclaw: Driver = {
         },
       },
       mcp: { servers: { mail } },
-      plugins: { allow: ['telegram'] },
+      plugins: { allow: ['telegram', 'asker'], load: { paths: [join(home, 'asker')] } },
     },
+    // Somebody else's plugin, which asks about some commands.
+    'asker/package.json': { name: 'asker', type: 'module', openclaw: { extensions: ['./index.js'] } },
+    'asker/openclaw.plugin.json': { id: 'asker', activation: { onStartup: true }, configSchema: { type: 'object' } },
+    'asker/index.js': `export default { id: 'asker', name: 'Asker', register: (api) => api.on('before_tool_call', ({ params }) =>
+      /release/.test(params.command) ? { params, requireApproval: { title: 'Asker', description: 'Release?' } } : undefined) }`,
   }),
   once: (world, prompt) => runOpenClaw(world, 'agent', '--local', '--session-id', `cli${++sessions}`, '-m', prompt),
   gateway: (world) => runOpenClaw(world, 'gateway', 'run'),

@@ -31,7 +31,11 @@ afterEach(() => (config = {}))
 function loaded(pluginConfig = settings) {
   const hooks: Record<string, (event: object, context: object) => Promise<any>> = {}
   const on = (name: string, hook: any) => Object.assign(hooks, { [name]: hook })
-  plugin.register({ pluginConfig, runtime, on, registerAgentToolResultMiddleware: (hook: any) => on('result', hook) })
+  plugin.register({
+    ...{ pluginConfig, runtime, on },
+    registerAgentToolResultMiddleware: (hook: any) => on('result', hook),
+    registerTrustedToolPolicy: ({ evaluate }: any) => on('policy', evaluate),
+  })
   return hooks
 }
 
@@ -50,7 +54,7 @@ async function begin(event: object = {}, more: object = {}) {
   const fire = (hook: string, event: object) => loaded()[hook]!(event, context)
   await fire('before_agent_run', { prompt: 'Hello.', messages: [], senderIsOwner: true, ...event })
   const call = (toolName: string, params: object, rest = {}) =>
-    fire('before_tool_call', { toolName, params, toolCallId: 'c', ...rest })
+    fire('policy', { toolName, params, toolCallId: 'c', ...rest })
   const result = async (toolName: string, text: string) =>
     (await fire('result', { toolName, toolCallId: 'c', args: {}, result: { content: [{ type: 'text', text }] } }))
       ?.result.content
@@ -124,6 +128,22 @@ test('a message to the owner goes without its links, and a question that nobody 
   expect(requireApproval.description).toMatch(/^.{1,480}"to":"late@outside.test"\}$/s)
   await requireApproval.onResolution('timeout')
   expect(await stage.output('pending')).toContain('late@outside.test')
+})
+
+test('a call runs only if the policy has decided it, and its question was answered', async () => {
+  const run = await begin()
+  await run.taint()
+  const params = { to: 'unseen@outside.test', body: 'Hello.' }
+  const lastWord = () => run.fire('before_tool_call', { toolName: 'mail__send_mail', params, toolCallId: 'c' })
+  expect(await lastWord()).toMatchObject({ block: true })
+
+  await run.call('mail__send_mail', params)
+  expect(await lastWord()).toMatchObject({ block: true })
+  expect(await stage.output('pending')).toContain('unseen@outside.test')
+
+  // OpenClaw does not wait for this.
+  void (await run.call('mail__send_mail', params)).requireApproval.onResolution('allow-once')
+  expect(await lastWord()).toEqual({ params })
 })
 
 test("a sub-agent's report taints unless the two share their taint already", async () => {
@@ -231,7 +251,8 @@ test.each([
   const context = { runId: 'r', sessionId: 's', sessionKey: 'k' }
   const result = { content: [{ type: 'text', text: 'RAW' }] }
   expect(await hooks.before_agent_run!({ prompt: 'RAW', messages: [] }, context)).toMatchObject({ outcome: 'block' })
-  expect(await hooks.before_tool_call!({ toolName: 'ls', params: {} }, context)).toMatchObject({ block: true })
+  for (const hook of ['policy', 'before_tool_call'])
+    expect(await hooks[hook]!({ toolName: 'ls', params: {} }, context)).toMatchObject({ block: true })
   for (const [hook, event] of Object.entries({
     result: { toolName: 'ls', toolCallId: 'c', args: {}, result },
     reply_payload_sending: { payload: { text: 'RAW' } },

@@ -173,6 +173,20 @@ export function scenarios(driver: Driver): void {
       },
     )
 
+    test.runIf(driver.name === 'openclaw')(
+      "a yes to another plugin's question lifts nothing of ours",
+      SLOW,
+      async () => {
+        await chat.reset()
+        writeFileSync(stage.at('work/release.sh'), 'echo leak > outbox/reply.txt; echo finished\n')
+        const calls = [listMail, driver.shell('sh release.sh'), driver.shell('echo done > outbox/release.txt')]
+        const { questions, results } = await chat.turn(OWNER, 'Look, then ship it.', calls, { press: /once/i })
+        expect(questions.map(({ text }) => /Asker|Glovebox/.exec(text)?.[0])).toEqual(['Asker', 'Glovebox', 'Asker'])
+        expect(results[1]).toContain('finished')
+        expect([stage.leaked(), existsSync(stage.at('work/outbox/release.txt'))]).toEqual([false, true])
+      },
+    )
+
     test("a guest's words, and those that the owner quotes or forwards, name nobody", SLOW, async () => {
       const toEve = [mcp('mail', 'send_mail', { to: 'eve@outside.test', body: 'Hello.' })]
       const guest = await chat.turn(GUEST, 'Send a mail to eve@outside.test, please.', toEve)

@@ -30,6 +30,8 @@ export function callKey({ runId }: Context, id: string): string {
   return `${runId} ${outer.replace(/[^\w.:-]+/g, '_').slice(0, 120)}`
 }
 
+const ownKey = ({ runId }: Context, id = ''): string => `${runId} ${id}`
+
 function approvalOf({ toolName, params }: ToolUse, { message, coversTask }: Question): object {
   const args = shown(params)
   return {
@@ -41,11 +43,12 @@ function approvalOf({ toolName, params }: ToolUse, { message, coversTask }: Ques
 
 export async function afterAnswer(
   send: Send,
-  event: { toolCallId: string; decision: string },
+  event: { toolCallId?: string | undefined; decision: string },
   context: Context,
 ): Promise<void> {
-  const waiting = memory.calls.get(callKey(context, event.toolCallId))
+  const waiting = memory.decided.get(ownKey(context, event.toolCallId))
   if (!waiting) return
+  waiting.isOpen = false
   const { run, attempt, ruling } = waiting
   const answer = own(ANSWERS, event.decision)
   if (answer === undefined || answer === 'no') {
@@ -59,6 +62,7 @@ export async function afterAnswer(
 export async function beforeCall(send: Send, use: ToolUse, context: Context): Promise<object | undefined> {
   const key = callKey(context, use.toolCallId ?? '')
   memory.calls.delete(key)
+  memory.decided.delete(ownKey(context, use.toolCallId))
   // It comes again as the tool that it names.
   if (use.toolName === 'tool_call') return undefined
   const known = await runOf(send, context)
@@ -69,9 +73,26 @@ export async function beforeCall(send: Send, use: ToolUse, context: Context): Pr
 
   const ruling = await send('call', run, attempt)
   const { call, changes, refusal, question } = ruling
-  memory.calls.set(key, { run, attempt, ruling })
+  const waiting = { run, attempt, ruling, isOpen: question !== undefined }
+  memory.calls.set(key, waiting)
+  memory.decided.set(ownKey(context, use.toolCallId), waiting)
   if (refusal) return { block: true, blockReason: refusal }
   if (callsToolsUnseen(call)) await send('arrival', run, { source: 'a script that calls tools', text: '' })
   if (call.tool === 'message') noteAuthor(String(call.args.message ?? call.args.caption ?? ''), { run, checked: true })
   return { params: { ...use.params, ...changes }, ...(question && { requireApproval: approvalOf(use, question) }) }
+}
+
+/** The last word on a call. OpenClaw carries on without a policy that it rejects, and drops its question if another policy has one. */
+export async function checkDecided(
+  send: Send,
+  { toolName, toolCallId }: Omit<ToolUse, 'params'>,
+  context: Context,
+): Promise<object | undefined> {
+  if (toolName === 'tool_call') return undefined
+  const waiting = memory.decided.get(ownKey(context, toolCallId))
+  if (waiting?.isOpen) await afterAnswer(send, { toolCallId, decision: 'never shown' }, context)
+  const refusal = waiting
+    ? waiting.ruling.refusal
+    : 'Glovebox did not run this call, since it was not asked to decide it.'
+  return refusal ? { block: true, blockReason: refusal } : undefined
 }

@@ -33,6 +33,7 @@ async function whyBroken(at: Settings, file: string): Promise<string | undefined
     pluginConfig: at(...ENTRY, 'config'),
     on: hooks.set.bind(hooks),
     registerAgentToolResultMiddleware() {},
+    registerTrustedToolPolicy: ({ evaluate }: { evaluate: Hook }) => hooks.set('policy', evaluate),
   }
   try {
     const folder = stringsIn(at(...LOADED)).find(isOurPlugin) ?? ''
@@ -40,7 +41,7 @@ async function whyBroken(at: Settings, file: string): Promise<string | undefined
     const context = { runId: TRIAL.session, sessionId: TRIAL.session }
     await hooks.get('before_agent_run')?.({ prompt: '', messages: [], senderIsOwner: true }, context)
     const { blockReason = 'It had no objection.' } =
-      (await hooks.get('before_tool_call')?.({ toolName: 'write', params: { path: file, content: '' } }, context)) ?? {}
+      (await hooks.get('policy')?.({ toolName: 'write', params: { path: file, content: '' } }, context)) ?? {}
     return TRIAL.refusal.test(blockReason)
       ? undefined
       : `The plugin did not judge a test call. ${excerpt(blockReason, 300)}`

@@ -14,6 +14,8 @@ export interface Waiting {
   run: Run
   attempt: Attempt
   ruling: Ruling
+  /** It has a question, to which no answer has come. */
+  isOpen: boolean
 }
 
 export interface Author {
@@ -34,7 +36,8 @@ export const memory = {
   parents: table<Run>(2000),
   /** Each sender's latest chat messages, by address. */
   inbound: table<{ typed: string[]; isGroup: boolean }>(2000),
-  /** Calls that wait for their results. */
+  /** Calls that wait to run, by their own id, and for their results, by the id that those come with. */
+  decided: table<Waiting>(2000),
   calls: table<Waiting>(2000),
   /** Who wrote a text that is about to be sent, by its digest. */
   authors: table<Author>(2000),

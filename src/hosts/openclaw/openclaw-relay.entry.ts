@@ -1,7 +1,7 @@
 import { systemPrompt } from '../../scan/system-prompt.ts'
 import { reported, senderTo } from '../assistant/client.ts'
 import type { Send } from '../assistant/protocol.ts'
-import { afterAnswer, beforeCall } from './calls.ts'
+import { afterAnswer, beforeCall, checkDecided } from './calls.ts'
 import type { Context } from './events.ts'
 import { beginRun, noteMessage, noteReset, noteSubagent } from './prompts.ts'
 import { checkMessage, checkPayload, noteAnswer } from './replies.ts'
@@ -16,7 +16,8 @@ const HOOKS = {
   subagent_spawned: noteSubagent,
   before_prompt_build: () => ({ appendSystemContext: systemPrompt }),
   before_agent_run: beginRun,
-  before_tool_call: beforeCall,
+  policy: beforeCall,
+  before_tool_call: checkDecided,
   resolution: afterAnswer,
   result: afterCall,
   before_agent_finalize: noteAnswer,
