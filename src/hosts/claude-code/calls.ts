@@ -60,8 +60,7 @@ export async function beforeCall(visit: Visit): Promise<Output> {
 
   noteScheduled(visit)
   await syncScratch(visit, confinement ? 'in' : 'out')
-  // Never `allow`, which would skip the host's own prompt: only the host knows which of its rules are in force.
-  if (confinement && confiner) return specific('PreToolUse', { updatedInput: confiner(confinement) })
+  if (confinement && confiner) return specific('PreToolUse', confiner(confinement))
   return outcome === 'allow' ? undefined : permission('PreToolUse', 'ask', reasonOf(decision))
 }
 

@@ -20,6 +20,7 @@ const eventSchema = z.object({
   cwd: text,
   transcript_path: text,
   agent_id: text,
+  permission_mode: text,
   source: text,
   reason: text,
   prompt: text,
