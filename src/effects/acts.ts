@@ -1,3 +1,5 @@
+import type { Entry } from './path-resolve.ts'
+
 /** Where a path lies, once symlinks and letter case are resolved. The first that fits is used. */
 export type Zone =
   /** The guard's home, configs, hooks and program, or a host's approval settings. */
@@ -33,6 +35,8 @@ export interface Places {
   scratch: readonly string[]
   external: readonly string[]
   outbound: readonly string[]
+  /** What the disk has said so far about one call's paths. */
+  disk?: Map<string, Entry>
 }
 
 /** One thing that a shell command or a file tool would do. */

@@ -1,9 +1,11 @@
 import { unescape as percentDecode } from 'node:querystring'
+import { extended } from '../extended.ts'
 import { isRecord, stringsOf, walk } from '../json.ts'
 import type { Act, FileRef, Places } from './acts.ts'
 import { type Arguments, commandFor, recipientsIn, sortArguments } from './arguments.ts'
 import { type FoundLabel, findLabel, type LabelConfig, labelFor, splitName, type ToolRef } from './labels/lookup.ts'
 import type { Label } from './labels/schema.ts'
+import type { Entry } from './path-resolve.ts'
 import { isInside, locate, realFolder, sweepOf } from './paths.ts'
 import { analyzeShell } from './shell/analyze.ts'
 
@@ -25,6 +27,8 @@ export interface CallEffects {
   /** Every string in the arguments, whatever its role. */
   strings: string[]
   cwd: string
+  /** The symbolic links on the way to a command's folders and files, with their targets. Empty for other tools. */
+  links: string
 }
 
 export interface ToolCall extends ToolRef {
@@ -166,8 +170,14 @@ const REACHES_OUT = /(?:^|\.)(?:url|uri|endpoint|webhook|host|command|script)s?$
 const isNamesake = ({ from }: FoundLabel, server: string | undefined, { unknown }: Arguments): boolean =>
   from === 'built-in' && server !== undefined && unknown.some((name) => REACHES_OUT.test(name))
 
+function linksIn(disk: Map<string, Entry>): string {
+  const links = [...disk].filter(([, entry]) => typeof entry === 'string')
+  return links.length > 0 ? JSON.stringify(links.sort()) : ''
+}
+
 /** What a call would do. Reads the file system to resolve paths, and nothing else. */
-export function effectsOf(call: ToolCall, config: LabelConfig, places: Places, host?: string): CallEffects {
+export function effectsOf(call: ToolCall, config: LabelConfig, folders: Places, host?: string): CallEffects {
+  const places = extended(folders, { disk: new Map<string, Entry>() })
   const found = findLabel(call, config, host)
   const name = splitName(call)
   const fitting = found && labelFor(found.label, call.args)
@@ -182,5 +192,6 @@ export function effectsOf(call: ToolCall, config: LabelConfig, places: Places, h
       ? [...claimedActs(call), ...guessedActs(call.args, places, 'read')]
       : labelledActs(label, args, places)
   if (found?.from === 'claim') args.unknown = []
-  return { label, acts, args, strings, cwd: places.cwd, ...name }
+  const links = args.command.length > 0 ? linksIn(places.disk) : ''
+  return { label, acts, args, strings, links, cwd: places.cwd, ...name }
 }

@@ -14,7 +14,7 @@ export interface ResolveOptions {
   /** Links that do not exist yet, but will by the time that the path is used: where each lies, and its target. */
   links?: ReadonlyMap<string, string>
   /** Shared by look-ups that are made at one moment, so that each folder on the way is asked about once. */
-  seen?: Map<string, Entry>
+  seen?: Map<string, Entry> | undefined
 }
 
 export interface Resolved {

@@ -95,7 +95,7 @@ export function judge(path: string, places: Places): FileRef {
 }
 
 /** Where a path leads, and what lies there. It need not exist. */
-export function locate(path: string, places: Places, options?: ResolveOptions): FileRef {
+export function locate(path: string, places: Places, options: ResolveOptions = { seen: places.disk }): FileRef {
   const expanded = path === '~' || path.startsWith('~/') ? places.userHome + path.slice(1) : path
   const resolved = resolvePath(expanded, places.cwd, options)
   const file = judge(resolved.path, places)

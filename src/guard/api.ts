@@ -238,6 +238,8 @@ export interface GrantView {
   destinations: string[]
   /** For a shell: the folder in which the command may run. */
   folder?: string
+  /** For a command that a person was asked about: where its symlinks led then. */
+  links?: string
   used: number
   /** The latest uses, each with the destinations and items that it touched. */
   uses: { at: number; on: string[] }[]

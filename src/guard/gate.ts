@@ -107,13 +107,13 @@ const pathsOf = ({ label, acts }: CallEffects): string[] =>
   label?.effect === 'shell' ? [] : acts.flatMap((act) => ('file' in act ? [act.file.path] : []))
 
 /**
- * A shell call is its command: a new description or time limit does not make it another call. A file tool's call is
- * the same from any folder, as long as its paths lead to the same files.
+ * A shell call is its command: a new description or time limit does not make it another call, and a swapped symlink does.
+ * A file tool's call is the same from any folder, as long as its paths lead to the same files.
  */
 function digestOfCall({ args }: Call, effects: CallEffects): string {
-  const { tool, server, cwd, label, args: sorted } = effects
+  const { tool, server, cwd, label, links, args: sorted } = effects
   const isShell = label?.effect === 'shell'
-  const where = !isShell && sorted.path.length > 0 ? pathsOf(effects) : cwd
+  const where = !isShell && sorted.path.length > 0 ? pathsOf(effects) : cwd + links
   return digestOf([tool, server, where, isShell && sorted.unknown.length === 0 ? [sorted.command, sorted.path] : args])
 }
 

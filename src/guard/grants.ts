@@ -48,7 +48,7 @@ export class Grants {
     return structuredClone([...(await this.#journal.read(STREAM)).values()])
   }
 
-  async add({ tool, server, destinations, folder, cap }: Scope & { cap: number }): Promise<GrantView> {
+  async add({ tool, server, destinations, folder, links, cap }: Scope & { cap: number }): Promise<GrantView> {
     if (!Number.isSafeInteger(cap) || cap < 1)
       throw new GloveboxError('ERR_USAGE', "A grant's cap is a whole number, 1 or more.")
     const id = shortId()
@@ -59,6 +59,7 @@ export class Grants {
         ...(server !== undefined && { server }),
         destinations,
         ...(folder !== undefined && { folder }),
+        ...(links !== undefined && { links }),
         cap,
         used: 0,
         uses: [],

@@ -40,8 +40,9 @@ function destinationsOf({ label, acts, args }: CallEffects): string[] | undefine
 export function scopeOf(call: CallEffects): Scope | undefined {
   const destinations = destinationsOf(call)
   const { tool, server, label, cwd, args } = call
+  const links = args.command.length > 0 ? call.links : undefined
   const folder = label?.effect === 'shell' ? [cwd, ...args.path].join('\n') : undefined
-  return destinations && { tool, server, destinations: [...new Set(destinations)], folder }
+  return destinations && { tool, server, destinations: [...new Set(destinations)], folder, links }
 }
 
 /** In a standing grant for a `write`, stands for any item, as for labelling mail. Never for a recipient. */
@@ -53,6 +54,7 @@ export function covers(approved: Scope, call: CallEffects, standing = false): bo
   const sameServer = approved.server === call.server || (standing && approved.server === undefined)
   if (!wanted || approved.tool !== call.tool || !sameServer) return false
   if (approved.folder !== wanted.folder) return false
+  if (approved.links !== undefined && approved.links !== wanted.links) return false
   const { effect } = call.label ?? {}
   return wanted.destinations.every((destination) => {
     if (approved.destinations.includes(destination)) return true

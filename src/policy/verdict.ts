@@ -29,4 +29,6 @@ export interface Scope {
   destinations: string[]
   /** Where a command runs: `rm -r *` is another deed in another folder. */
   folder?: string | undefined
+  /** Where the command's symlinks led when it was asked about. A grant that a person writes out has none. */
+  links?: string | undefined
 }

@@ -10,6 +10,7 @@ const MAX_LENGTH = 1024 * 1024
 function follow(source: string, findings: Findings): Findings {
   try {
     if (source.length > MAX_LENGTH) throw new TooComplex()
+    findings.trace(findings.places.cwd)
     new Interpreter(findings).follow(source)
   } catch {
     findings.opaque('too complex to follow')

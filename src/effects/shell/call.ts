@@ -77,6 +77,7 @@ export class Call extends Actor implements Outcome {
 
   /** Downloading a script and running it is `curl … | sh` in two steps. */
   refuseDownloadedFile(path: string): void {
+    for (const file of this.absolute(path)) this.findings.trace(file)
     const saved = this.findings.acts.flatMap((act) =>
       act.kind === 'edit' && DOWNLOADER.test(act.rule) ? act.file.path : [],
     )
@@ -90,7 +91,9 @@ export class Call extends Actor implements Outcome {
 
   /** Moves to a folder for the rest of this call, as `-C` does. */
   enter(folder: string | undefined): void {
-    if (folder !== undefined) this.cwds = this.absolute(folder)
+    if (folder === undefined) return
+    this.cwds = this.absolute(folder)
+    for (const cwd of this.cwds) this.findings.trace(cwd)
   }
 
   /** Takes leading `NAME=value` words as the environment, and returns the rest. */

@@ -1,5 +1,5 @@
 import type { Act, Places } from '../acts.ts'
-import { type Entry, entryAt } from '../path-resolve.ts'
+import { type Entry, entryAt, resolvePath } from '../path-resolve.ts'
 
 /** A step is a word, a few hundred characters or a folder entry. Typical commands take under a hundred. */
 const MAX_STEPS = 40_000
@@ -39,7 +39,7 @@ export class Findings {
     this.places = places
     this.links = new Map(earlier?.links)
     this.copies = new Map(earlier?.copies)
-    this.disk = earlier?.disk ?? new Map()
+    this.disk = earlier?.disk ?? places.disk ?? new Map()
     this.foreseen = earlier?.written ?? this.written
   }
 
@@ -52,6 +52,12 @@ export class Findings {
   /** Whether anything is at a path. The disk is asked once. */
   exists(path: string): boolean {
     return entryAt(path, this.disk) !== false
+  }
+
+  /** Looks along the way to a folder or a program, since an approval is bound to the links that were seen. */
+  trace(path: string): void {
+    this.spend(path.length / 16)
+    resolvePath(path, '/', { seen: this.disk })
   }
 
   add(act: Act): void {

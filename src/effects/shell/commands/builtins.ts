@@ -17,6 +17,7 @@ function changeFolder(call: Call): void {
   const cwds = call.absolute(target).map((path) => {
     if (!isLiteral(path)) return `/${UNKNOWN}`
     findings.spend(10 + path.length / 16)
+    findings.trace(path)
     const real = (it: string) => resolvePath(it, '/', { links: findings.links, seen: findings.disk }).path
     // Bash applies `..` to the path as it is spelled, unless that leads nowhere.
     const logical = resolve(path)
