@@ -12,16 +12,22 @@ const entries = (pattern: RegExp, prefix = '') =>
   )
 
 /** Built in, each with its licence: pdf.js to run on Node 20, the others to start sooner. */
-const BUNDLED = ['commander', 'pdfjs-dist', 'zod']
+const BUNDLED = ['commander', 'pdfjs-dist', 'safe-stable-stringify', 'tlds', 'unbash', 'zod']
 
 /** Loading a file costs more than parsing it, so what a cold `glovebox scan` needs comes in two. */
 const groups = [
-  { name: 'base', test: /src.(errors|printable|install|home|json|limits|usage|config.load)\.ts/, priority: 2 },
+  {
+    name: 'base',
+    test: /src.(errors|printable|install|home|json|limits|usage|time|turns|extended|ascii-json|config.load)\.ts/,
+    priority: 2,
+  },
   {
     name: 'scan',
     // A declaration that joined this chunk would be left out of the package's types.
     test: /src.(scan.|cli.scan.(path|file|print)\.ts|content.(text.|(absorb|decode|format|guess|json|marker-names|readers|skeleton)\.ts))(?!.*\.d\.ts)/,
   },
+  // What every operator's command needs.
+  { name: 'store', test: /src.(ed25519|sodium|store.(chain|database|migrations|open|private-home|secret))\.ts/ },
 ]
 
 const licenceOf = (name: string, to: string) => ({

@@ -1,6 +1,6 @@
 // libsodium and not node:crypto: it is twice as fast, and it refuses keys of small order, under which
 // Node 20 and 22 accept a signature that anyone can make.
-import sodium from 'sodium-native'
+import { sodium } from './sodium.ts'
 
 export interface KeyPair {
   publicKey: Buffer

@@ -1,16 +1,16 @@
 import type { Operator } from '../guard/api.ts'
-import { openGuard } from '../guard/guard.ts'
-import { resolveHome } from '../home.ts'
+import { closeCore, openCore } from '../guard/open-core.ts'
+import { operatorOf } from '../guard/operator.ts'
 import { refuseUnderSystemGuard } from '../server/system.ts'
 
 /** Works on the store directly, so no server is needed. One that runs sees the change at its next call. */
 export async function withOperator(work: (operator: Operator) => Promise<void>): Promise<void> {
   refuseUnderSystemGuard()
-  const guard = await openGuard({ home: resolveHome() })
+  const core = await openCore({})
   try {
-    await work(guard.operator)
+    await work(operatorOf(core))
   } finally {
-    await guard.close()
+    await closeCore(core)
   }
 }
 

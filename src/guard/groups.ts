@@ -1,5 +1,6 @@
 import { GloveboxError } from '../errors.ts'
 import type { SessionEvent } from '../policy/events.ts'
+import type { SessionStatus } from './api.ts'
 import type { Core, Seat } from './core.ts'
 import type { GroupEvent, GroupState } from './group-state.ts'
 import type { Step } from './journal.ts'
@@ -13,6 +14,8 @@ export interface Group {
   id: string
   state: GroupState
 }
+
+export const statusOf = (id: string, { taint, counts }: GroupState): SessionStatus => ({ id, taint, ...counts })
 
 type GroupStep<Value> = (group: Group, now: number) => Step<GroupEvent, Value> | Promise<Step<GroupEvent, Value>>
 

@@ -6,10 +6,9 @@ import { evidenceOf } from './evidence.ts'
 import { type Mark, UNMARKED } from './families.ts'
 import { folderOf } from './grants.ts'
 import { type GroupEvent, withoutHistory } from './group-state.ts'
-import { type Group, readGroup, SESSIONS, updateGroup } from './groups.ts'
+import { type Group, readGroup, SESSIONS, statusOf, updateGroup } from './groups.ts'
 import { withKin } from './kinship.ts'
 import { answerRequest, closeRequest, pendingRequests, waitingRequests } from './requests.ts'
-import { statusOf } from './session.ts'
 import { tokenOfficeOf } from './token-office.ts'
 
 const LISTED_SESSIONS = 500

@@ -4,14 +4,14 @@ import { GloveboxError, messageOf } from '../errors.ts'
 import { extended } from '../extended.ts'
 import { checkReply } from '../policy/reply.ts'
 import { excerpt } from '../printable.ts'
-import type { Call, Session, SessionOptions, SessionStatus } from './api.ts'
+import type { Call, Session, SessionOptions } from './api.ts'
 import { asGuest, authenticate, bearerOfResult, holdersOf, isTokenFault } from './bearer.ts'
 import type { Core, Seat } from './core.ts'
 import { withheld } from './delivery.ts'
 import { explained } from './failure.ts'
 import { decideCall, decisionOf } from './gate.ts'
 import type { GroupState } from './group-state.ts'
-import { join, readGroup, updateGroup, updateSeat } from './groups.ts'
+import { join, readGroup, statusOf, updateGroup, updateSeat } from './groups.ts'
 import { admitResult } from './intake.ts'
 import { withKin } from './kinship.ts'
 import { plainAnswer, waitForAnswer } from './requests.ts'
@@ -20,8 +20,6 @@ import { settingOf } from './setting.ts'
 const LONGEST_ID = 400
 /** Of a longer request, most is pasted. Its start and end hold what the user asks for. */
 const REQUEST_CHARS = 50_000
-
-export const statusOf = (id: string, { taint, counts }: GroupState): SessionStatus => ({ id, taint, ...counts })
 
 /** Cut between words, since half an address is another address. */
 function shortened(text: string): string {

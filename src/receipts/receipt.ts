@@ -1,7 +1,7 @@
 import { createHmac, hash } from 'node:crypto'
-import sodium from 'sodium-native'
 import { asciiJson } from '../ascii-json.ts'
 import { isSigned, keyPairOf } from '../ed25519.ts'
+import { sodium } from '../sodium.ts'
 
 export type Facts = Record<string, string | number | boolean | readonly string[]>
 

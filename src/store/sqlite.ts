@@ -1,7 +1,11 @@
+import { createRequire } from 'node:module'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { DatabaseSync } from '@photostructure/sqlite'
+import type * as Sqlite from '@photostructure/sqlite'
 import { GloveboxError, messageOf } from '../errors.ts'
 import type { Database, Query, Value } from './database.ts'
+
+/** Its CommonJS build loads in half the time. */
+const { DatabaseSync }: typeof Sqlite = createRequire(import.meta.url)('@photostructure/sqlite')
 
 const LOCK_WAIT_MS = 10_000
 const BUSY = 'database is locked'

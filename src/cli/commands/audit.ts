@@ -13,7 +13,6 @@ import { makePrivateHome } from '../../store/private-home.ts'
 import { ReceiptLog } from '../../store/receipt-log.ts'
 import { DAY_MS } from '../../time.ts'
 import { fileLines } from '../file-lines.ts'
-import { withOperator } from '../operator.ts'
 import { wholeNumber } from '../options.ts'
 import { localTime, print, printJson, table } from '../print.ts'
 
@@ -102,6 +101,7 @@ async function prune({ before, keepDays }: { before?: number; keepDays?: number 
   const cut = keepDays === undefined ? before : Date.now() - keepDays * DAY_MS
   if (cut === undefined) throw new GloveboxError('ERR_USAGE', 'Say what to prune, with --before or --keep-days.')
   print(`Receipts pruned: ${await withLog((log) => log.prune(cut))}.`)
+  const { withOperator } = await import('../operator.ts')
   await withOperator(async (operator) => print(`Sessions pruned: ${await operator.pruneSessions(cut)}.`))
 }
 
