@@ -111,6 +111,7 @@ function actsOfCommand({ effect }: Label, args: Arguments, places: Places): Act[
 function labelledActs(label: Label, args: Arguments, places: Places): CallEffects['acts'] {
   // A tool that `runs` a command does to its paths what that command does.
   const isOnFiles = label.effect === 'read' || label.effect === 'edit'
+  if (!label.runs && !label.ownFolders) return actsOfEffect(label, args, places)
   return placesFor(label, args, places).flatMap((where) => [
     ...(label.runs && isOnFiles ? [] : actsOfEffect(label, args, where)),
     ...(label.runs ? actsOfCommand(label, args, where) : []),
@@ -171,7 +172,8 @@ const isNamesake = ({ from }: FoundLabel, server: string | undefined, { unknown 
   from === 'built-in' && server !== undefined && unknown.some((name) => REACHES_OUT.test(name))
 
 function linksIn(disk: Map<string, Entry>): string {
-  const links = [...disk].filter(([, entry]) => typeof entry === 'string')
+  const links: [string, string][] = []
+  for (const [path, entry] of disk) if (typeof entry === 'string') links.push([path, entry])
   return links.length > 0 ? JSON.stringify(links.sort()) : ''
 }
 

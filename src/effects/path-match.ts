@@ -64,7 +64,7 @@ function fits(node: Node, names: readonly string[], at: number, fit: Fit): boole
 export interface Name {
   names: readonly string[]
   /** Where the part below the user's home begins, if it is below it. */
-  belowHome?: number
+  belowHome?: number | undefined
   /** Where the part below the workspace begins. A workspace inside `vendor/` is not thereby a dependency. */
   start: number
   absolute: boolean

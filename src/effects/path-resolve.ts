@@ -69,15 +69,18 @@ export function entryAt(path: string, seen?: Map<string, Entry>): Entry {
 const PROCESS_LINK = /^\/proc\/[^/]+\/(?:task\/[^/]+\/)?(cwd|root)$/
 
 /** Links under these belong to a process, and ours are not the agent's. */
-const isPerProcess = (path: string) => path.startsWith('/proc/') || /^\/dev\/(?:fd|std)/.test(path)
+const isPerProcess = (path: string) => /^\/(?:proc\/|dev\/(?:fd|std))/.test(path)
 
 /** Walks a path as the kernel would, so `..` applies after links. What does not exist is taken as written. */
 export function resolvePath(path: string, cwd: string, { follow = true, links, seen }: ResolveOptions = {}): Resolved {
-  const pending = (path.startsWith('/') ? path : `${cwd}/${path}`).split('/').reverse()
+  const full = path.startsWith('/') ? path : `${cwd}/${path}`
+  const folder = full.slice(0, full.lastIndexOf('/'))
+  // Only resolved paths are looked up, so one that has been seen has no link in it.
+  let current = !links?.size && seen?.get(folder) === true ? folder : ''
+  const pending = full.slice(current.length).split('/').reverse()
   const aliases: string[] = []
-  let current = ''
   /** The longest part of `current` that is known to exist. Below a missing folder there is nothing to look up. */
-  let existing = ''
+  let existing = current
   for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
     if (name === '' || name === '.') continue
     if (name === '..') {

@@ -34,26 +34,36 @@ const STRICTEST_FIRST: Zone[] = [
 ]
 
 const MAX_REMEMBERED_FOLDERS = 1024
-const realFolders = new Map<string, string>()
 
 /** A configured folder, resolved once: swapping it for a link later must not move its zone. */
-export function realFolder(folder: string): string {
-  const known = realFolders.get(folder)
-  if (known !== undefined) return known
-  if (realFolders.size >= MAX_REMEMBERED_FOLDERS) realFolders.clear()
-  const { path } = resolvePath(folder, '/')
-  realFolders.set(folder, path)
-  return path
+interface Folder {
+  real: string
+  folded: string
+  foldedAsGiven: string
 }
 
-const rootOf = (path: string, folders: readonly string[]) => folders.map(realFolder).find((it) => isInside(path, it))
+const folders = new Map<string, Folder>()
+
+function folderAt(given: string): Folder {
+  const known = folders.get(given)
+  if (known) return known
+  if (folders.size >= MAX_REMEMBERED_FOLDERS) folders.clear()
+  const real = resolvePath(given, '/').path
+  const folder = { real, folded: fold(real), foldedAsGiven: fold(given) }
+  folders.set(given, folder)
+  return folder
+}
+
+export const realFolder = (folder: string): string => folderAt(folder).real
+
+const rootOf = (path: string, roots: readonly string[]) => roots.map(realFolder).find((it) => isInside(path, it))
 
 /** The workspace folder that holds a resolved path. */
 export const workspaceOf = (path: string, places: Places): string | undefined => rootOf(path, places.workspace)
 
 /** For zones that restrict, any spelling of the folder counts. */
-const liesIn = (folded: string, folders: readonly string[]) =>
-  folders.some((folder) => isInside(folded, fold(realFolder(folder))) || isInside(folded, fold(folder)))
+const liesIn = (path: string, roots: readonly string[]) =>
+  roots.map(folderAt).some(({ folded, foldedAsGiven }) => isInside(path, folded) || isInside(path, foldedAsGiven))
 
 function depthOf(folder: string): number {
   let depth = 0
@@ -62,10 +72,9 @@ function depthOf(folder: string): number {
 }
 
 function nameOf(folded: string, places: Places, workspace = '/'): Name {
-  const home = fold(realFolder(places.userHome))
-  const name: Name = { names: folded.split('/').filter(Boolean), start: depthOf(workspace), absolute: true }
-  if (isInside(folded, home)) name.belowHome = depthOf(home)
-  return name
+  const home = folderAt(places.userHome).folded
+  const belowHome = isInside(folded, home) ? depthOf(home) : undefined
+  return { names: folded.split('/').filter(Boolean), start: depthOf(workspace), absolute: true, belowHome }
 }
 
 /** Judges a path that is already absolute and resolved. */

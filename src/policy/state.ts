@@ -1,4 +1,5 @@
 import { dirname } from 'node:path'
+import { extended } from '../extended.ts'
 import { DAY_MS, HOUR_MS } from '../time.ts'
 import type { Asked, Decided, Parked, SessionEvent, Source } from './events.ts'
 import { emptyMemory, type Memory, remember } from './memory.ts'
@@ -112,7 +113,7 @@ function decided(state: SessionState, event: Decided, at: number): void {
   const contested =
     earlier &&
     ((earlier.asked && earlier.digest !== event.digest) || (earlier.contested && earlier.turn === state.turn))
-  keepLatest(state.calls, event.id, { ...event, turn: state.turn, at, news: state.news, contested })
+  keepLatest(state.calls, event.id, extended(event, { turn: state.turn, at, news: state.news, contested }))
   // If the clock was set back, what is changed from now on must still count as changed after the taint.
   if (state.taintedAt !== undefined) state.taintedAt = Math.min(state.taintedAt, at)
   if (event.usedApproval) state.once.delete(event.digest)

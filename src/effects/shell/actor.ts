@@ -78,7 +78,8 @@ export class Actor {
   /** Every file that a word may name. `follow` is false for what acts on a link itself. */
   targets(path: string, follow = true): Target[] {
     const { places, links, copies, disk: seen } = this.findings
-    return this.absolute(path).flatMap((full) => {
+    const targets: Target[] = []
+    for (const full of this.absolute(path)) {
       this.findings.spend(10 + full.length / 16 + copies.size)
       const below = full.indexOf(BELOW)
       const anywhere = isUnknown(full) || (below >= 0 && full.includes('..', below))
@@ -92,9 +93,10 @@ export class Actor {
         if (through.aliases.length > 0 || recopied) this.findings.unproven('path through a moved link')
       }
       // Making a link can fail, so the path is judged both with and without it.
-      const files = links.size > 0 ? [file, locate(name, places, { follow, links, seen })] : [file]
-      return files.map((each): Target => ({ file: each, known }))
-    })
+      targets.push({ file, known })
+      if (links.size > 0) targets.push({ file: locate(name, places, { follow, links, seen }), known })
+    }
+    return targets
   }
 
   read(path: string, descent?: Descent): void {

@@ -229,9 +229,12 @@ export class Interpreter implements Shell {
   }
 
   #command(node: Command): Outcome {
-    const argv = (node.name ? [node.name, ...node.args] : []).flatMap((arg) =>
-      arg.type === 'Word' ? expandWord(arg, this) : `${arg.name}=${assignedValue(arg, this)}`,
-    )
+    const argv: string[] = []
+    // On Node 20, `flatMap` would take longer than expanding the words.
+    for (const arg of node.name ? [node.name, ...node.args] : []) {
+      if (arg.type === 'Word') for (const word of expandWord(arg, this)) argv.push(word)
+      else argv.push(`${arg.name}=${assignedValue(arg, this)}`)
+    }
     for (const item of node.prefix) {
       if (item.type !== 'Assignment') continue
       const value = assignedValue(item, this)
@@ -243,7 +246,8 @@ export class Interpreter implements Shell {
     }
     return this.#withInput(() => {
       const before = this.state
-      const intact = redirect(node.redirects, this, PRINTS_NOTHING.test(argv.slice(0, 3).join(' ')))
+      const intact =
+        node.redirects.length === 0 || redirect(node.redirects, this, PRINTS_NOTHING.test(argv.slice(0, 3).join(' ')))
       const outcome = this.run(argv)
       // A redirection that fails skips the command.
       return intact ? outcome : { prints: blurred(outcome.prints), failed: join(before, outcome.failed) }

@@ -133,7 +133,7 @@ export function verbs({ options: list = '', global = '', rows, otherwise }: Verb
     if (options.given.some(({ name, after }) => after < matched && !lists(global, name))) options.unlisted = true
     if (typeof does === 'function') does(call, rest, options)
     else {
-      for (const effect of [does].flat()) {
+      for (const effect of typeof does === 'string' ? [does] : does) {
         if (effect === 'none' || effect === 'search') look(call, options, effect)
         else perform(call, effect)
       }

@@ -26,7 +26,7 @@ function changeFolder(call: Call): void {
   })
   shell.state = { ...before, cwds: [...new Set(cwds)] }
   const disturbed = findings.acts.some((act) => act.kind === 'remove' || (act.kind === 'edit' && !act.creates))
-  const exists = cwds.every((cwd) => peek(`${cwd}/.`)) || findings.isRecorded
+  const exists = findings.isRecorded || cwds.every((cwd) => peek(`${cwd}/.`))
   if (!exists || disturbed || options.given.some(({ name }) => name !== '-P')) call.failed = before
 }
 
