@@ -96,6 +96,17 @@ test('stateless clients that pick the same ids each get their own answers and no
   await Promise.all(heard)
 })
 
+test("a log line goes to the stateless request that asked for logs, and not to another's subscription", async () => {
+  const url = await gatewayFor((await UPSTREAMS.stdio()).upstream)
+  const [{ client: caller }, { client: listener }] = await Promise.all([connect(url, 'auto'), connect(url, 'auto')])
+  const heard: string[] = []
+  caller.setNotificationHandler('notifications/message', () => void heard.push('caller'))
+  listener.setNotificationHandler('notifications/message', () => void heard.push('listener'))
+  await listener.listen({ toolsListChanged: true })
+  await caller.callTool({ name: 'chatty', _meta: { 'io.modelcontextprotocol/logLevel': 'info' } })
+  expect(heard).toEqual(['caller'])
+})
+
 describe('the listener', () => {
   const discover = JSON.stringify({
     jsonrpc: '2.0',

@@ -79,7 +79,7 @@ describe('wrapping', () => {
       '{"mcp":{"servers":{"a":{"url":"https://a.test","type":"streamable-http"}}},"projects":{"/p":{"mcpServers":{"glovebox":{"command":"x"}}}}}',
   }
   const wrapAll = (text: string) =>
-    entriesIn(text)!.reduce((rest, entry) => wrap(rest, entry, { agent: 'a', home: '/h' }), text)
+    entriesIn(text)!.reduce((rest, entry) => wrap(rest, entry, { name: entry.name, agent: 'a', home: '/h' }), text)
   const unwrapAll = (text: string) => entriesIn(text)!.reduce(unwrap, text)
 
   test.each(Object.entries(STYLES))('keeps the rest of a file with %s, and is undone to the byte', (_, before) => {
@@ -167,6 +167,25 @@ describe('setup mcp', () => {
     expect(JSON.stringify(await write(file))).toMatch(/touches the guard/)
     expect(readFileSync(file, 'utf8')).toBe(wired)
     expect(user.glovebox(['sessions']).stdout).toMatch(/claude-desktop/)
+  })
+
+  test('a well-known server gets its labels, whatever the entry calls it', async () => {
+    const work = tempDir({ 'a.txt': 'hello' })
+    const user = newUser({ [CURSOR]: { mcpServers: { notes: files(work) } } })
+    setup(user)
+    const client = await connect(JSON.parse(read(user)).mcpServers.notes)
+    const { content } = await client.callTool({ name: 'read_text_file', arguments: { path: join(work, 'a.txt') } })
+    expect(content).toEqual([{ type: 'text', text: 'hello' }])
+  })
+
+  test.each([
+    ['a second entry is the same server', CURSOR, { more: files('/b') }, {}],
+    ['the config labels it', CURSOR, {}, { servers: { notes: { tools: {} } } }],
+    ["Claude Code's hook sees it", '.claude.json', {}, {}],
+  ])("it keeps the entry's name if %s", (_why, file, others, config) => {
+    const user = newUser({ [file]: { mcpServers: { notes: files('/a'), ...others } } }, config)
+    setup(user, file)
+    expect(JSON.parse(read(user, file)).mcpServers.notes.args.slice(2, 4)).toEqual(['--name', 'notes'])
   })
 
   test('a URL server gets its secrets, and no command line shows them', async () => {

@@ -1,17 +1,20 @@
 import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import { GloveboxError, messageOf } from '../../errors.ts'
 import { realOrSame } from '../../files.ts'
 import { excerpt } from '../../printable.ts'
 import { SYSTEM, systemSocket } from '../../server/system.ts'
 import { textOf } from '../setup/exact-text.ts'
 import type { Host, Target, Wiring } from '../setup/host.ts'
+import { valueAt } from '../setup/json-file.ts'
 import { agentFor } from './clients.ts'
 import { agentOf, type Entry, entriesIn, gatewayWords } from './entry.ts'
 import { examineClients } from './examine.ts'
 import { configWirings, type Needs, readLedger } from './ledger.ts'
+import { nameFor } from './name.ts'
 import { obstacleTo } from './obstacles.ts'
 import { foldersOf } from './workspace.ts'
-import { type Gateway, isWrapped, unwrap, wrap } from './wrap.ts'
+import { isWrapped, unwrap, wrap } from './wrap.ts'
 
 function entriesOf(file: string): Entry[] {
   try {
@@ -26,14 +29,18 @@ function entriesOf(file: string): Entry[] {
 
 const keyOf = ({ path }: Entry): string => JSON.stringify(path)
 
-function clientWiring(file: string, gateway: Gateway, blocked: ReadonlyMap<string, string>): Wiring {
+function clientWiring(file: string, home: string, agent: string, blocked: ReadonlyMap<string, string>): Wiring {
   const isDue = (entry: Entry) => !gatewayWords(entry) && !blocked.has(keyOf(entry))
+  // Claude Code's hook knows a server by the entry's word, and so does a config that labels it.
+  const keepsName = ({ name }: Entry) =>
+    agentFor(file) === 'claude-code' || valueAt(textOf(join(home, 'config.json')), ['servers', name]) !== undefined
   return {
     file,
     wire(text) {
-      const wired = (entriesIn(text) ?? [])
+      const all = entriesIn(text) ?? []
+      const wired = all
         .filter((entry) => isDue(entry) || isWrapped(entry))
-        .reduce((rest, entry) => wrap(rest, entry, gateway), text)
+        .reduce((rest, entry) => wrap(rest, entry, { name: nameFor(entry, all, keepsName(entry)), agent, home }), text)
       // Of two equal keys an edit finds the first, and a client uses the last.
       const missed = entriesIn(wired)?.find(isDue)
       if (missed) throw new GloveboxError('ERR_SETUP', `A key is given twice, at or in "${excerpt(missed.name)}".`)
@@ -69,7 +76,7 @@ async function wirings(target: Target): Promise<Wiring[]> {
     workspace: [...new Set(entries.flatMap((entry) => foldersOf(entry, file, target)))],
   }
   if (systemSocket()) gaps.push(`Only root can change the policy. Add to ${SYSTEM.config}: ${JSON.stringify(needs)}`)
-  return [{ ...clientWiring(file, { agent, home }, blocked), gaps }, ...configWirings(home, file, needs)]
+  return [{ ...clientWiring(file, home, agent, blocked), gaps }, ...configWirings(home, file, needs)]
 }
 
 export const mcpClients: Host = {

@@ -1,7 +1,6 @@
 import type { JSONPath } from 'jsonc-parser'
 import { packageFile } from '../../install.ts'
 import { recordOf } from '../../json.ts'
-import { OWN_SERVER } from '../mcp/server-name.ts'
 import { dropItems, prependItems, removeValue, renameKey, setValue, valueAt } from '../setup/json-file.ts'
 import { type Entry, listOf, wordsOf } from './entry.ts'
 
@@ -23,7 +22,8 @@ const TYPE_VARIABLE = 'GLOVEBOX_MCP_TYPE'
 /** How many arguments come before `--` or `--url-env`. */
 const OWN_WORDS = 6
 
-export interface Gateway {
+interface Gateway {
+  name: string
   agent: string
   home: string
 }
@@ -67,10 +67,9 @@ function wrapRemote(given: string, entry: Entry, own: string[]): string {
 }
 
 /** Puts a gateway in front of the entry. One that has it already is pointed at this Node, package and home. */
-export function wrap(given: string, entry: Entry, { agent, home }: Gateway): string {
+export function wrap(given: string, entry: Entry, { name, agent, home }: Gateway): string {
   const at = under(entry)
   const { command } = entry.fields
-  const name = ['', OWN_SERVER].includes(entry.name.toLowerCase()) ? `${entry.name}-server` : entry.name
   const own = [PROGRAM, 'mcp', '--name', name, '--agent', agent]
   let text: string
   if (isWrapped(entry)) text = setValue(given, at('args', 0), PROGRAM)

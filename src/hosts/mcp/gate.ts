@@ -46,12 +46,13 @@ const unanswered = (decision: Decision): Passage => refused(decision, 'The user 
 
 const shownArguments = (intent: Intent): string => printable(stringifyJson(intent.args ?? {}, 2))
 
-function question(intent: Intent, { message, answers = ['once', 'no'] }: Decision, preset: Answer): Fields {
+function question(intent: Intent, { reasons, answers = ['once', 'no'] }: Decision, preset: Answer): Fields {
+  const why = reasons.map(({ message }) => message).join(' ')
   const description = answers.map((answer) => MEANING[answer]).join('; ')
   // VS Code draws Markdown, where a link or a comment would hide part of an argument. No line of JSON ends the fence.
   const fenced = `\`\`\`\n${shownArguments(intent)}\n\`\`\``
   return {
-    message: `Glovebox: ${message}\n\nAllow ${excerpt(intent.tool)} on ${intent.server} with these arguments?\n${fenced}`,
+    message: `Glovebox: ${why}\n\nAllow ${excerpt(intent.tool)} on ${intent.server} with these arguments?\n${fenced}`,
     requestedSchema: {
       type: 'object',
       properties: { answer: { type: 'string', title: 'Allow', description, enum: answers, default: preset } },

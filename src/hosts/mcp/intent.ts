@@ -16,7 +16,7 @@ interface Row {
 /** Go's JSON decoder matches keys without regard to case, and takes ſ for s. */
 const folded = (word: string): string => word.trim().toUpperCase().toLowerCase()
 
-/** Only a URL with a network scheme makes the server reach out. Any other names one of its own resources. */
+/** A URL with a network scheme makes the server reach out. Any other is taken to name one of its own resources. */
 const NETWORK_SCHEME = /^(https?|wss?|s?ftps?|git|ssh):$/
 
 const reading = (openWorldHint: boolean) => ({ readOnlyHint: true, openWorldHint })
