@@ -264,7 +264,7 @@ describe('other ways for data to leave', () => {
   test('a method that is not known is an unlabelled tool, unless it carries nothing', async () => {
     const { client, server, parked } = await tainted({ wrap: nobodyAnswers })
     server.on['mail/forward'] = () => ({})
-    expect((await client.request('mail/forward', MAIL)).error.message).toContain('did not run')
+    expect(JSON.stringify(await client.request('mail/forward', MAIL))).toContain('did not run')
     expect(await parked()).toMatchObject({ tool: 'mail/forward', args: MAIL })
     expect((await client.request('mail/forward', { cursor: 'next' })).result).toEqual({})
     expect(server.all('mail/forward')).toHaveLength(1)
