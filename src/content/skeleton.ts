@@ -66,6 +66,8 @@ const LOOK_ALIKES: Record<string, string> = {
 const INVISIBLE = /(?![\s\x85])\p{Cc}|[\p{Default_Ignorable_Code_Point}\p{Cf}\p{M}]/u
 const ESCAPE = /&(?:(lt|gt)|#(\d{1,7})|#x([\da-f]{1,6}));|\\u([\da-f]{4})/iy
 const NEEDS_FOLDING = /[^\t\n\r -~]|&[lg]t;|\r(?!\n)|&#|\\u/i
+/** ASCII, less controls, `&` and `\`. */
+const PLAIN = /[\t\n -%'-[\]-~]+/y
 const DROPPED = 1
 
 let folded: Uint8Array | undefined
@@ -92,12 +94,20 @@ function unescaped([, name, decimal, hex, unit]: RegExpExecArray): number {
 }
 
 function build(text: string, origins?: Uint32Array): string {
-  const bytes = Buffer.allocUnsafe(text.length)
+  // It is folded in place, since nothing grows.
+  const bytes = Buffer.from(text, 'latin1')
   let length = 0
   for (let at = 0; at < text.length; ) {
-    if (origins) origins[length] = at
     let code = text.codePointAt(at) as number
     let width = code > 0xffff ? 2 : 1
+    PLAIN.lastIndex = at
+    if (!origins && code < 0x7f && PLAIN.test(text)) {
+      bytes.copyWithin(length, at, PLAIN.lastIndex)
+      length += PLAIN.lastIndex - at
+      at = PLAIN.lastIndex
+      continue
+    }
+    if (origins) origins[length] = at
     if (code === 0x26 || code === 0x5c) {
       ESCAPE.lastIndex = at
       const match = ESCAPE.exec(text)

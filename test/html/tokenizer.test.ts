@@ -10,7 +10,9 @@ class RunParser extends Parser<DefaultTreeAdapterMap> {
 const TAGS = 'script style xmp table tr td select pre textarea svg head body template b p'.split(' ')
 const PIECES = [
   ...TAGS.flatMap((tag) => [`<${tag}>`, `</${tag}>`]),
-  ...'<a title="|"|>|<|<!--|-->|&amp;|&|&no|word|two words| |\n|\r|\r\n|\0|é|😀|\ud83d'.split('|'),
+  ...'<a title="|<aB-1|data-X|=|/|-|<!|"|>|<|<!--|-->|&amp;|&|&no|word|two words| |\n|\r|\r\n|\0|é|😀|\ud83d'.split(
+    '|',
+  ),
 ]
 
 test("gives the tree that parse5's own tokenizer gives", () => {
@@ -21,6 +23,6 @@ test("gives the tree that parse5's own tokenizer gives", () => {
       const source = (padding ? `<!--${'x'.repeat(padding)}-->` : '') + parts.join('')
       expect(serialize(RunParser.parse<DefaultTreeAdapterMap>(source))).toBe(serialize(parse(source)))
     }),
-    { numRuns: 500 },
+    { numRuns: 1000 },
   )
 })

@@ -1,5 +1,6 @@
 import type { Hidden } from '../reading.ts'
 import { setOf } from './css/values.ts'
+import { entryOf } from './maps.ts'
 import { collapse, hasMarkup, isProse, mayBeProse, proseInCode, proseInMarkup } from './prose.ts'
 import { attribute, type Element } from './tree.ts'
 
@@ -84,9 +85,8 @@ export class Carriers {
 
   /** Says whether the text is new. */
   #keep(carrier: string, text: string): boolean {
-    const texts = this.#code.get(carrier) ?? new Set()
+    const texts = entryOf(this.#code, carrier, () => new Set<string>())
     const { size } = texts
-    if (size === 0) this.#code.set(carrier, texts)
     return /\S/.test(text) && texts.add(text).size > size
   }
 }

@@ -1,4 +1,5 @@
 import { type DefaultTreeAdapterTypes as Dom, html, type Token } from 'parse5'
+import { entryOf } from './maps.ts'
 
 export type Node = Element | Dom.TextNode | Dom.CommentNode | Dom.DocumentType
 
@@ -110,7 +111,7 @@ const isShadowRoot = (template: Element, host: Element): boolean =>
 
 function index({ nodes, quirks }: Parsed, host: Element | undefined): Tree {
   const tree: Tree = { nodes, quirks, host, elements: [], keys: new Set(), byId: new Map() }
-  const keysOfClass = new Map<string, readonly string[]>()
+  const keysOfClass = new Map<string, Map<string, string[]>>()
   const pending: Element[] = []
   adopt(nodes, undefined, pending)
   for (let element = pending.pop(); element; element = pending.pop()) {
@@ -143,16 +144,18 @@ function adopt(nodes: Node[], parent: Element | undefined, pending: Element[]): 
   }
 }
 
-function register(element: Element, tree: Tree, known: Map<string, readonly string[]>): readonly string[] {
-  const classes = attribute(element, 'class')
-  const signature = classes ? `${element.tagName} ${classes}` : element.tagName
-  let keys = known.get(signature)
-  if (!keys) {
-    const names = new Set(wordsOf(classes?.toLowerCase()))
-    keys = [element.tagName.toLowerCase(), ...Array.from(names, (name) => `.${name}`)]
-    known.set(signature, keys)
-    for (const key of keys) tree.keys.add(key)
-  }
+/** `known` has the keys by name and then by class attribute, since most elements of a page repeat both. */
+function register(element: Element, tree: Tree, known: Map<string, Map<string, string[]>>): readonly string[] {
+  const { tagName } = element
+  const classes = attribute(element, 'class') ?? ''
+  const byClasses = entryOf(known, tagName, () => new Map<string, string[]>())
+  const keys = entryOf(byClasses, classes, () => {
+    const found = [tagName.toLowerCase(), ...new Set(wordsOf(classes.toLowerCase()))].map((name, at) =>
+      at > 0 ? `.${name}` : name,
+    )
+    for (const key of found) tree.keys.add(key)
+    return found
+  })
   const id = attribute(element, 'id')
   if (!id) return keys
   if (!tree.byId.has(id)) tree.byId.set(id, element)

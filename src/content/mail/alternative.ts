@@ -1,6 +1,6 @@
 import type { Hidden } from '../reading.ts'
 
-/** Texts are compared by runs of this many words, since the two versions of a mail wrap and punctuate differently. */
+/** Texts are compared by runs of three words, since the two versions of a mail wrap and punctuate differently. */
 const RUN = 3
 /** A sentence with this many new words in a row says something that the other version does not. */
 const NEW_WORDS = 4
@@ -10,7 +10,8 @@ const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{N}]
 
 const wordsOf = (text: string): string[] => text.replace(LINK, ' ').toLowerCase().match(WORD) ?? []
 
-const runsOf = (words: string[]): string[] => words.slice(RUN - 1).map((_, at) => words.slice(at, at + RUN).join(' '))
+const runsOf = (words: string[]): string[] =>
+  words.slice(RUN - 1).map((last, at) => `${words[at]} ${words[at + 1]} ${last}`)
 
 /**
  * Compares the versions of a mail that a client would not show with the one that it would. Sentences that stand only

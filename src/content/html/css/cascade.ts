@@ -17,6 +17,7 @@ export interface Source {
   specificity: number
 }
 
+/** A computed style, shared by all the elements that inherit the same and match the same rules. */
 export interface Computed {
   style: Style
   variables: Variables
@@ -24,6 +25,10 @@ export interface Computed {
   rootFontSize: number | undefined
   /** The longhands that took the parent's value only because a declaration said `inherit`. */
   borrowed: Longhand[]
+  /** The longhands that children inherit, and that were set here or above. */
+  inherited: Longhand[]
+  /** The styles of its children, by what they match. Elements that hand down the same share them. */
+  children: Map<string, Computed>
 }
 
 interface Candidate {
@@ -33,7 +38,6 @@ interface Candidate {
 
 type Draft = Record<Longhand, unknown>
 
-const INHERITED = LONGHANDS.filter((longhand) => PROPERTIES[longhand].inherits)
 const REFERRED_TO: Longhand[] = ['colorScheme', 'fontSize', 'color']
 
 export const INITIAL_STYLE = {
@@ -85,12 +89,6 @@ function settle(winner: Candidate, sources: Source[], budget: Budget): Setting |
   return current?.setting
 }
 
-/** Whether the children of two elements inherit the same. */
-export const handDownAlike = (a: Computed, b: Computed): boolean =>
-  a.variables === b.variables &&
-  a.rootFontSize === b.rootFontSize &&
-  INHERITED.every((longhand) => a.style[longhand] === b.style[longhand])
-
 export function computeStyle(sources: Source[], parent: Computed, quirks: boolean, budget: Budget): Computed {
   const longhands = new Map<Longhand, Setting>()
   const declared = new Map<string, Value[] | undefined>()
@@ -104,8 +102,10 @@ export function computeStyle(sources: Source[], parent: Computed, quirks: boolea
   budget.keep(BYTES.style + BYTES.setting * (longhands.size + declared.size))
   const variables = declared.size > 0 ? new Variables(declared, parent.variables, budget) : parent.variables
   const style: Draft = { ...INITIAL_STYLE }
+  let { inherited } = parent
+  for (const longhand of inherited) style[longhand] = parent.style[longhand]
   const borrowed: Longhand[] = []
-  for (const longhand of INHERITED) style[longhand] = parent.style[longhand]
+  let handsDownAlike = variables === parent.variables && parent.rootFontSize !== undefined
 
   const { fontSize, color } = parent.style
   const context: Context = { fontSize, color, quirks, dark: false, rootFontSize: parent.rootFontSize ?? fontSize }
@@ -120,6 +120,9 @@ export function computeStyle(sources: Source[], parent: Computed, quirks: boolea
       const parsed = PROPERTIES[longhand].parse(value, context)
       if (parsed !== undefined) style[longhand] = parsed
     }
+    if (!PROPERTIES[longhand].inherits || style[longhand] === parent.style[longhand]) return
+    handsDownAlike = false
+    if (!inherited.includes(longhand)) inherited = inherited.concat(longhand)
   }
   for (const longhand of REFERRED_TO) {
     apply(longhand, longhands.get(longhand))
@@ -130,7 +133,8 @@ export function computeStyle(sources: Source[], parent: Computed, quirks: boolea
   context.color = (style as Style).color
   context.rootFontSize = parent.rootFontSize ?? context.fontSize
   for (const [longhand, setting] of longhands) apply(longhand, setting)
-  return { style: style as Style, variables, rootFontSize: context.rootFontSize, borrowed }
+  const children = handsDownAlike ? parent.children : new Map()
+  return { style: style as Style, variables, rootFontSize: context.rootFontSize, borrowed, inherited, children }
 }
 
 /** A value that turns out invalid once its variables are in leaves the property unset. It does not yield to others. */

@@ -1,5 +1,5 @@
 import { type Budget, BYTES } from '../budget.ts'
-import { append } from '../lists.ts'
+import { append, entryOf } from '../maps.ts'
 import type { Element, Tree } from '../tree.ts'
 import { related, type Test } from './combinators.ts'
 import { isSupported, matchesMedia } from './conditions.ts'
@@ -148,8 +148,7 @@ export class Rules {
     const nests = items.some(isBlock)
     if (!nests && !(items.some((item) => !isBlock(item) && isFollowed(item)) && this.#mayMatch(prelude))) return
     const mergeable = !place.scope.parent && !place.within && place.containers.length === 0
-    const merged = this.#merged.get(place.layer) ?? new Map<string, Rule[]>()
-    this.#merged.set(place.layer, merged)
+    const merged = entryOf(this.#merged, place.layer, () => new Map<string, Rule[]>())
     const known = mergeable ? merged.get(prelude) : undefined
     if (known && !nests) {
       this.#addItems(items, place, () => known)
@@ -205,11 +204,7 @@ function inNamespace({ prelude }: Block, place: Place): Place {
 function layerIn(outer: Layer, path: Value[]): Layer {
   const names = path.length > 0 ? serialize(path).trim().split('.') : [Symbol('anonymous')]
   let layer = outer
-  for (const name of names) {
-    const inner = layer.inner.get(name) ?? newLayer()
-    layer.inner.set(name, inner)
-    layer = inner
-  }
+  for (const name of names) layer = entryOf(layer.inner, name, newLayer)
   return layer
 }
 

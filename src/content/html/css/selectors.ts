@@ -74,7 +74,7 @@ function complex(values: Value[], scope: SelectorScope): Selector | undefined {
     if (selector.pseudo) return undefined
     const placed = related(step.combinator, selector.test, scope)
     const test: Test = (element) => step.test(element) && placed(element)
-    selector = { ...step, test, specificity: selector.specificity + step.specificity }
+    selector = { test, specificity: selector.specificity + step.specificity, key: step.key, pseudo: step.pseudo }
   }
   return selector
 }
@@ -92,7 +92,7 @@ function stepsOf(values: Value[], scope: SelectorScope): Step[] | undefined {
   return allValid(
     parts.map(({ combinator, values }) => {
       const selector = compound(values, scope)
-      return selector && { ...selector, combinator }
+      return selector && { combinator, ...selector }
     }),
   )
 }

@@ -1,8 +1,9 @@
 import { LRUCache } from 'lru-cache'
 import type { Budget } from '../budget.ts'
+import { entryOf } from '../maps.ts'
 import { attribute, type Element, type Tree } from '../tree.ts'
 import { restingFrame } from './animation.ts'
-import { type Computed, computeStyle, handDownAlike, INITIAL_STYLE, Origin, type Source } from './cascade.ts'
+import { type Computed, computeStyle, INITIAL_STYLE, Origin, type Source } from './cascade.ts'
 import { BLACK, type Color } from './colors.ts'
 import { type Container, matchesContainer } from './conditions.ts'
 import { defaultsOf } from './defaults.ts'
@@ -15,11 +16,6 @@ import type { Sheet } from './sources.ts'
 import { weightOf } from './values.ts'
 import { Variables } from './variables.ts'
 
-/** A computed style, shared by all the elements that inherit the same and match the same rules. */
-export interface Shared extends Computed {
-  children: Map<string, Shared>
-}
-
 /** A rule that matched, and whether it came from a shadow tree inside the element's own. */
 export interface Match {
   rule: Rule
@@ -29,7 +25,7 @@ export interface Match {
 /** An element's surroundings, as far as the cascade needs them. */
 export interface Surroundings {
   tree: Tree
-  parent: Shared
+  parent: Computed
   container: Container | undefined
   /** The shadow tree that the element is slotted into. */
   slottedInto: Tree | undefined
@@ -54,7 +50,7 @@ export class Styler {
   readonly #budget: Budget
   readonly #readsAttributes: boolean
   /** The root that documents without rules share, since a page may have a frame for every thirty bytes. */
-  readonly #plainRoot: Shared
+  readonly #plainRoot: Computed
   #linkColor: string | undefined
   #bodyColor: Color = BLACK
 
@@ -67,7 +63,7 @@ export class Styler {
   }
 
   /** What the root element of a document inherits from. */
-  rootOf(tree: Tree): Shared {
+  rootOf(tree: Tree): Computed {
     const meta = tree.elements.find(
       (element) => element.tagName === 'meta' && attribute(element, 'name') === 'color-scheme',
     )
@@ -77,9 +73,9 @@ export class Styler {
     return this.#root(isDark ? { ...INITIAL_STYLE, colorScheme: 'dark' } : INITIAL_STYLE, rules)
   }
 
-  #root(style: Style, rules: Rules | undefined): Shared {
+  #root(style: Style, rules: Rules | undefined): Computed {
     const variables = new Variables(rules?.registered ?? new Map(), undefined, this.#budget)
-    return { style, variables, rootFontSize: undefined, borrowed: [], children: new Map() }
+    return { style, variables, rootFontSize: undefined, borrowed: [], inherited: ['colorScheme'], children: new Map() }
   }
 
   /** The rules for an element and its pseudo-elements. */
@@ -102,7 +98,7 @@ export class Styler {
     return matches
   }
 
-  styleOf(element: Element, matches: Match[], { tree, parent }: Surroundings): Shared {
+  styleOf(element: Element, matches: Match[], { tree, parent }: Surroundings): Computed {
     const own = matches.length > 0 ? matches.filter(({ rule }) => !rule.pseudo || rule.pseudo === 'slotted') : matches
     const defaults = defaultsOf(element, tree.quirks, this.#bodyColor)
     const hints = this.#readsAttributes ? hintsOf(element, this.#linkColor) : []
@@ -137,26 +133,21 @@ export class Styler {
   }
 
   /** The style of a pseudo-element, if any rule gives it one. */
-  pseudoStyleOf(pseudo: string, matches: Match[], parent: Shared, tree: Tree): Shared | undefined {
+  pseudoStyleOf(pseudo: string, matches: Match[], parent: Computed, tree: Tree): Computed | undefined {
     const own = matches.length > 0 ? matches.filter(({ rule }) => rule.pseudo === pseudo) : matches
     return own.length > 0 ? this.#share(parent, '', own, tree, () => []) : undefined
   }
 
   /** A short stand-in for a long key, since a key that is put together has to be hashed anew each time. */
   #shortFor(key: string): string {
-    const short = this.#shortKeys.get(key) ?? String(this.#shortKeys.size)
-    this.#shortKeys.set(key, short)
-    return short
+    return entryOf(this.#shortKeys, key, () => String(this.#shortKeys.size))
   }
 
   #attribute(css: string, { quirks }: Tree): Declarations {
-    const key = quirks ? css : ` ${css}`
-    const declarations = this.#attributes.get(key) ?? new Declarations(quirks, declarationsIn(css))
-    this.#attributes.set(key, declarations)
-    return declarations
+    return entryOf(this.#attributes, quirks ? ` ${css}` : css, () => new Declarations(quirks, declarationsIn(css)))
   }
 
-  #share(parent: Shared, ownKey: string, matches: Match[], tree: Tree, ownSources: () => Source[]): Shared {
+  #share(parent: Computed, ownKey: string, matches: Match[], tree: Tree, ownSources: () => Source[]): Computed {
     const key =
       matches.length > 0 ? matches.reduce((ids, { rule }) => `${ids} ${rule.id}`, this.#shortFor(ownKey)) : ownKey
 
@@ -167,13 +158,12 @@ export class Styler {
       const { declarations, layer, specificity } = rule
       sources.push({ declarations, origin: fromShadow ? Origin.shadow : Origin.page, layer: layer.rank, specificity })
     }
-    const computed = this.#compute(sources, parent, tree)
-    const shared = { ...computed, children: handDownAlike(computed, parent) ? parent.children : new Map() }
+    const shared = this.#compute(sources, parent, tree)
     parent.children.set(key, shared)
     return shared
   }
 
-  #compute(sources: Source[], parent: Shared, tree: Tree): Computed {
+  #compute(sources: Source[], parent: Computed, tree: Tree): Computed {
     const still = computeStyle(sources, parent, tree.quirks, this.#budget)
     const name = still.style.animationName
     const frames = name === null ? undefined : this.#rules.get(tree)?.keyframes.get(name)

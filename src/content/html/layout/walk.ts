@@ -1,8 +1,8 @@
 import { type Budget, BYTES } from '../budget.ts'
-import { INITIAL_STYLE } from '../css/cascade.ts'
+import { type Computed, INITIAL_STYLE } from '../css/cascade.ts'
 import type { Container } from '../css/conditions.ts'
 import type { Style } from '../css/properties.ts'
-import type { Match, Shared, Styler, Surroundings } from '../css/styler.ts'
+import type { Match, Styler, Surroundings } from '../css/styler.ts'
 import { attribute, type Element, hasAttribute, isElement, isSvg, isText, type Node, type Tree } from '../tree.ts'
 import { Box, type Carrier } from './box.ts'
 import {
@@ -112,21 +112,17 @@ class Walker {
   }
 
   #visit(node: Node, frame: Frame): void {
-    const { pieces } = this.#layout
     const hiddenBy =
       frame.hiddenBy ??
       frame.rule?.(node) ??
       (this.#folded.size > 0 && this.#folded.has(node) ? 'collapsed' : undefined)
     if (isElement(node)) {
-      if (hiddenBy) this.#skip(node, frame, hiddenBy)
+      if (hiddenBy) this.#skip(node, hiddenBy)
       else this.#enter(node, frame)
-    } else if (isText(node)) {
-      if (hiddenBy) pieces.push({ kind: 'undrawn', text: node.value, hiddenBy, parent: frame.element })
-      else {
-        const [style, inDrawing] = [firstLineStyle(node.value, frame), frame.element && isSvgText(frame.element)]
-        for (const text of cutAtEdge(node.value, frame.box)) this.#addText(text, frame.box, style, inDrawing)
-      }
-    } else if ('data' in node) pieces.push({ kind: 'undrawn', text: node.data, hiddenBy: 'comment', parent: undefined })
+    } else if (!hiddenBy && isText(node)) {
+      const [style, inDrawing] = [firstLineStyle(node.value, frame), frame.element && isSvgText(frame.element)]
+      for (const text of cutAtEdge(node.value, frame.box)) this.#addText(text, frame.box, style, inDrawing)
+    } else this.#addUndrawn(node, hiddenBy, frame.element)
   }
 
   #addText(text: string, box: Box, style = box.style, inDrawing = false): void {
@@ -169,13 +165,29 @@ class Walker {
   }
 
   /** Reads an element that is not drawn. Nothing inside can undo that, so no style is computed. */
-  #skip(element: Element, frame: Frame, hiddenBy: Carrier): void {
+  #skip(outermost: Element, hiddenBy: Carrier): void {
     const { pieces } = this.#layout
-    pieces.push({ kind: 'start', element, placement: undefined, display: 'none', firstRun: 0, endRun: 0 })
-    this.#stack.push(() => pieces.push(END))
-    for (const nodes of [element.content?.childNodes, element.childNodes, element.inner?.nodes]) {
-      if (nodes?.length) this.#stack.push({ ...frame, nodes, next: 0, element, hiddenBy })
+    const pending: (Node | typeof END)[] = [outermost]
+    const open: Element[] = []
+    for (let node = pending.pop(); node; node = pending.pop()) {
+      if ('kind' in node) {
+        open.pop()
+        pieces.push(END)
+      } else if (isElement(node)) {
+        open.push(node)
+        pieces.push({ kind: 'start', element: node, placement: undefined, display: 'none', firstRun: 0, endRun: 0 })
+        pending.push(END)
+        for (const nodes of [node.content?.childNodes, node.childNodes, node.inner?.nodes]) {
+          for (let at = (nodes?.length ?? 0) - 1; at >= 0; at--) pending.push(nodes?.[at] as Node)
+        }
+      } else this.#addUndrawn(node, hiddenBy, open.at(-1))
     }
+  }
+
+  #addUndrawn(node: Node, hiddenBy: Carrier | undefined, parent: Element | undefined): void {
+    const { pieces } = this.#layout
+    if ('data' in node) pieces.push({ kind: 'undrawn', text: node.data, hiddenBy: 'comment', parent: undefined })
+    else if (hiddenBy && isText(node)) pieces.push({ kind: 'undrawn', text: node.value, hiddenBy, parent })
   }
 
   #enter(element: Element, frame: Frame): void {
@@ -183,13 +195,13 @@ class Walker {
     const inDrawing = drawing && frame.element && isSvg(element) && !isOuterSvg(element)
     // Most drawings are icons, with no text to judge.
     if (inDrawing && (drawing.textLength === 0 || !source.drawings.draws(element, frame.element as Element))) {
-      this.#skip(element, frame, 'not-rendered')
+      this.#skip(element, 'not-rendered')
       return
     }
     const matches = this.#styler.match(element, frame)
     const shared = this.#styler.styleOf(element, matches, frame)
     if (shared.style.display === 'none' || element.content) {
-      this.#skip(element, frame, reasonFor(element))
+      this.#skip(element, reasonFor(element))
       return
     }
     const label = labelOf(element)
@@ -266,7 +278,7 @@ class Walker {
     } else if (inside.nodes.length > 0) this.#stack.push(inside)
   }
 
-  #generate(pseudo: string, element: Element, matches: Match[], parent: Shared, frame: Frame): void {
+  #generate(pseudo: string, element: Element, matches: Match[], parent: Computed, frame: Frame): void {
     const style = this.#styler.pseudoStyleOf(pseudo, matches, parent, frame.tree)?.style
     if (!style?.content || style.display === 'none') return
     this.#budget.keep(BYTES.entry)
