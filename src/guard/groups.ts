@@ -27,7 +27,7 @@ export async function updateGroup<Value>(core: Core, session: string, step: Grou
       async (state, now) => {
         if (state.group !== undefined) return { value: { next: state.group } }
         const taken = await step({ id, state }, now)
-        return { ...taken, value: { value: taken.value } }
+        return { value: { value: taken.value }, events: taken.events, receipts: taken.receipts }
       },
     )
     if ('value' in reached) return reached.value

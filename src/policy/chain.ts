@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import { findAddresses } from '../effects/addresses.ts'
 import type { CallEffects } from '../effects/call.ts'
 import { webUrl } from '../effects/hosts.ts'
@@ -5,10 +6,13 @@ import { maskSecrets } from '../effects/secrets.ts'
 import { excerpt } from '../printable.ts'
 import type { SessionState } from './state.ts'
 
+/** An agent names the same few paths again and again, and looking for secrets in one costs as much as deciding. */
+const shown = new LRUCache<string, string>({ max: 1000, memoMethod: (value) => excerpt(maskSecrets(value), 120) })
+
 /** "a, b and 3 more". `unlisted` counts values that the caller did not pass. */
 export function listed(values: readonly string[], most = 3, unlisted = 0): string {
   const distinct = [...new Set(values)]
-  const words = distinct.slice(0, most).map((value) => excerpt(maskSecrets(value.slice(0, 1000)), 120))
+  const words = distinct.slice(0, most).map((value) => shown.memo(value.slice(0, 1000)))
   const rest = distinct.length - words.length + unlisted
   if (rest > 0) words.push(`${rest} more`)
   const last = words.pop() ?? ''

@@ -162,7 +162,7 @@ function read(state: SessionState, source: Source, at: number, counted: boolean)
   if (counted) return
   state.counts.sources++
   if (source.trust !== 'clean') state.counts.suspect++
-  if (state.sources.push({ ...source, turn: state.turn, at }) > KEPT_SOURCES) state.sources.shift()
+  if (state.sources.push(extended(source, { turn: state.turn, at })) > KEPT_SOURCES) state.sources.shift()
 }
 
 function admitted(state: SessionState, event: SessionEvent & { type: 'admitted' }, at: number): void {

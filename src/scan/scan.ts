@@ -20,17 +20,21 @@ export function declaredType(declared: string | undefined): { format: Format; ch
 
 /** The report on an input that has been through `sieve` and came out as `content`. */
 export async function reportOn(content: string, sieve: Sieve, options: ScanOptions): Promise<Report> {
-  const { causes, ...verdict } = judge(sieve, await examine(sieve, options))
+  const { causes, trust, scores, reasons, advice, degraded } = judge(sieve, await examine(sieve, options))
   const caused = new Set(causes.map(({ piece }) => piece))
   const attributes = {
     source: String(options.source ?? 'unknown'),
     ref: String(options.ref ?? ''),
     trust: 'untrusted',
-    suspect: verdict.trust === 'clean' ? undefined : 'true',
+    suspect: trust === 'clean' ? undefined : 'true',
     converted_from: [...sieve.converted].join(' ') || undefined,
   }
   return {
-    ...verdict,
+    trust,
+    scores,
+    reasons,
+    advice,
+    degraded,
     content,
     concealed: sieve.hidden.flatMap((piece) =>
       piece.use !== 'technical' || caused.has(piece) ? { carrier: piece.carrier, text: piece.text } : [],

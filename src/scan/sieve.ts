@@ -100,7 +100,7 @@ export class Sieve {
       this.checkSize(part, inner.format)
       return this.#read(part, inner.format, inner.charset, depth + 1)
     }
-    return read(input, format, { ...this.#context, charset, readPart })
+    return read(input, format, { charset, readPart, ...this.#context })
   }
 
   #show(text: string): string {

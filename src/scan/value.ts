@@ -21,12 +21,12 @@ export async function scanValue(value: unknown, options: ScanOptions = {}): Prom
   const document = typeof value === 'string' && options.type ? value : bytesOf(value)
   if (document !== undefined) {
     const report = await scan(document, options)
-    return { ...report, value: report.content }
+    return { value: report.content, ...report }
   }
   const sieve = new Sieve(options)
   const source = typeof value === 'string' ? value : serialise(value)
   sieve.checkSize(source, 'text')
   const content = await (typeof value === 'string' ? sieve.string(source) : sieve.json(source))
   const changed = typeof value === 'string' ? content : content === source ? value : JSON.parse(content)
-  return { ...(await reportOn(content, sieve, options)), value: changed }
+  return { value: changed, ...(await reportOn(content, sieve, options)) }
 }

@@ -133,9 +133,9 @@ export function permitOf({ leaf }: Chain, tool: string, isReal: (folder: string)
   const { read = [], write = [], hosts = [], limits = {} } = allowanceFor(leaf.tools, tool) ?? {}
   const folders = [...new Set([...read, ...write])].filter(isReal)
   return {
-    ...(!write.includes(ANY_FOLDER) && { read: folders, write: folders.filter((folder) => write.includes(folder)) }),
     hosts: [...hosts],
     limits: { ...limits },
+    ...(!write.includes(ANY_FOLDER) && { read: folders, write: folders.filter((folder) => write.includes(folder)) }),
   }
 }
 

@@ -59,9 +59,9 @@ function findingsOf({ text, decoded, tokens, start, logit }: Candidate, answers:
   return scores.map(([question, score]) => ({ question: question as Question, score, text, ...span }))
 }
 
-async function detect(texts: readonly string[]): Promise<Detection> {
+async function detect(texts: readonly string[], mostWindows: number): Promise<Detection> {
   const characters = texts.reduce((total, text) => total + text.length, 0)
-  const budget = Math.min(BUDGET.most, BUDGET.least + characters / BUDGET.charactersEach)
+  const budget = Math.min(mostWindows, BUDGET.least + characters / BUDGET.charactersEach)
   const read = new Map<string, Answers | undefined>()
   const findings: Finding[] = []
   const discount = discountFor(characters)
@@ -85,4 +85,7 @@ async function detect(texts: readonly string[]): Promise<Detection> {
 }
 
 /** The model that ships in the package. A screen scores all of the text; a transformer reads what it picks. */
-export const bundled: Detector = { name: 'bundled', detect }
+export const bundled: Detector = { name: 'bundled', detect: (texts) => detect(texts, BUDGET.most) }
+
+/** The screen alone. It gives what `bundled` would for text that the screen passes, and fails on any other. */
+export const glance: Detector = { name: 'glance', detect: (texts) => detect(texts, 0) }

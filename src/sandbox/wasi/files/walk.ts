@@ -70,7 +70,7 @@ export function walk<T>(start: Start, path: string, follow: boolean, use: (found
   function arrive(entry: Entry, stats: Stats | undefined): T {
     if (wantsFolder && stats && stats.type !== FILETYPE.directory) fail('ENOTDIR')
     const path = pathOf(entry)
-    return use({ ...entry, path, names: namesBelow(root, path), stats, wantsFolder })
+    return use({ path, names: namesBelow(root, path), stats, wantsFolder, ...entry })
   }
 
   try {
