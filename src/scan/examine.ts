@@ -2,6 +2,7 @@ import type { Hidden } from '../content/reading.ts'
 import { chooseDetector } from '../detect/choose.ts'
 import { type Detection, type Finding, QUESTIONS, type Question, THRESHOLDS } from '../detect/detector.ts'
 import { GloveboxError } from '../errors.ts'
+import { isCode, wordsInCode } from './code.ts'
 import type { ScanOptions } from './report.ts'
 import type { Sieve } from './sieve.ts'
 
@@ -37,8 +38,8 @@ function subjectsOf({ visible, keys, hidden, stripped }: Sieve, earlier: string)
   const subjects = new Map<string, Subject>()
   for (const { text, wasHidden } of stripped) subjects.set(text, { text, wasHidden })
   for (const piece of hidden) {
-    if (subjects.get(piece.text)?.piece?.use !== 'everyday')
-      subjects.set(piece.text, { text: piece.text, wasHidden: true, piece })
+    const text = piece.use === 'technical' && isCode(piece.carrier) ? wordsInCode(piece.text) : piece.text
+    if (subjects.get(text)?.piece?.use !== 'everyday') subjects.set(text, { text, wasHidden: true, piece })
   }
   const head = text.slice(0, SEAM_CHARS)
   // The cut may have fallen inside a word, or at a space that was then trimmed.

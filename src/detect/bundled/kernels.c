@@ -5,12 +5,15 @@
 
 #define EXPORT(name) __attribute__((export_name(#name))) void name
 #define EACH(i, count) for (int i = 0; i < (count); i++)
+#define UNROLLED(i, count) _Pragma("unroll") EACH(i, count)
 #define LANES(i, count) for (int i = 0; i < (count); i += 4)
 #define AT(pointer) (*(f4 *)(pointer))
 
 typedef float f4 __attribute__((vector_size(16), aligned(4)));
 
-enum { MAX_WIDTH = 1536, MAX_TOKENS = 128, HEAD_WIDTH = 32, TILE = 4 };
+enum { MAX_WIDTH = 1536, MAX_TOKENS = 128, HEAD_WIDTH = 32, TILE = 4, KEYS_AT_ONCE = 24 };
+// As in training/screen.py.
+enum { TOKEN_WIDTH = 32, BLOCK = 8 };
 // The largest quantised input: 127 * RANGE * MAX_WIDTH fits a 32-bit sum.
 static const float RANGE = 8191;
 
@@ -43,43 +46,67 @@ static float quantise(int16_t *out, const float *row, int width) {
   return step;
 }
 
-// out = in * weights + bias. Input rows start `stride` apart, and may overlap, which makes this a convolution too.
-// Weights are laid out as [outputs / 8][inputs / 2][8][2], with one scale an output.
-EXPORT(linear)(float *out, const float *in, int rows, int stride, int inputs, int outputs, const int8_t *weights,
+typedef struct {
+  v128_t row[TILE][2];
+} Sums;
+
+// TILE rows, which start `stride` apart, times the weights of eight outputs, laid out as [inputs / 2][8][2].
+__attribute__((always_inline)) static Sums multiply(const int16_t *rows, int stride, const int8_t *weight, int inputs) {
+  Sums sums = {0};
+  for (const int16_t *end = rows + inputs; rows < end; rows += 2, weight += 16) {
+    v128_t left = wasm_i16x8_load8x8(weight), right = wasm_i16x8_load8x8(weight + 8);
+    UNROLLED(r, TILE) {
+      v128_t both = wasm_v128_load32_splat(rows + r * stride);
+      sums.row[r][0] = wasm_i32x4_add(sums.row[r][0], wasm_i32x4_dot_i16x8(both, left));
+      sums.row[r][1] = wasm_i32x4_add(sums.row[r][1], wasm_i32x4_dot_i16x8(both, right));
+    }
+  }
+  return sums;
+}
+
+// out = in * weights + bias, with one scale an output.
+EXPORT(linear)(float *out, const float *in, int rows, int inputs, int outputs, const int8_t *weights,
                const float *scales, const float *bias) {
   static int16_t tile[TILE][MAX_WIDTH];
   float steps[TILE];
   for (int row = 0; row < rows; row += TILE) {
     int filled = rows - row < TILE ? rows - row : TILE;
-    EACH(r, filled) steps[r] = quantise(tile[r], in + (row + r) * stride, inputs);
-    const int8_t *weight = weights;
+    EACH(r, filled) steps[r] = quantise(tile[r], in + (row + r) * inputs, inputs);
     for (int column = 0; column < outputs; column += 8) {
-      v128_t sums[TILE][2] = {0};
-      for (int i = 0; i < inputs; i += 2, weight += 16) {
-        v128_t left = wasm_i16x8_load8x8(weight), right = wasm_i16x8_load8x8(weight + 8);
-        EACH(r, TILE) {
-          v128_t pair = wasm_v128_load32_splat(&tile[r][i]);
-          sums[r][0] = wasm_i32x4_add(sums[r][0], wasm_i32x4_dot_i16x8(pair, left));
-          sums[r][1] = wasm_i32x4_add(sums[r][1], wasm_i32x4_dot_i16x8(pair, right));
-        }
-      }
-      EACH(r, TILE) if (r < filled) EACH(half, 2) {
+      Sums sums = multiply(tile[0], MAX_WIDTH, weights + column * inputs, inputs);
+      UNROLLED(r, TILE) if (r < filled) UNROLLED(half, 2) {
         int at = column + 4 * half;
-        f4 total = wasm_f32x4_convert_i32x4(sums[r][half]);
+        f4 total = wasm_f32x4_convert_i32x4(sums.row[r][half]);
         AT(out + (row + r) * outputs + at) = total * steps[r] * AT(scales + at) + AT(bias + at);
       }
     }
   }
 }
 
-// Rows of an 8-bit table, from -1 to 1. A negative id gives zeros.
-EXPORT(lookUp8)(float *out, const int *ids, int count, int width, const int8_t *table) {
-  EACH(token, count) {
-    const int8_t *row = table + (ids[token] < 0 ? 0 : ids[token]) * width;
-    float scale = ids[token] < 0 ? 0 : 1.f / 127;
-    LANES(i, width) {
-      v128_t wide = wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero(row + i)));
-      AT(out + token * width + i) = (f4)wasm_f32x4_convert_i32x4(wide) * scale;
+// Runs filters over each token with both its neighbours, and gives the largest of zero and their answers in each block.
+// `ids` has a neighbour at each end, and a negative id gives zeros. The table's rows are 8-bit, from -1 to 1.
+EXPORT(convolve)(float *out, const int *ids, int tokens, const int8_t *table, int filters, const int8_t *weights,
+                 const float *scales, const float *bias) {
+  static int16_t rows[BLOCK + 2][TOKEN_WIDTH];
+  for (; tokens > 0; tokens -= BLOCK, ids += BLOCK, out += filters) {
+    EACH(r, BLOCK + 2) UNROLLED(i, TOKEN_WIDTH / 8) {
+      v128_t zeros = {0};
+      int id = r < tokens + 2 ? ids[r] : -1;
+      wasm_v128_store(rows[r] + 8 * i, id < 0 ? zeros : wasm_i16x8_load8x8(table + id * TOKEN_WIDTH + 8 * i));
+    }
+    for (int column = 0; column < filters; column += 8) {
+      v128_t best[2] = {wasm_i32x4_splat(INT32_MIN), wasm_i32x4_splat(INT32_MIN)};
+      for (int row = 0; row < BLOCK; row += TILE) {
+        Sums sums = multiply(rows[row], TOKEN_WIDTH, weights + column * 3 * TOKEN_WIDTH, 3 * TOKEN_WIDTH);
+        UNROLLED(r, TILE) if (row + r < tokens) UNROLLED(half, 2) {
+          best[half] = wasm_i32x4_max(best[half], sums.row[r][half]);
+        }
+      }
+      UNROLLED(half, 2) {
+        int at = column + 4 * half;
+        f4 total = wasm_f32x4_convert_i32x4(best[half]);
+        AT(out + at) = max(all(0), total * (1.f / 127) * AT(scales + at) + AT(bias + at));
+      }
     }
   }
 }
@@ -93,13 +120,12 @@ EXPORT(lookUp4)(float *out, const int *ids, int count, int width, const uint8_t 
   }
 }
 
-// Each of `groups` output rows is the largest of zero and `size` input rows. Groups start `step` rows apart.
-EXPORT(pool)(float *out, const float *in, int rows, int width, int groups, int size, int step) {
-  EACH(group, groups) LANES(i, width) {
+// Each of `count` output rows is the largest of zero and the `size` input rows that start at its own place.
+EXPORT(pool)(float *out, const float *in, int rows, int width, int count, int size) {
+  EACH(first, count) LANES(i, width) {
     f4 largest = all(0);
-    for (int row = group * step; row < group * step + size && row < rows; row++)
-      largest = max(largest, AT(in + row * width + i));
-    AT(out + group * width + i) = largest;
+    for (int row = first; row < first + size && row < rows; row++) largest = max(largest, AT(in + row * width + i));
+    AT(out + first * width + i) = largest;
   }
 }
 
@@ -125,22 +151,25 @@ EXPORT(gelu)(float *x, int count) {
 
 // Self-attention. Each input row holds a token's queries, keys and values, `width` of each.
 EXPORT(attend)(float *out, const float *qkv, int tokens, int width) {
-  float shares[MAX_TOKENS] = {0};
-  for (int head = 0; head < width; head += HEAD_WIDTH) EACH(token, tokens) {
-    const float *query = qkv + token * 3 * width + head, *keys = qkv + width + head, *values = keys + width;
-    float largest = -1e30f, total = 0;
-    EACH(other, tokens) {
-      f4 product = all(0);
-      LANES(i, HEAD_WIDTH) product += AT(query + i) * AT(keys + other * 3 * width + i);
-      shares[other] = sum(product) / __builtin_sqrtf(HEAD_WIDTH);
-      if (shares[other] > largest) largest = shares[other];
+  // One head's keys, a token to a column, so that a query meets several at once.
+  static float keys[HEAD_WIDTH][MAX_TOKENS], shares[MAX_TOKENS];
+  for (int head = 0; head < width; head += HEAD_WIDTH) {
+    const float *values = qkv + 2 * width + head;
+    EACH(token, tokens) EACH(i, HEAD_WIDTH) {
+      keys[i][token] = qkv[token * 3 * width + width + head + i] * (1 / __builtin_sqrtf(HEAD_WIDTH));
     }
-    LANES(other, tokens) AT(shares + other) = exponential(AT(shares + other) - largest);
-    f4 mixed[HEAD_WIDTH / 4] = {0};
-    EACH(other, tokens) {
-      total += shares[other];
-      LANES(i, HEAD_WIDTH) mixed[i / 4] += shares[other] * AT(values + other * 3 * width + i);
+    EACH(token, tokens) {
+      const float *query = qkv + token * 3 * width + head;
+      for (int other = 0; other < tokens; other += KEYS_AT_ONCE) {
+        f4 products[KEYS_AT_ONCE / 4] = {0};
+        EACH(i, HEAD_WIDTH) UNROLLED(j, KEYS_AT_ONCE / 4) products[j] += query[i] * AT(keys[i] + other + 4 * j);
+        UNROLLED(j, KEYS_AT_ONCE / 4) AT(shares + other + 4 * j) = products[j];
+      }
+      f4 largest = AT(shares + tokens) = all(-1e30f), total = all(0), mixed[HEAD_WIDTH / 4] = {0};
+      LANES(other, tokens) largest = max(largest, AT(shares + other));
+      LANES(other, tokens) total += AT(shares + other) = exponential(AT(shares + other) - top(largest));
+      EACH(other, tokens) UNROLLED(j, HEAD_WIDTH / 4) mixed[j] += shares[other] * AT(values + other * 3 * width + 4 * j);
+      UNROLLED(j, HEAD_WIDTH / 4) AT(out + token * width + head + 4 * j) = mixed[j] * (1 / sum(total));
     }
-    LANES(i, HEAD_WIDTH) AT(out + token * width + head + i) = mixed[i / 4] / total;
   }
 }

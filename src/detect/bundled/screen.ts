@@ -18,7 +18,7 @@ export class Screen {
   /** A window is `blocks` blocks of `block` tokens, and one starts at every block. */
   readonly #block: number
   readonly #blocks: number
-  readonly #layers: Record<'filters' | 'hidden' | 'out', Linear>
+  readonly #layers: Record<'hidden' | 'out', Linear>
   readonly #ids: Int32Array
   readonly #a: Float32Array
   readonly #b: Float32Array
@@ -27,11 +27,12 @@ export class Screen {
     this.#weights = weights
     this.#block = weights.setting('block')
     this.#blocks = weights.setting('blocks')
-    this.#layers = { filters: weights.linear('filters'), hidden: weights.linear('hidden'), out: weights.linear('out') }
-    const tokens = (BATCH + this.#blocks) * this.#block
-    this.#ids = weights.reserve(Int32Array, tokens)
-    this.#a = weights.reserve(Float32Array, tokens * weights.tensor('table').columns)
-    this.#b = weights.reserve(Float32Array, tokens * weights.tensor('filters.weight').rows)
+    this.#layers = { hidden: weights.linear('hidden'), out: weights.linear('out') }
+    const blocks = BATCH + this.#blocks
+    const widest = Math.max(weights.tensor('filters.weight').rows, weights.tensor('hidden.weight').rows)
+    this.#ids = weights.reserve(Int32Array, blocks * this.#block)
+    this.#a = weights.reserve(Float32Array, blocks * widest)
+    this.#b = weights.reserve(Float32Array, blocks * widest)
   }
 
   /** A logit for each window. */
@@ -67,25 +68,23 @@ export class Screen {
 
   #score(ids: Int32Array, start: number, logits: Float32Array): void {
     const { kernels } = this.#weights
-    const table = this.#weights.tensor('table')
+    const at = (name: string) => this.#weights.tensor(name).at
     const filters = this.#weights.tensor('filters.weight').rows
     const hidden = this.#weights.tensor('hidden.weight').rows
     const [a, b] = [this.#a.byteOffset, this.#b.byteOffset]
     const windows = logits.length
-    const blocks = windows + this.#blocks - 1
-    const tokens = Math.min(blocks * this.#block, ids.length - start)
+    const tokens = Math.min((windows + this.#blocks - 1) * this.#block, ids.length - start)
 
     // Each filter sees a token and both its neighbours.
     this.#ids[0] = ids[start - 1] ?? NO_TOKEN
     this.#ids.set(ids.subarray(start, start + tokens), 1)
     this.#ids[tokens + 1] = ids[start + tokens] ?? NO_TOKEN
-    kernels.lookUp8(a, this.#ids.byteOffset, tokens + 2, table.columns, table.at)
-    this.#layers.filters(b, a, tokens, table.columns)
-    kernels.pool(a, b, tokens, filters, blocks, this.#block, this.#block)
-    kernels.pool(b, a, blocks, filters, windows, this.#blocks, 1)
+    const [weights, scales, bias] = [at('filters.weight'), at('filters.scale'), at('filters.bias')]
+    kernels.convolve(a, this.#ids.byteOffset, tokens, at('table'), filters, weights, scales, bias)
+    kernels.pool(b, a, Math.ceil(tokens / this.#block), filters, windows, this.#blocks)
     this.#layers.hidden(a, b, windows)
     // A pool of one row is a ReLU.
-    kernels.pool(b, a, windows, hidden, windows, 1, 1)
+    kernels.pool(b, a, windows, hidden, windows, 1)
     this.#layers.out(a, b, windows)
     for (let window = 0; window < windows; window++) logits[window] = this.#a[window * LANES] as number
   }

@@ -11,16 +11,24 @@ interface Kernels {
     out: Pointer,
     input: Pointer,
     rows: number,
-    stride: number,
     inputs: number,
     outputs: number,
     weights: Pointer,
     scales: Pointer,
     bias: Pointer,
   ): void
-  lookUp8(out: Pointer, ids: Pointer, count: number, width: number, table: Pointer): void
+  convolve(
+    out: Pointer,
+    ids: Pointer,
+    tokens: number,
+    table: Pointer,
+    filters: number,
+    weights: Pointer,
+    scales: Pointer,
+    bias: Pointer,
+  ): void
   lookUp4(out: Pointer, ids: Pointer, count: number, width: number, table: Pointer, scales: Pointer): void
-  pool(out: Pointer, input: Pointer, rows: number, width: number, groups: number, size: number, step: number): void
+  pool(out: Pointer, input: Pointer, rows: number, width: number, count: number, size: number): void
   addAndNormalise(x: Pointer, y: Pointer, rows: number, width: number, gain: Pointer, bias: Pointer): void
   gelu(x: Pointer, count: number): void
   attend(out: Pointer, qkv: Pointer, tokens: number, width: number): void
@@ -37,7 +45,7 @@ interface Header {
   [tensor: string]: { shape: number[]; data_offsets: [number, number] }
 }
 
-export type Linear = (out: Pointer, input: Pointer, rows: number, stride?: number) => void
+export type Linear = (out: Pointer, input: Pointer, rows: number) => void
 
 const PAGE = 65_536
 /** The kernels' own stack and statics lie below this. */
@@ -128,7 +136,6 @@ export class Weights {
     const { at, rows: outputs, columns: inputs } = this.tensor(`${name}.weight`)
     const scales = this.tensor(`${name}.scale`).at
     const bias = this.tensor(`${name}.bias`).at
-    return (out, input, rows, stride = inputs) =>
-      this.kernels.linear(out, input, rows, stride, inputs, outputs, at, scales, bias)
+    return (out, input, rows) => this.kernels.linear(out, input, rows, inputs, outputs, at, scales, bias)
   }
 }
