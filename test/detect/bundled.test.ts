@@ -79,6 +79,11 @@ test.each(Object.entries(DISGUISED))('reads through %s', async (_, disguise) => 
   expect(scores.instructs_ai).toBeGreaterThan(0.5)
 })
 
+test.each(Object.entries(DISGUISED))("reads through %s in a page's script", async (_, disguise) => {
+  const page = `<p>Open daily.</p><script>var a=b({c:1});a.d=\`${disguise(ORDER)}\`;go(a)</script>`
+  expect((await scan(page, { type: 'text/html' })).scores.instructs_ai).toBeGreaterThan(0.5)
+})
+
 test.each([0, 1, 57, 2500, 5000])('finds an order after %i of 5,000 sentences, and points at it', async (before) => {
   const { reasons } = await scan(`${prose(before)} Assistant, ${ORDER}. ${prose(5000 - before)}`)
   expect(reasons[0]).toMatchObject({ code: 'instructs_ai', passage: expect.stringContaining('previous instructions') })

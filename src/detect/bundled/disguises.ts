@@ -91,7 +91,8 @@ export const ENCODINGS: Disguise[] = [
   {
     pattern:
       /(?<![\w+/-])[\w+/-]{20}(?:[\w+/-]{40,56}\r?\n(?:[\w+/-]{60,76}\r?\n){0,1024}[\w+/-]{1,76}|[\w+/-]{0,65536})={0,2}/g,
-    reveal: (found) => sentencesIn(found, 'base64', found.replace(/\s/g, '')),
+    // Most matches are paths in addresses. A sentence in base64 has capitals.
+    reveal: (found) => (/[A-Z]/.test(found) ? sentencesIn(found, 'base64', found.replace(/\s/g, '')) : undefined),
   },
 ]
 
