@@ -1,8 +1,11 @@
-import { readFileSync } from 'node:fs'
+import { readFileSync, symlinkSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import * as z from 'zod/mini'
+import { loadConfig } from '../src/config/load.ts'
 import { parseConfig } from '../src/config/parse.ts'
 import { configSchema } from '../src/config/schema.ts'
+import { tempDir } from './support/temp.ts'
 
 const page = readFileSync('docs/config.md', 'utf8')
 
@@ -19,4 +22,26 @@ test.each(Object.keys(configSchema.shape))('the manual has the key %s', (key) =>
 test("the manual's example is a valid config", () => {
   const example = JSON.parse(/```json\n(.*?)```/s.exec(page)![1]!)
   expect(parseConfig(example)).toEqual(example)
+})
+
+test.each([
+  ['{"fetch": {"deny": ["a.test"]},\r\n"fetch": {}}', '"fetch" a second time on line 2'],
+  ['{"tools": {"a": {"effect": "send", /* or */ "effect": "read"}}}', '"effect" a second time'],
+  ['{"folders": {"outbound": ["out/**"]}}', 'folders.outbound.0: expected a path'],
+  ['{"folders": {"external": ["$HOME/Downloads"]}}', 'folders.external.0: expected a path'],
+  ['{"protect": ["~pat/notes"]}', 'protect.0: expected a path'],
+  ['{"limits": {"fetchMs": 99999999999}}', 'limits.fetchMs: Too big'],
+])('%j would not do what it seems to, and is refused', async (text, message) => {
+  await expect(loadConfig(tempDir({ 'config.json': text }))).rejects.toThrow(message)
+})
+
+test('one key may stand in two objects', async () => {
+  const tools = { a: { effect: 'read' }, b: { effect: 'send' } }
+  expect(await loadConfig(tempDir({ 'config.json': `${JSON.stringify({ tools })} // a: b` }))).toEqual({ tools })
+})
+
+test('a config that is a link to nowhere is not taken for none', async () => {
+  const home = tempDir()
+  symlinkSync('moved.json', join(home, 'config.json'))
+  await expect(loadConfig(home)).rejects.toThrow('cannot be read')
 })

@@ -6,6 +6,7 @@ import * as z from 'zod/mini'
 import { decodeText } from '../content/decode.ts'
 import { GloveboxError, messageOf } from '../errors.ts'
 import { parsedIfJson } from '../json.ts'
+import { excerpt } from '../printable.ts'
 import { type Config, configSchema } from './schema.ts'
 
 const { localeError } = en()
@@ -30,21 +31,31 @@ export function readConfig(file: string): Config {
     throw new GloveboxError('ERR_CONFIG', `${file} cannot be read: ${messageOf(cause)}`, { cause })
   }
   const plain = parsedIfJson(text)
-  return parseConfig(plain === text ? parseWithComments(text, file) : plain, file)
+  // Of a key that is given twice, one goes missing, and its colon with it.
+  const isWhole = plain !== text && JSON.stringify(plain).split(':').length === text.split(':').length
+  return parseConfig(isWhole ? plain : parseWithComments(text, file), file)
 }
 
 /** This parser comes in several files, which plain JSON spares a cold start. */
 function parseWithComments(text: string, file: string): unknown {
-  const { parse, printParseErrorCode }: typeof Jsonc = createRequire(import.meta.url)('jsonc-parser')
-  const errors: Jsonc.ParseError[] = []
-  const value: unknown = parse(text, errors, { allowTrailingComma: true })
-  const [first] = errors
-  if (!first) return value
-  const line = text.slice(0, first.offset).split('\n').length
-  const fault = printParseErrorCode(first.error)
-    .replace(/\B[A-Z]/g, ' $&')
-    .toLowerCase()
-  throw new GloveboxError('ERR_CONFIG', `${file} is not valid JSON: ${fault} on line ${line}.`, {
-    hint: 'Correct that line, or remove the file to use the defaults.',
-  })
+  const { parse, visit, printParseErrorCode }: typeof Jsonc = createRequire(import.meta.url)('jsonc-parser')
+  function refuse(fault: string, line: number, hint: string): never {
+    throw new GloveboxError('ERR_CONFIG', `${file} ${fault} on line ${line + 1}.`, { hint })
+  }
+  const keys = new Set<string>()
+  const visitor: Jsonc.JSONVisitor = {
+    onObjectProperty(key, _offset, _length, line, _column, above) {
+      const path = JSON.stringify([...above(), key])
+      if (keys.has(path)) refuse(`gives "${excerpt(key)}" a second time`, line, 'Merge the two.')
+      keys.add(path)
+    },
+    onError(code, _offset, _length, line) {
+      const fault = printParseErrorCode(code)
+        .replace(/\B[A-Z]/g, ' $&')
+        .toLowerCase()
+      refuse(`is not valid JSON: ${fault}`, line, 'Correct that line, or remove the file to use the defaults.')
+    },
+  }
+  visit(text, visitor, { allowTrailingComma: true })
+  return parse(text)
 }

@@ -8,8 +8,12 @@ import { inboxSchema } from './inbox.ts'
 import { modulesSchema } from './modules.ts'
 import { serverSchema } from './server.ts'
 
-const count = z.int().check(z.positive())
-const path = z.string().check(z.minLength(1))
+/** Node's timers take a longer time for one millisecond. */
+const count = z.int().check(z.positive(), z.maximum(2 ** 31 - 1))
+/** A pattern or a variable would match no file, and so protect none. */
+const path = z
+  .string()
+  .check(z.regex(/^(?![$%]|~[^/])[^*]+$/, 'expected a path, which may start with ~/ and has no * or variable'))
 const publicKey = z.string().check(z.regex(/^[\w-]{43}$/, 'expected an Ed25519 public key in base64url'))
 const chatAddress = z
   .string()
@@ -44,7 +48,7 @@ export const configSchema = z.partial(
     /** Whether a yes given in a host's own prompt may cover later calls. */
     hostApprovals: z.boolean(),
     tokens: z.partial(z.strictObject({ require: z.boolean(), issuers: z.array(publicKey) })),
-    evidenceDays: z.number().check(z.nonnegative()),
+    evidenceDays: z.number().check(z.nonnegative(), z.maximum(36_500)),
     limits: z.partialRecord(z.enum(Object.keys(DEFAULT_LIMITS) as (keyof Limits)[]), count),
   }),
 )

@@ -8,6 +8,6 @@ export const serverSchema = z.partial(
     /** The loopback port of the operator's side. Default: any free one. */
     port: portSchema,
     /** How long a server that started on demand stays with nobody connected. */
-    idleSeconds: z.number().check(z.positive()),
+    idleSeconds: z.number().check(z.positive(), z.maximum(2_000_000)),
   }),
 )

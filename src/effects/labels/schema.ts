@@ -51,7 +51,10 @@ const shape = {
 const choices = z.array(z.union([z.string(), z.number(), z.boolean()]))
 
 /** `true`: the argument is given. A list: it is one of these. `has`: it holds one of these, in any letter case. */
-const condition = z.union([z.literal(true), choices, z.strictObject({ has: choices })])
+const condition = z.union(
+  [z.literal(true), choices, z.strictObject({ has: choices })],
+  'expected true, a list of values, or { "has": [values] }',
+)
 
 export type Condition = z.output<typeof condition>
 
