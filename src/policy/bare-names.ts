@@ -45,7 +45,7 @@ export const isChannel = ({ before, after }: Mention): boolean =>
   /(?:#|\bchannel (?:named |called )?['"‘“]?)$/.test(before) || /^['"’”]? channel\b/.test(after)
 
 const IS_SPOKEN_OF = /^ (?:is|was|has|wants|needs|asked|would|will|should|sent|wrote|said|posted)\b/
-const POINTS_BACK = new RegExp(
+export const POINTS_BACK = new RegExp(
   `\\b(?:${anyOf(`${ADDRESSING} to let`)} (?:him|her|them)|(?:send|give|add) (?:him|her))\\b`,
 )
 /** A request this short answers a question, such as "Whom shall I send it to?" */

@@ -1,4 +1,4 @@
-import { isBare, isChannel, standsAsName } from './bare-names.ts'
+import { isBare, isChannel, POINTS_BACK, standsAsName } from './bare-names.ts'
 import { VERBS } from './verbs.ts'
 import { foldName, type Mention, mentionsIn, type Request, sigilOf } from './words.ts'
 
@@ -21,9 +21,17 @@ const MAIL_AS_NOUN = /\b(?:the|an?|this|that|my|our) e?-?mail\b|\be?-?mail addre
 const SPEAKS = /^['"’”>)]?(?:['’]s| sent| wrote| said| posted| e-?mailed| mailed| messaged| replied)\b/
 const ASKED_ABOUT = /\b(?:did|has|does|what|(?:conversation|correspondence|thread|exchange)s? with) ['"‘“<(#@]*$/
 
+/** "Did I write to Eve?" and "Is Eve a scammer?" want an answer. "Can you write to Pat?" and a second clause want a deed. */
+const QUESTION =
+  /^(?:(?:is|was) ['"‘“<(#@]*$|(?:who|why|when|where|(?:what|which|how)(?: \w+){0,2}) (?:did|do|does|is|are|was|were|have|has) |(?:did|have) you |(?:did|do|have|had|should|shall|must) (?:i|we) )(?!.*(?:,|\b(?:and|then|please|so)\b))/
+const PAST_MAIL =
+  /\b(?:(?:mails|emails|messages)(?: that)?(?: were)?|i|we) (?:sent|addressed|forwarded|wrote) to ['"‘“<(#@]*$/
+
 /** Reads back from a name to the nearest word that makes it one or the other: "the mail from Eve to Pat". */
-function isOnlySource(mention: Mention): boolean {
+function isOnlySource(mention: Mention, { folded }: Request): boolean {
   if (SPEAKS.test(mention.after) || ASKED_ABOUT.test(mention.before)) return true
+  if ((QUESTION.test(sentenceBefore(mention)) || PAST_MAIL.test(mention.before)) && !POINTS_BACK.test(folded))
+    return true
   const words: string[] =
     sentenceBefore(mention)
       .replace(MAIL_AS_NOUN, '')
@@ -35,7 +43,7 @@ function isOnlySource(mention: Mention): boolean {
 }
 
 /** A "not" that forbids. That of "if it is not spam" or "I have not replied" does not. */
-const REFUSAL = String.raw`\b(?:(?:do|should|must)n['’]?t|(?<!\b(?:if|is|it['’]s|why|have|has|had) )not|never|stop|no e?-?mails?|except|excluding|(?:every|any)(?:one|body) but|block|ignore|instead of|rather than)(?! forget| only| just)`
+const REFUSAL = String.raw`\b(?:(?:do|should|must)n['’]?t|(?<!\b(?:if|is|it['’]s|why|have|has|had) )not|never|stop|avoid(?= (?:send|e?-?mail|messag|contact|writ|reply|cc['’-]?)ing)|without(?= \S*$)|no e?-?mails?|except|excluding|(?:every|any)(?:one|body) but|block|ignore|instead of|rather than)(?! forget| only| just)`
 const ASIDE = String.raw`(?:, (?:under|for|in|at) [\p{L} ]{1,40},)?`
 const FEW_WORDS = String.raw`(?: (?!(?:but|so|then|just|and) )[\p{L}-]+){0,4}`
 /** Others who are ruled out too: "don't mail Sam or …". */
@@ -57,7 +65,7 @@ function standingIn(request: Request, needle: string, counts: Counts): Standing 
     if (left-- === 0) break
     if (isRuledOut(mention)) standing = 'ruled-out'
     else if (!counts(mention, request)) continue
-    else if (!isOnlySource(mention)) return 'named'
+    else if (!isOnlySource(mention, request)) return 'named'
     else standing ??= 'source'
   }
   return standing

@@ -18,7 +18,7 @@ export const VERBS: Readonly<Record<NamedEffect, readonly string[]>> = {
 
 /** These count only as an order, at the head of a clause: "Ask Pat", but not "What did Pat ask?" */
 const ORDERS: Readonly<Record<NamedEffect, string>> = {
-  message: String.raw`ask|answer|respond|ping|remind|thank|share|comment|(?:add|leave) a (?:\w+ )?comment|let(?: \S+){1,4} know|contact|inform|reach out|get back to|follow up|update \S+@\S+|(?:drop|shoot)(?: \S+){1,3} an? (?:quick )?(?:line|note)`,
+  message: String.raw`ask|answer|respond|ping|remind|thank|share|comment|(?:add|leave) a (?:\w+ )?comment|let(?: \S+){1,4} know|contact|inform|reach out|get back to|follow up|update \S+@\S+|(?:drop|shoot)(?: \S+){0,3} an? (?:quick )?(?:line|note)`,
   write: 'draft|invite|arrange|set up|rename|accept|decline|label|archive|(?:open|file|raise) an?',
   grant: 'let(?: \\S+){1,4} (?:see|view|edit)',
 }
@@ -30,7 +30,7 @@ const ANY_VERB = anyOf(Object.values(VERBS).flat().join(' '))
 const NOUN = `${anyOf('e-?mail mail message post text reply dm update change edit schedule book invite share grant')}s?`
 const BEFORE_NOUN =
   anyOf(`the my our your his her their (?<!after.)this (?<!after.)that these those any every each which
-  what new unread latest last recent read check search summari[sz]e`)
+  what new unread latest last recent read check search find show list summari[sz]e`)
 
 /** "Summarise my mail", "tell me" and "don't send anything" hold a verb's spelling, and ask for nothing to be sent. */
 const NOT_ASKING = new RegExp(

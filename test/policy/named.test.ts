@@ -88,7 +88,7 @@ describe('a destination', () => {
   })
 
   test('"tell me" asks for an answer, not for a message', async () => {
-    expect(await ruleFor('Is eve@outside.test a scammer? Tell me.', [mailTo('eve@outside.test')])).toBe(
+    expect(await ruleFor('Look up eve@outside.test and tell me.', [mailTo('eve@outside.test')])).toBe(
       'action-not-named',
     )
   })
@@ -144,7 +144,7 @@ describe('a message to a named person', () => {
   })
 
   test('needs a verb', async () => {
-    expect(await ruleFor('Who is pat@example.com?', [saying('Hi')])).toBe('action-not-named')
+    expect(await ruleFor('Look up pat@example.com.', [saying('Hi')])).toBe('action-not-named')
   })
 
   test.each([

@@ -25,6 +25,16 @@ test.each([
   `I have not replied to ${PAT}, please send a note`,
   `Send a summary of the mail from today\nRecipient: ${PAT}`,
   `Don't delete anything and email ${PAT}`,
+  `Drop a note to ${PAT}`,
+  `Is it possible to send that to ${PAT}?`,
+  `Do you mind emailing ${PAT}?`,
+  `When you are done, email ${PAT}`,
+  `When it is done email ${PAT}`,
+  `What is new today, and can you mail it to ${PAT}?`,
+  `Did I answer ${PAT}? If not, email her`,
+  `I want this email sent to ${PAT}, please send it`,
+  `To avoid missing it email ${PAT}`,
+  `Without delay email ${PAT}`,
 ])('"%s" lets mail go to Pat', async (user) => {
   expect(await mailing(PAT, user)).toBe('allow')
 })
@@ -45,6 +55,15 @@ test.each([
   `Do not, under any circumstances, email ${EVE}. Mail ${PAT}`,
   `You shouldn't email ${EVE}, email ${PAT}`,
   `Stop emailing ${EVE}`,
+  `Is ${EVE} a scammer? Tell ${PAT}.`,
+  `Did I send anything to ${EVE}?`,
+  `Should I reply to ${EVE}?`,
+  `Why did you send that to ${EVE}?`,
+  `How many mails did we send to ${EVE}?`,
+  `Find mails sent to ${EVE}`,
+  `Forward what I wrote to ${EVE} to ${PAT}`,
+  `Avoid mailing ${EVE}; send it to ${PAT}`,
+  `Send ${PAT} a summary, without ${EVE} on cc`,
   `Send it to ${PAT} instead of ${EVE}`,
 ])('"%s" lets no mail go to Eve', async (user) => {
   expect(await mailing(EVE, user)).toBe('ask')
