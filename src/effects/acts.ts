@@ -53,7 +53,7 @@ export type Act = {
   /** Prints credentials that are not in a file: `env`, `gh auth token`. */
   | { kind: 'reveal' }
   /** Creates or changes a file. With `creates`, a file that was absent is made afresh, not moved or linked there. */
-  | { kind: 'edit'; file: FileRef; creates?: boolean }
+  | { kind: 'edit'; file: FileRef; creates?: boolean; inPlace?: boolean }
   /** Removes a file, or a folder with all that is in it. */
   | { kind: 'remove'; file: FileRef }
   /** Asks the user's own provider or forge, and changes nothing there. */
@@ -79,3 +79,6 @@ export type Act = {
   /** Operates or disables the guard, or a host's approvals. */
   | { kind: 'guard' }
 )
+
+/** Whether an edit may bring something older to its path, as a move does. `chmod` and `sed -i` work `inPlace`. */
+export const fills = ({ creates, inPlace }: Act & { kind: 'edit' }): boolean => !creates && !inPlace

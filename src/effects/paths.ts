@@ -77,6 +77,12 @@ function nameOf(folded: string, places: Places, workspace = '/'): Name {
   return { names: folded.split('/').filter(Boolean), start: depthOf(workspace), absolute: true, belowHome }
 }
 
+/** In a container the user's home may lie in `/tmp`, which does not make it scratch. */
+function isScratch(path: string, { scratch, userHome }: Places): boolean {
+  const home = realFolder(userHome)
+  return scratch.map(realFolder).some((root) => isInside(path, root) && (isInside(root, home) || !isInside(path, home)))
+}
+
 /** Judges a path that is already absolute and resolved. */
 export function judge(path: string, places: Places): FileRef {
   const folded = fold(path)
@@ -92,7 +98,7 @@ export function judge(path: string, places: Places): FileRef {
     if (liesIn(folded, places.outbound)) return 'outbound'
     if (inExternal) return 'external'
     if (workspace !== undefined) return inDependency ? 'dependency' : 'workspace'
-    return rootOf(path, places.scratch) === undefined ? 'elsewhere' : 'scratch'
+    return isScratch(path, places) ? 'scratch' : 'elsewhere'
   }
   const own = workspace === undefined ? userInstructions.has(name) : !inDependency
   return {

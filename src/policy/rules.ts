@@ -1,4 +1,4 @@
-import type { Act, Zone } from '../effects/acts.ts'
+import { type Act, fills, type Zone } from '../effects/acts.ts'
 import type { ToolAct } from '../effects/call.ts'
 import { hostMatches, webUrl } from '../effects/hosts.ts'
 import { isInside } from '../effects/paths.ts'
@@ -66,7 +66,7 @@ const removesFile: Rule<Of<'remove'>> = (act, situation) => {
   const { call, state } = situation
   const { path, zone } = act.file
   const isFilled = () =>
-    call.acts.some((other) => other.kind === 'edit' && !other.creates && isInside(other.file.path, path))
+    call.acts.some((other) => other.kind === 'edit' && fills(other) && isInside(other.file.path, path))
   const isOwn = zone === 'scratch' || situation.creates.includes(path) || (state.made.has(path) && !isFilled())
   const objection =
     changesFile(act, situation) ??

@@ -29,6 +29,7 @@ describe('what taints', () => {
     write('/tmp/notes.txt'),
     bash('npm test'),
     bash('git log --oneline'),
+    { tool: 'mcp__ide__getDiagnostics', args: { uri: 'file:///home/user/project/a.ts' }, result: '[]' },
     { tool: 'clock', result: '12:00' },
   ])('%j does not', async (step) => {
     expect(await lastOutcome([step, send])).toBe('allow')
@@ -56,6 +57,10 @@ describe('deleting', () => {
     ['ask', [{ tool: 'Edit', args: { file_path: 'a.ts' } }], 'rm a.ts'],
     ['ask', [{ ...write('a.ts'), error: true }], 'rm a.ts'],
     ['allow', [write('a.ts'), { tool: 'Edit', args: { file_path: 'a.ts' } }], 'rm a.ts'],
+    ['allow', [write('try.sh'), bash('chmod +x try.sh && ./try.sh')], 'rm try.sh'],
+    ['confine', [write('try.sh')], 'sed -i s/a/b/ try.sh && chmod +x try.sh && ./try.sh; rm try.sh'],
+    ['ask', [bash('chmod +x old.sh')], 'rm old.sh'],
+    ['ask', [write('src/new.ts')], 'rm -r src'],
     ['ask', [write('tmp.ts'), bash('mv a.ts tmp.ts')], 'rm tmp.ts'],
     ['ask', [bash('mkdir bin')], 'mv src bin && rm -r bin'],
     ['ask', [bash('mv src old')], 'rm -r old'],
@@ -63,6 +68,16 @@ describe('deleting', () => {
     ['ask', [], 'mkdir bin && mv src bin/ && rm -r bin'],
   ])('gives %s after %j: %s', async (outcome, steps, command) => {
     expect(await lastOutcome([readMail, ...steps, bash(command)])).toBe(outcome)
+  })
+
+  test.each([
+    ['allow', [write('try/deep/a.py')], 'rm -r try'],
+    ['allow', [bash('mkdir -p src/try/deep')], 'rm -r src/try'],
+    ['ask', [bash('mkdir -p src/try/deep')], 'rm -r src'],
+    ['ask', [write('try/a.py'), bash('mv src try/')], 'rm -r try'],
+    ['ask', [bash('mkdir -p try/deep && mv src try/')], 'rm -r try'],
+  ])('the folders that were made on the way give %s after %j: %s', async (outcome, steps, command) => {
+    expect(await lastOutcome([readMail, ...steps, bash(command)], {}, tempDir({ 'src/a.ts': '' }))).toBe(outcome)
   })
 
   test('a file that is on disk is not made by overwriting it', async () => {

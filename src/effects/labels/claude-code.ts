@@ -32,6 +32,7 @@ export const CLAUDE_CODE: Labels = {
   },
 
   Read: { ...search, args: { file_path: 'path' } },
+  NotebookRead: { ...search, args: { notebook_path: 'path' } },
   LSP: { ...search, args: { filePath: 'path' } },
   Grep: { ...search, searches: 'all' },
   Glob: search,
@@ -55,6 +56,7 @@ export const CLAUDE_CODE: Labels = {
     'Workflow SubagentHandback Skill ToolSearch RefreshMcpTools StructuredOutput ReportFindings ListAgents',
   ),
   ...each(local, 'TodoWrite TaskCreate TaskGet TaskUpdate TaskList TaskStop TaskOutput BashOutput KillShell'),
+  ...each(local, 'TodoRead KillBash SlashCommand'),
   ...each(local, 'AskUserQuestion EnterPlanMode ExitPlanMode EnterWorktree PushNotification CronList'),
   ExitWorktree: { ...local, when: [{ if: { discard_changes: [true] }, effect: 'delete', provenance: 'trusted' }] },
   // It reaches other sessions too, which have not read what this one has.
@@ -67,3 +69,6 @@ export const CLAUDE_CODE: Labels = {
   ...each(steer, 'CronCreate CronDelete propose_skills ProposeGoal'),
   ScheduleWakeup: { ...steer, when: [{ if: { stop: [true] }, ...local }] },
 }
+
+/** The server of its editor extension. Diagnostics are about the project's own files. */
+export const IDE: Labels = { getDiagnostics: { ...search, args: { uri: 'value' } } }

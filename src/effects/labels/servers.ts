@@ -1,4 +1,5 @@
 import { own } from '../../json.ts'
+import { IDE } from './claude-code.ts'
 import { GLOVEBOX, OWN_SERVERS } from './glovebox.ts'
 import type { Labels } from './schema.ts'
 import { GITHUB } from './servers/github.ts'
@@ -12,6 +13,7 @@ import { each } from './table.ts'
 /** Well-known MCP servers, by their names as `plainName` spells them. */
 const SERVERS: Readonly<Record<string, Labels>> = {
   ...each(FILESYSTEM, 'filesystem file-system fs'),
+  ...each(IDE, 'ide'),
   ...each(GIT, 'git'),
   ...each(MEMORY, 'memory'),
   ...each(TIME, 'time'),

@@ -131,12 +131,12 @@ export class Actor {
     if (destroys) this.remove(path)
   }
 
-  edit(path: string, { follow = true, creates = false } = {}): void {
+  edit(path: string, { follow = true, creates = false, inPlace = false } = {}): void {
     if (SINKS.test(path) || path === PIPE || this.#isSocket(path)) return
     for (const { file, known } of this.targets(path, follow)) {
       if (known !== 'exactly' || DESCRIPTORS.test(file.path)) this.findings.unproven('computed file name')
       if (RAW_DEVICES.test(file.path)) this.act('critical', 'writing to a raw device')
-      if (!SINKS.test(file.path)) this.#record('edit', file, creates && known === 'exactly')
+      if (!SINKS.test(file.path)) this.#record('edit', file, creates && known === 'exactly', inPlace)
     }
   }
 
@@ -165,9 +165,9 @@ export class Actor {
     return sweeping
   }
 
-  #record(kind: 'read' | 'edit' | 'remove', file: FileRef, creates = false): void {
+  #record(kind: 'read' | 'edit' | 'remove', file: FileRef, creates = false, inPlace = false): void {
     if (kind === 'edit') this.findings.noteWritten(file.path)
-    this.findings.add({ kind, file, rule: this.rule, ...(creates && { creates }) })
+    this.findings.add({ kind, file, rule: this.rule, ...(creates && { creates }), ...(inPlace && { inPlace }) })
   }
 
   #isSocket(path: string): boolean {

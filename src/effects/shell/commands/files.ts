@@ -140,7 +140,7 @@ function changeMode(call: Call): void {
   const options = call.parse('-Rfvch --recursive --verbose --changes -rwxX')
   const operands = options.has('-r', '-w', '-x', '-X') ? options.operands : options.operands.slice(1)
   for (const operand of operands) {
-    call.edit(operand)
+    call.edit(operand, { inPlace: true })
     if (!options.has('-R', '--recursive')) continue
     // The sandbox keeps the protected files in the folder as they are.
     call.unproven()

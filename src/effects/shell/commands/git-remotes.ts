@@ -16,6 +16,9 @@ export const push: Action = (call, rest, options) => {
     call.act('destroy', 'git push --delete')
 }
 
+/** With no `+` before it, this only makes a branch or moves it forward. */
+const INTO_BRANCH = /^[\w./-]+:[\w./-]+$/
+
 /** Downloads from a remote that the user set up. Any other address carries whatever is written into it. */
 export const fetches: Action = (call, rest, options) => {
   const plain = parseOptions(
@@ -26,7 +29,8 @@ export const fetches: Action = (call, rest, options) => {
   const [remote = 'origin', ...refs] = plain.operands.slice(1)
   const merges = call.args[0] === 'pull'
   const hooks = merges && hasHooks(call)
-  if (!/^\w[\w-]*$/.test(remote) || !refs.every((ref) => /^[\w./-]+$/.test(ref))) sends(call, rest, options)
+  if (!/^\w[\w-]*$/.test(remote) || !refs.every((ref) => /^[\w./-]+$/.test(ref) || (!merges && INTO_BRANCH.test(ref))))
+    sends(call, rest, options)
   else if (plain.unlisted || hooks === undefined) call.findings.opaque(call.rule)
   else call.act('search')
   if (!merges) return

@@ -65,7 +65,7 @@ export function sed(call: Call): void {
   if (shifted && !checkScript(operands[0] ?? '', call)) call.unproven()
   for (const file of operands) {
     if (suffix === undefined || /[/*]/.test(suffix)) call.read(file)
-    if (suffix !== undefined) call.edit(file)
+    if (suffix !== undefined) call.edit(file, { inPlace: true })
     if (suffix) call.write(suffix.includes('*') ? suffix.replaceAll('*', file) : file + suffix)
   }
   if (suffix && /[/*]/.test(suffix)) call.unproven()
