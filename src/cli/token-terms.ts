@@ -8,6 +8,7 @@ import type { ArgumentRules } from '../tokens/arguments.ts'
 import { ANY_HOST, type Constraint } from '../tokens/constraint.ts'
 import { isKeyText, publicKeyOf } from '../tokens/keys.ts'
 import { leafOf, type Terms } from '../tokens/token.ts'
+import { type LimitFlags, limitsIn, withLimitFlags } from './limit-options.ts'
 import { each, usage, wholeNumber } from './options.ts'
 
 interface Pin {
@@ -16,7 +17,7 @@ interface Pin {
   value: string | undefined
 }
 
-export interface TermFlags {
+export interface TermFlags extends LimitFlags {
   tool?: string[]
   read?: string[]
   write?: string[]
@@ -27,10 +28,6 @@ export interface TermFlags {
   cleanOnly?: string[]
   taints?: string[]
   anywhere?: string[]
-  timeMs?: number
-  memoryMib?: number
-  outputKib?: number
-  writeKib?: number
   lasts?: number
   depth?: number
   holder?: string
@@ -45,7 +42,11 @@ function duration(text: string): number {
   throw new InvalidArgumentError('Expected a time such as 90s, 15m, 8h or 30d.')
 }
 
-const names = (value: string, all: string[] = []): string[] => [...all, ...value.split(',').map((name) => name.trim())]
+function names(value: string, all: string[] = []): string[] {
+  const given = value.split(',').map((name) => name.trim())
+  if (given.includes('')) throw new InvalidArgumentError('Expected names with commas between them.')
+  return [...all, ...given]
+}
 
 function pins(text: string, all: Pin[] = []): Pin[] {
   const [, tool, name, value] = /^([^=]+)\.([^=.]+)(?:=(.*))?$/s.exec(text) ?? []
@@ -54,7 +55,7 @@ function pins(text: string, all: Pin[] = []): Pin[] {
 }
 
 export const withTermFlags = (command: Command): Command =>
-  command
+  withLimitFlags(command)
     .option('--tool <names>', 'tools that it permits; mcp__SERVER__TOOL is the tool of one server', names)
     .option('--read <folder>', 'a folder that the tools may read', each)
     .option('--write <folder>', 'a folder that they may read and change', each)
@@ -65,10 +66,6 @@ export const withTermFlags = (command: Command): Command =>
     .option('--when-tainted <tool.name[=text]>', 'the same, but keep the tool for these arguments', pins)
     .option('--taints <tools>', 'count every result of these as external content', names)
     .option('--anywhere <tools>', 'do not restrict the files and hosts of these', names)
-    .option('--time-ms <n>', 'cap the time of a sandboxed call', wholeNumber(1))
-    .option('--memory-mib <n>', 'cap its memory', wholeNumber(1, 4096))
-    .option('--output-kib <n>', 'cap its output', wholeNumber(0, 2 ** 40))
-    .option('--write-kib <n>', 'cap what it writes to files', wholeNumber(0, 2 ** 40))
     .option('--lasts <time>', 'its lifetime, such as 15m or 30d', duration)
     .option('--depth <n>', 'how many times more it may be delegated', wholeNumber(0, 16))
     .option('--holder <file|key>', "its holder: another token file's, or a public key (default: a new key)")
@@ -106,15 +103,9 @@ function checkNames(
 }
 
 function spelt(flags: TermFlags, inherited: string[]): Terms {
-  const { tool: tools = inherited, read, write, untrusted, host, timeMs, memoryMib, outputKib, writeKib } = flags
+  const { tool: tools = inherited, read, write, untrusted, host } = flags
   checkNames(tools, flags)
-  const bytes = (count: number | undefined, unit: number) => (count === undefined ? undefined : count * unit)
-  const limits = {
-    timeMs,
-    memoryBytes: bytes(memoryMib, 2 ** 20),
-    outputBytes: bytes(outputKib, 1024),
-    writeBytes: bytes(writeKib, 1024),
-  }
+  const limits = limitsIn(flags)
   return {
     tools: Object.fromEntries(tools.map((tool) => [tool, allowanceOf(tool, flags)])),
     read: untrusted ? [...(read ?? []), ...untrusted] : read,

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path/posix'
+import { withoutTilde } from '../home.ts'
 import type { Act, FileRef, Places, Zone } from './acts.ts'
 import { fold, isInside, type Name, PathTable } from './path-match.ts'
 import { type ResolveOptions, resolvePath } from './path-resolve.ts'
@@ -111,7 +112,7 @@ export function judge(path: string, places: Places): FileRef {
 
 /** Where a path leads, and what lies there. It need not exist. */
 export function locate(path: string, places: Places, options: ResolveOptions = { seen: places.disk }): FileRef {
-  const expanded = path === '~' || path.startsWith('~/') ? places.userHome + path.slice(1) : path
+  const expanded = withoutTilde(path, places.userHome)
   const resolved = resolvePath(expanded, places.cwd, options)
   const file = judge(resolved.path, places)
   for (const alias of resolved.aliases) {

@@ -1,7 +1,9 @@
 import { isAbsolute, resolve } from 'node:path'
 import type { CallEffects } from '../effects/call.ts'
+import { webUrl } from '../effects/hosts.ts'
 import { HOST_LABELS } from '../effects/labels/built-in.ts'
-import { findLabel, type LabelConfig } from '../effects/labels/lookup.ts'
+import { findLabel, type LabelConfig, splitName } from '../effects/labels/lookup.ts'
+import { resolvePath } from '../effects/path-resolve.ts'
 import { GloveboxError } from '../errors.ts'
 import { covers } from '../policy/scope.ts'
 import type { Scope } from '../policy/verdict.ts'
@@ -28,12 +30,39 @@ function apply(grants: Map<string, GrantView>, event: GrantEvent, at: number): v
   }
 }
 
-/** The folder to which a new grant is bound. A grant for a shell needs one, and no other has one. */
-export function folderOf({ tool, server, folder }: Scope, config: LabelConfig): string | undefined {
+const refuse = (message: string): never => {
+  throw new GloveboxError('ERR_USAGE', message)
+}
+
+/** A grant as a person wrote it, in the form in which calls are compared. One that could cover no call is refused. */
+export function scopeFrom({ tool, server, destinations, folder }: Scope, config: LabelConfig): Scope {
   const labels = Object.keys(HOST_LABELS).flatMap((host) => findLabel({ tool, server }, config, host)?.label ?? [])
-  if (!labels.some(({ effect }) => effect === 'shell')) return undefined
-  if (folder !== undefined && isAbsolute(folder)) return resolve(folder)
-  throw new GloveboxError('ERR_USAGE', 'A grant for a command needs the absolute `folder` in which it may run.')
+  const scope = { ...splitName({ tool, server }), destinations }
+  if (tool === '') refuse('A grant needs the name of a tool.')
+  if (labels.some(({ effect }) => effect === 'shell')) {
+    if (folder !== undefined && isAbsolute(folder)) return { ...scope, folder: resolve(folder) }
+    refuse('A grant for a command needs the absolute `folder` in which it may run.')
+  }
+  const [label] = labels
+  switch (label?.when || label?.runs ? undefined : label?.effect) {
+    case 'spend':
+    case 'delete':
+    case 'account':
+      return refuse('A tool that spends, deletes or changes an account asks every time.')
+    case 'message':
+    case 'grant':
+      return destinations.length > 0 ? scope : refuse('A grant for this tool needs its recipients.')
+    case 'fetch':
+      return destinations.length > 0 && destinations.every(webUrl)
+        ? scope
+        : refuse('A grant for a fetch needs origins.')
+    case 'edit':
+      if (destinations.length === 0 || !destinations.every(isAbsolute))
+        refuse('A grant for an edit needs absolute paths.')
+      return { ...scope, destinations: destinations.map((path) => resolvePath(path, '/').path) }
+    default:
+      return scope
+  }
 }
 
 /** Standing grants: a `task` answer with a cap on uses and no end. They hold for every session. */

@@ -4,7 +4,7 @@ import type { Operator, SessionDetail, SessionSummary } from './api.ts'
 import type { Core } from './core.ts'
 import { evidenceOf } from './evidence.ts'
 import { type Mark, UNMARKED } from './families.ts'
-import { folderOf } from './grants.ts'
+import { scopeFrom } from './grants.ts'
 import { type GroupEvent, withoutHistory } from './group-state.ts'
 import { type Group, readGroup, SESSIONS, statusOf, updateGroup } from './groups.ts'
 import { withKin } from './kinship.ts'
@@ -132,7 +132,7 @@ export function operatorOf(core: Core): Operator {
     },
 
     grants: () => core.grants.list(),
-    grant: async (grant) => core.grants.add({ ...grant, folder: folderOf(grant, core.config) }),
+    grant: async (grant) => core.grants.add({ ...scopeFrom(grant, core.config), cap: grant.cap }),
     revokeGrant: (id) => core.grants.revoke(id),
     tokens: tokenOfficeOf(core),
     definitions: () => core.definitions.held(),

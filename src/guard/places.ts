@@ -4,6 +4,7 @@ import { loadProjectConfig, tightened } from '../config/project.ts'
 import type { Config } from '../config/schema.ts'
 import type { Places } from '../effects/acts.ts'
 import { isInside, realFolder } from '../effects/paths.ts'
+import { withoutTilde } from '../home.ts'
 import { packageFile } from '../install.ts'
 
 const PROGRAM = ['dist', 'model', 'plugins', 'package.json'].map(packageFile)
@@ -11,7 +12,7 @@ const SCRATCH = [...new Set([tmpdir(), '/tmp', '/var/tmp'])]
 const USER_HOME = homedir()
 
 export const absoluteFor = (userHome: string) => (path: string, base: string) =>
-  resolve(base, path.replace(/^~(?=\/|$)/, userHome))
+  resolve(base, withoutTilde(path, userHome))
 
 /** The folders of a session that began in `began`, and the config as that workspace tightens it. */
 export async function placesOf(

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os'
 import { domainToASCII } from 'node:url'
 import { resolvePath } from '../effects/path-resolve.ts'
+import { withoutTilde } from '../home.ts'
 import type { Allowance } from '../tokens/allowance.ts'
 import { signChild, type Terms, type Token } from '../tokens/token.ts'
 import { objectWith } from '../usage.ts'
@@ -8,7 +9,7 @@ import { objectWith } from '../usage.ts'
 const aRecord = objectWith({})
 
 const realFolder = (folder: string): string =>
-  folder && resolvePath(folder.replace(/^~(?=\/|$)/, homedir()), process.cwd()).path
+  folder && resolvePath(withoutTilde(folder, homedir()), process.cwd()).path
 
 const plainHost = (host: string): string => (/[/@?#\\]/.test(host) ? host : domainToASCII(host) || host)
 

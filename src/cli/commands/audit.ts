@@ -35,8 +35,12 @@ function collectKey(key: string, keys: string[] = []): string[] {
 }
 
 function parseDate(text: string): number {
-  const at = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text) : Number.NaN
-  if (Number.isNaN(at)) throw new InvalidArgumentError('Expected a date such as 2027-01-31.')
+  const [day = ''] = /^\d{4}-\d\d-\d\d/.exec(text) ?? []
+  // A day alone begins at local midnight, since `audit log` shows local times.
+  const at = Date.parse(text === day ? `${day}T00:00` : text)
+  if (Number.isNaN(at) || new Date(day).toJSON()?.startsWith(day) !== true)
+    throw new InvalidArgumentError('Expected a date such as 2026-01-31.')
+  if (at > Date.now()) throw new InvalidArgumentError('It is in the future. To drop all, use --keep-days 0.')
   return at
 }
 

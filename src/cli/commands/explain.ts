@@ -1,7 +1,9 @@
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { loadConfig } from '../../config/load.ts'
+import { peek } from '../../effects/path-resolve.ts'
 import { GloveboxError } from '../../errors.ts'
+import { realOrSame } from '../../files.ts'
 import { type Explanation, explain } from '../../guard/explain.ts'
 import { resolveHome } from '../../home.ts'
 import { excerpt } from '../../printable.ts'
@@ -19,6 +21,8 @@ export function define(command: Command): void {
     .option('--json', 'print JSON')
     .action(async (text: string, options: { workspace: string; json?: boolean }) => {
       if (text.trim() === '') throw new GloveboxError('ERR_USAGE', 'The command is empty.')
+      if (peek(realOrSame(resolve(options.workspace)))?.isDirectory() === false)
+        throw new GloveboxError('ERR_USAGE', `The workspace ${options.workspace} is not a folder.`)
       const home = resolveHome()
       const explanation = await explain(text, resolve(options.workspace), await loadConfig(home), home)
       if (options.json) return console.log(JSON.stringify(explanation))

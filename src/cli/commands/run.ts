@@ -6,19 +6,11 @@ import { placesOf } from '../../guard/places.ts'
 import { resolveHome } from '../../home.ts'
 import { printable } from '../../printable.ts'
 import type { Bounds, Grant } from '../../sandbox/wasi/files/reach.ts'
-import { MAX_TIME_MS, type SomeLimits } from '../../sandbox/wasi/limits.ts'
+import type { SomeLimits } from '../../sandbox/wasi/limits.ts'
 import { Program } from '../../sandbox/wasi/program.ts'
 import { runProgram } from '../../sandbox/wasi/run.ts'
 import { folderOptions } from '../folder-options.ts'
-import { wholeNumber } from '../options.ts'
-
-interface Options {
-  token?: string
-  timeMs?: number
-  memoryMib?: number
-  outputKib?: number
-  writeKib?: number
-}
+import { type LimitFlags, limitsIn, withLimitFlags } from '../limit-options.ts'
 
 /** A pipe or a file gets the exact bytes. A terminal would act on them, so it gets text. */
 function outputTo(stream: NodeJS.WriteStream): Writable {
@@ -34,28 +26,14 @@ async function boundsOf(folders: Grant[]): Promise<Bounds | undefined> {
   return { folders, home, places }
 }
 
-function limitsIn({ timeMs, memoryMib, outputKib, writeKib }: Options): SomeLimits {
-  const bytes = (count: number | undefined, unit: number) => (count === undefined ? undefined : count * unit)
-  return {
-    timeMs,
-    memoryBytes: bytes(memoryMib, 2 ** 20),
-    outputBytes: bytes(outputKib, 1024),
-    writeBytes: bytes(writeKib, 1024),
-  }
-}
-
 export function define(command: Command): void {
   const folders = folderOptions(command, 'the program')
-  command
+  withLimitFlags(command)
     .usage('<file> [options] [-- args…]')
     .argument('<file>', 'a WASI preview 1 command')
     .argument('[args...]', "the program's arguments")
     .option('--token <file>', 'take folders and limits from this capability token; other flags can only narrow it')
-    .option('--time-ms <n>', 'stop it after this long (default: 5000)', wholeNumber(1, MAX_TIME_MS))
-    .option('--memory-mib <n>', 'cap its memory (default: 64)', wholeNumber(1, 4096))
-    .option('--output-kib <n>', 'cap its output (default: 8192)', wholeNumber(0, 2 ** 40))
-    .option('--write-kib <n>', 'cap what it writes to files (default: 65536)', wholeNumber(0, 2 ** 40))
-    .action(async (file: string, args: string[], options: Options) => {
+    .action(async (file: string, args: string[], options: LimitFlags & { token?: string }) => {
       const program = await Program.load(file)
       const streams = { stdin: process.stdin, stdout: outputTo(process.stdout), stderr: outputTo(process.stderr) }
       const run = async (granted: Grant[], limits: SomeLimits) =>

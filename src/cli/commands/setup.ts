@@ -74,7 +74,7 @@ export function define(command: Command): void {
       if (!host || Boolean(host.takesFile) !== (file !== undefined)) {
         throw new GloveboxError('ERR_USAGE', `Usage: glovebox setup ${name}${host?.takesFile ? ' FILE' : ''}`)
       }
-      const [stray] = host.isAssistant ? (managed ? ['managed'] : []) : Object.keys(flags)
+      const [stray] = managed && name !== 'claude-code' ? ['managed'] : host.isAssistant ? [] : Object.keys(flags)
       if (stray) throw new GloveboxError('ERR_USAGE', `--${stray} does not apply to ${name}.`)
       const target = { ...surroundings(), file: file && resolve(file), undo, managed, ...flags }
       const step = host.step?.(target, undo === true)

@@ -3,6 +3,7 @@ import type { Config } from '../../config/schema.ts'
 import { findLabel, labelFor, splitName } from '../../effects/labels/lookup.ts'
 import type { Confinement } from '../../guard/api.ts'
 import { settingOf } from '../../guard/setting.ts'
+import { withoutTilde } from '../../home.ts'
 import { isOwner } from '../../policy/owner.ts'
 import { checkReply } from '../../policy/reply.ts'
 import { emptyState } from '../../policy/state.ts'
@@ -33,7 +34,7 @@ function absolutePaths({ run, config, options }: Visit, call: ToolCall): Record<
   const found = findLabel(call, config)
   const roles = Object.entries((found && labelFor(found.label, call.args).args) ?? {})
   const absolute = (path: string) =>
-    resolve(call.cwd ?? run.workspace ?? '/', path.replace(/^~(?=\/|$)/, options.userHome ?? '~'))
+    resolve(call.cwd ?? run.workspace ?? '/', withoutTilde(path, options.userHome ?? '~'))
   const paths = roles.filter(([name, role]) => role === 'path' && typeof call.args[name] === 'string')
   return Object.fromEntries(paths.map(([name]) => [name, absolute(String(call.args[name]))]))
 }

@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path'
+import { withoutTilde } from '../../home.ts'
 import { stringsIn } from '../../json.ts'
 import type { Surroundings } from '../setup/host.ts'
 import { enabledIn, type Settings, settingsIn } from '../setup/syntax.ts'
@@ -31,12 +32,12 @@ export const NATIVE_TOOLS = [...Object.keys(GROUPS).map((group) => `group:${grou
 export function stateFolder({ env, userHome }: Surroundings): string {
   const home = env.OPENCLAW_HOME || userHome
   const profile = env.OPENCLAW_PROFILE && env.OPENCLAW_PROFILE !== 'default' ? `-${env.OPENCLAW_PROFILE}` : ''
-  return resolve((env.OPENCLAW_STATE_DIR || join(home, `.openclaw${profile}`)).replace(/^~(?=\/|$)/, userHome))
+  return resolve(withoutTilde(env.OPENCLAW_STATE_DIR || join(home, `.openclaw${profile}`), userHome))
 }
 
 export const configFile = (where: Surroundings): string =>
   resolve(
-    where.env.OPENCLAW_CONFIG_PATH?.replace(/^~(?=\/)/, where.userHome) || join(stateFolder(where), 'openclaw.json'),
+    withoutTilde(where.env.OPENCLAW_CONFIG_PATH ?? '', where.userHome) || join(stateFolder(where), 'openclaw.json'),
   )
 
 export const settingsOf = (where: Surroundings): Settings => settingsIn(json5, configFile(where))

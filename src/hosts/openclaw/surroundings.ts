@@ -1,5 +1,6 @@
 import { homedir } from 'node:os'
 import { resolve } from 'node:path'
+import { withoutTilde } from '../../home.ts'
 import { own } from '../../json.ts'
 import type { AgentRun, AgentSettings, Context } from './events.ts'
 
@@ -12,7 +13,7 @@ export interface Surroundings {
   execIsLocal: boolean
 }
 
-const expanded = (path: string): string => resolve(path.replace(/^~(?=\/|$)/, process.env.OPENCLAW_HOME || homedir()))
+const expanded = (path: string): string => resolve(withoutTilde(path, process.env.OPENCLAW_HOME || homedir()))
 
 export function surroundingsOf({ record = {}, config = {} }: AgentRun, context: Context): Surroundings {
   const { agentId = '', trigger, workspaceDir } = context
