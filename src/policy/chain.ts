@@ -7,7 +7,7 @@ import { excerpt } from '../printable.ts'
 import type { SessionState } from './state.ts'
 
 /** An agent names the same few paths again and again, and looking for secrets in one costs as much as deciding. */
-const shown = new LRUCache<string, string>({ max: 1000, memoMethod: (value) => excerpt(maskSecrets(value), 120) })
+const shown = new LRUCache<string, string>({ max: 32, memoMethod: (value) => excerpt(maskSecrets(value), 120) })
 
 /** "a, b and 3 more". `unlisted` counts values that the caller did not pass. */
 export function listed(values: readonly string[], most = 3, unlisted = 0): string {
