@@ -152,6 +152,23 @@ describe.skipIf(await noBubblewrap())('glovebox confine', () => {
     expect(readFileSync(/aside to (\S+settings\.json)/.exec(stderr)![1]!, 'utf8')).toBe('kept\n')
   })
 
+  test('leaves a new repository and a new work tree as git makes them, and no more', async () => {
+    const { sh, has } = sandbox()
+    const made =
+      await sh(`git init -q a && cd a && git -c user.name=a -c user.email=a@example.com commit -qm a --allow-empty &&
+      git worktree add -q ../tree`)
+    expect([made.code, made.stderr]).toEqual([0, ''])
+    expect((await sh('git -C tree branch --show-current')).stdout).toBe('tree\n')
+    expect((await sh('echo >> a/.git/config || echo >> tree/.git')).code).not.toBe(0)
+
+    await sh(`for it in b c d e; do git init -q $it; done
+      git -C b config core.fsmonitor ./run; touch c/.git/hooks/pre-commit; ln d/.git/config notes.txt
+      mkdir -p e/.git/worktrees/x f && echo "gitdir: $PWD/e/.git/worktrees/x" > f/.git`)
+    expect(['b/.git/config', 'c/.git/hooks', 'd/.git/config', 'f/.git', 'e/.git/config'].filter(has)).toEqual([
+      'e/.git/config',
+    ])
+  })
+
   test('sweeps up after a process that stays behind, and after a caller that is killed', async () => {
     const { sh, start, has } = sandbox()
     await sh('(sleep 0.5; touch CLAUDE.md done) >/dev/null 2>&1 &')

@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path'
 import { messageOf } from '../../errors.ts'
 import { codeOf } from '../../files.ts'
 import { excerpt } from '../../printable.ts'
+import { isGitDefault } from './git-defaults.ts'
 import { inFolder } from './open-exactly.ts'
 import { bytesOf, decoded, type RawPath, type Survey } from './survey.ts'
 
@@ -54,6 +55,7 @@ export function sweep(before: Survey['steering'], now: Survey['steering'], home:
   }
   for (const [raw, target] of now) {
     if (before.has(raw) && before.get(raw) === target) continue
+    if (!before.has(raw) && isGitDefault(raw, now)) continue
     now.delete(raw)
     attempt(raw, () => moveAside(raw, home))
   }
