@@ -12,7 +12,6 @@ export type Handler = (call: Call) => void
 /** Handlers by command. One key may hold several names, with spaces between them. */
 export type Family = Record<string, Handler>
 
-const DOWNLOADER = /^(?:curl|wget)$/
 /** The plain ways to delete files in Python, Node, Ruby, Perl and PHP. The sandbox lets confined code do that. */
 const DELETES =
   /\b(?:rmtree|remove_tree|rm_rf?|rimraf|os\.remove|(?:rm|unlink)Sync|fs\.rm|File\.delete|unlink)(?:\(| [\w"'$<@])/
@@ -75,13 +74,11 @@ export class Call extends Actor implements Outcome {
     if (DELETES.test(code)) this.act('destroy', `${this.rule} with code that deletes`)
   }
 
-  /** Downloading a script and running it is `curl … | sh` in two steps. */
-  refuseDownloadedFile(path: string): void {
+  /** For a file that is run. Downloading a script and running it is `curl … | sh` in two steps. */
+  checkProgram(path: string): void {
     for (const file of this.absolute(path)) this.findings.trace(file)
-    const saved = this.findings.acts.flatMap((act) =>
-      act.kind === 'edit' && DOWNLOADER.test(act.rule) ? act.file.path : [],
-    )
-    if (saved.length > 0 && this.targets(path).some(({ file }) => saved.includes(file.path)))
+    const { downloads } = this.findings
+    if (downloads.size > 0 && this.targets(path).some(({ file }) => downloads.has(file.path)))
       this.refuseDownloaded(DOWNLOADED)
   }
 

@@ -43,7 +43,7 @@ export function dispatch([program = '', ...args]: readonly string[], shell: Shel
   const handler = HANDLERS.get(name)
   const call = new Call(shell, handler ? name : 'unknown command', args)
   call.refuseDownloaded(program)
-  if (program.includes('/')) call.refuseDownloadedFile(program)
+  if (program.includes('/')) call.checkProgram(program)
   if (!handler) {
     if (!runsGlovebox(call, [program, ...args])) call.opaque()
   } else if (name === program) handler(call)

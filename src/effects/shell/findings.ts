@@ -26,6 +26,9 @@ export class Findings {
   readonly copies: Map<string, string>
   /** Paths that it creates or changes, and the folders above them. */
   readonly written = new Set<string>()
+  /** The files that it changes, in order, and those that get what a remote server sent. */
+  readonly edits: string[] = []
+  readonly downloads = new Set<string>()
   /** What it will have written by its end, if an earlier pass found that out. */
   readonly foreseen: ReadonlySet<string>
   /** Whether it has a pattern that is matched against files. */
@@ -77,6 +80,7 @@ export class Findings {
   }
 
   noteWritten(path: string): void {
+    this.edits.push(path)
     for (let end = path.length; end > 0; end = path.lastIndexOf('/', end - 1)) this.written.add(path.slice(0, end))
   }
 

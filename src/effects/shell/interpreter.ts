@@ -16,7 +16,7 @@ import { checkTest } from './conditions.ts'
 import { dispatch } from './dispatch.ts'
 import { assignedValue, expandArithmetic, expandText, expandWord } from './expand.ts'
 import { type Findings, TooComplex } from './findings.ts'
-import { BELOW, blurred, isLiteral, LOOSE, UNKNOWN } from './marks.ts'
+import { BELOW, blurred, DOWNLOADED, isLiteral, LOOSE, UNKNOWN } from './marks.ts'
 import { checkCode } from './mentions.ts'
 import { redirect } from './redirect.ts'
 import type { Outcome, Shell } from './shell.ts'
@@ -246,9 +246,12 @@ export class Interpreter implements Shell {
     }
     return this.#withInput(() => {
       const before = this.state
+      const { edits, downloads } = this.findings
+      const earlier = edits.length
       const intact =
         node.redirects.length === 0 || redirect(node.redirects, this, PRINTS_NOTHING.test(argv.slice(0, 3).join(' ')))
       const outcome = this.run(argv)
+      if (outcome.prints.includes(DOWNLOADED)) for (const path of edits.slice(earlier)) downloads.add(path)
       // A redirection that fails skips the command.
       return intact ? outcome : { prints: blurred(outcome.prints), failed: join(before, outcome.failed) }
     })

@@ -137,7 +137,7 @@ export const builtins: Family = {
   'source .': (call) => {
     const [file = ''] = call.args
     call.refuseDownloaded(file === '/dev/stdin' ? call.stdin : file)
-    call.refuseDownloadedFile(file)
+    call.checkProgram(file)
     if (/(?:^|\/)(?:activate|\.env(?:\.\w+)?|nvm\.sh|env)$/.test(file)) call.runner()
     else call.opaque()
   },

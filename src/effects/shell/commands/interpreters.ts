@@ -28,7 +28,7 @@ function shell(call: Call): void {
 
 function runFile(call: Call, argv: readonly string[]): void {
   if (argv[0]?.startsWith(PIPE)) call.refuseDownloaded(argv[0])
-  else call.refuseDownloadedFile(argv[0] ?? '')
+  else call.checkProgram(argv[0] ?? '')
   if (/(?:^|\/)(?:manage\.py|artisan)$/.test(argv[0] ?? '')) call.exec([`./${argv[0]}`, ...argv.slice(1)])
   else if (!runsGlovebox(call, argv)) call.opaque()
 }
