@@ -1,6 +1,7 @@
 import { hash, randomUUID } from 'node:crypto'
-import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
+import { GloveboxError, messageOf } from './errors.ts'
 
 export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code
 
@@ -15,11 +16,16 @@ export function textIn(file: string): string | undefined {
 }
 
 /** Writes a file of the guard's own, so that a reader gets all of it or none. */
-export function writeWhole(file: string, text: string): void {
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
+export function writeWhole(file: string, text: string, { flush = false } = {}): void {
   const draft = `${file}.${randomUUID()}`
-  writeFileSync(draft, text, { mode: 0o600 })
-  renameSync(draft, file)
+  try {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
+    writeFileSync(draft, text, { mode: 0o600, flush })
+    renameSync(draft, file)
+  } catch (cause) {
+    if (existsSync(draft)) rmSync(draft)
+    throw new GloveboxError('ERR_HOME', `${file} cannot be written.`, { cause, hint: messageOf(cause) })
+  }
 }
 
 export const realOrSame = (path: string): string => (existsSync(path) ? realpathSync(path) : path)

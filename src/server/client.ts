@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto'
 import { homedir } from 'node:os'
 import { aborted } from 'node:util'
 import { extended } from '../extended.ts'
-import type { Admitted, Call, CallResult, Decision, Session, SessionOptions, SessionSource } from '../guard/api.ts'
+import type { Call, Decision, Session, SessionOptions, SessionSource } from '../guard/api.ts'
+import { withheld } from '../guard/delivery.ts'
 import { Link, type LinkOptions } from './link.ts'
 import { toWire, type WireError } from './protocol.ts'
 
@@ -24,19 +25,6 @@ const WAIT_MARGIN_MS = 10_000
 function refusal(id: string, { message, hint }: WireError): Decision {
   const reasons = [{ code: 'guard-unavailable', message: hint ? `${message} ${hint}` : message }]
   return { id, outcome: 'deny', reasons, message: `${message} The call was refused.` }
-}
-
-function withholding({ parts }: CallResult, { message }: WireError): Admitted {
-  const text = `${message} The result was withheld.`
-  return {
-    result: text,
-    text,
-    parts: Array.from({ length: parts?.length ?? 1 }, () => ({ value: text, text })),
-    trust: 'suspect',
-    external: true,
-    withheld: true,
-    stripped: 0,
-  }
 }
 
 let proofs: Promise<typeof import('../tokens/proof.ts')> | undefined
@@ -79,7 +67,7 @@ function remoteSession(
       try {
         return await link.request('admit', { call: await proved(call, 'admit'), ...at }, SCANNING)
       } catch (error) {
-        return withholding(call, failed(error))
+        return withheld(call, `${failed(error).message} The result was withheld.`)
       }
     },
     checkReply: (answer) => link.request('checkReply', { ...at, answer }, SCANNING),

@@ -1,9 +1,10 @@
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { request } from 'node:http'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { GloveboxError, messageOf } from '../errors.ts'
+import { GloveboxError } from '../errors.ts'
+import { writeWhole } from '../files.ts'
 import { tryLock } from '../store/file-lock.ts'
 import { unreachable } from './dial.ts'
 
@@ -30,15 +31,7 @@ const POLL_MS = 25
 const noticeOf = (home: string): string => join(home, 'server.json')
 const lockOf = (home: string): string => join(home, 'server.lock')
 
-export function announce(home: string, instance: Instance): void {
-  const notice = noticeOf(home)
-  try {
-    writeFileSync(`${notice}.new`, JSON.stringify(instance), { mode: 0o600 })
-    renameSync(`${notice}.new`, notice)
-  } catch (cause) {
-    throw new GloveboxError('ERR_HOME', `${notice} cannot be written.`, { cause, hint: messageOf(cause) })
-  }
-}
+export const announce = (home: string, instance: Instance): void => writeWhole(noticeOf(home), JSON.stringify(instance))
 
 export const withdraw = (home: string): void => rmSync(noticeOf(home), { force: true })
 

@@ -1,7 +1,8 @@
 // A store that has gone looks just like one that was never made, and would leave every session clean.
-import { existsSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { GloveboxError, messageOf } from '../errors.ts'
+import { GloveboxError } from '../errors.ts'
+import { writeWhole } from '../files.ts'
 import { type Database, prepare } from './database.ts'
 import { migrate } from './migrations.ts'
 import { openSqlite } from './sqlite.ts'
@@ -12,14 +13,6 @@ const lost = (file: string, mark: string, how: string): GloveboxError =>
   new GloveboxError('ERR_STORE', `The store ${file} ${how}, but this home has had one.`, {
     hint: `Restore it from a backup. Or, to start again with no taint, grants, revocations or receipts, delete ${mark}.`,
   })
-
-function leave(mark: string): void {
-  try {
-    writeFileSync(mark, NOTE, { mode: 0o600, flush: true })
-  } catch (cause) {
-    throw new GloveboxError('ERR_HOME', `${mark} cannot be written.`, { cause, hint: messageOf(cause) })
-  }
-}
 
 /**
  * The home's own store, made only at its first use. The key is no sign of an earlier one: it may be made first, or
@@ -35,6 +28,6 @@ export async function openHomeDatabase(home: string): Promise<Database> {
     if (wasMade && (await db.query("SELECT 1 FROM sqlite_master WHERE name = 'entries'")).length === 0)
       throw lost(file, mark, 'is empty')
     await migrate(db)
-    if (!wasMade) leave(mark)
+    if (!wasMade) writeWhole(mark, NOTE, { flush: true })
   })
 }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Command } from 'commander'
 import { applyEdits, modify } from 'jsonc-parser'
@@ -6,6 +6,7 @@ import { loadConfig } from '../../config/load.ts'
 import { configSchema } from '../../config/schema.ts'
 import { decodeText } from '../../content/decode.ts'
 import { GloveboxError } from '../../errors.ts'
+import { writeWhole } from '../../files.ts'
 import { resolveHome } from '../../home.ts'
 import { moveStore } from '../../store/move.ts'
 import { openDatabase } from '../../store/open.ts'
@@ -15,8 +16,7 @@ import { print } from '../print.ts'
 function setStore(path: string, url: string): void {
   const [file, text] = existsSync(path) ? [realpathSync(path), decodeText(readFileSync(path))] : [path, '{}\n']
   const edits = modify(text, ['store'], url, { formattingOptions: { insertSpaces: true, tabSize: 2 } })
-  writeFileSync(`${file}.new`, applyEdits(text, edits), { mode: 0o600, flush: true })
-  renameSync(`${file}.new`, file)
+  writeWhole(file, applyEdits(text, edits), { flush: true })
 }
 
 async function move(url: string): Promise<void> {
