@@ -4,9 +4,9 @@ import { GloveboxError, messageOf } from '../errors.ts'
 import { copyRows, followTables, type Row } from '../guard/shared-table.ts'
 import { packageFile } from '../install.ts'
 import type { CallRecord } from './dispatcher.ts'
-import type { Answered, Arrived } from './exchange.ts'
+import type { Answered, Arrived, Heading } from './exchange.ts'
 import type { Log } from './log.ts'
-import { toWire } from './protocol.ts'
+import { toWire, type WireError } from './protocol.ts'
 
 export interface AnnexSetup {
   home: string
@@ -16,14 +16,19 @@ export interface AnnexSetup {
 
 export type ToAnnex =
   | { type: 'request'; turn: number; arrived: Arrived; isOtherUser: boolean }
+  | { type: 'screened'; turn: number; refusal?: WireError }
   | { type: 'rows'; rows: Row[] }
   | { type: 'close' }
 
 export type FromAnnex =
+  | { type: 'heading'; turn: number; heading: Heading }
   | { type: 'answer'; turn: number; answered: Answered<Uint8Array<ArrayBuffer>> }
   | { type: 'rows'; rows: Row[] }
   | { type: 'call'; call: CallRecord }
   | { type: 'log'; line: Parameters<Log> }
+
+/** Throws if a request, once read, may not be acted on. */
+type Screen = (heading: Heading) => void
 
 const IDLE_MS = 60_000
 const CLOSE_MS = 1000
@@ -41,7 +46,7 @@ const alone = (piece: Uint8Array): Uint8Array =>
  */
 export class Annex {
   readonly #worker: Worker
-  readonly #waiting = new Map<number, (answered: Answered) => void>()
+  readonly #waiting = new Map<number, { screen: Screen; resolve(answered: Answered): void }>()
   readonly #idle = setTimeout(() => this.#waiting.size === 0 && void this.close(), IDLE_MS).unref()
   readonly #unfollow: () => void
   readonly #ended: Promise<unknown>
@@ -54,6 +59,7 @@ export class Annex {
       if (message.type === 'rows') copyRows(message.rows)
       else if (message.type === 'call') observe(message.call)
       else if (message.type === 'log') log(...message.line)
+      else if (message.type === 'heading') this.#screen(message.turn, message.heading)
       else this.#settle(message.turn, message.answered)
     })
     this.#unfollow = followTables((rows) => this.#send({ type: 'rows', rows }))
@@ -63,12 +69,12 @@ export class Annex {
     )
   }
 
-  answer({ pieces, method }: Arrived, isOtherUser: boolean): Promise<Answered> {
+  answer({ pieces, method }: Arrived, isOtherUser: boolean, screen: Screen): Promise<Answered> {
     const turn = ++this.#turns
     const arrived = { pieces: pieces.map(alone), method }
     const memory = arrived.pieces.map(({ buffer }) => buffer as ArrayBuffer)
     this.#send({ type: 'request', turn, arrived, isOtherUser }, memory)
-    return new Promise((resolve) => this.#waiting.set(turn, resolve))
+    return new Promise((resolve) => this.#waiting.set(turn, { screen, resolve }))
   }
 
   async close(): Promise<void> {
@@ -83,8 +89,17 @@ export class Annex {
     this.#worker.postMessage(message, memory)
   }
 
+  #screen(turn: number, heading: Heading): void {
+    try {
+      this.#waiting.get(turn)?.screen(heading)
+      this.#send({ type: 'screened', turn })
+    } catch (error) {
+      this.#send({ type: 'screened', turn, refusal: toWire(error) })
+    }
+  }
+
   #settle(turn: number, answered: Answered): void {
-    this.#waiting.get(turn)?.(answered)
+    this.#waiting.get(turn)?.resolve(answered)
     this.#waiting.delete(turn)
     if (this.isOpen) this.#idle.refresh()
   }

@@ -1,5 +1,6 @@
 // From a request's bytes to its reply's JSON, on whichever thread.
 import * as z from 'zod/mini'
+import { recordOf } from '../json.ts'
 import { type Request, toWire, type WireError } from './protocol.ts'
 import { parseJson, validate } from './schemas.ts'
 
@@ -15,6 +16,17 @@ export type Answered<Json = string | Uint8Array<ArrayBuffer>> = { id?: number | 
   | { json: Json }
   | { error: WireError }
 )
+
+/** What the server's own thread must know of a request, on whichever thread it was read. */
+export interface Heading {
+  version: string | undefined
+  session: string | undefined
+}
+
+export function headingOf({ version, params }: Request): Heading {
+  const { session } = recordOf(params)
+  return { version, session: typeof session === 'string' ? session : undefined }
+}
 
 const envelope = z.compile(
   z.object({

@@ -1,9 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
-import { recordOf } from '../json.ts'
 import { Annex, type AnnexSetup } from './annex.ts'
 import type { Intake } from './capacity.ts'
 import type { Dispatcher } from './dispatcher.ts'
-import { type Answered, exchange } from './exchange.ts'
+import { type Answered, exchange, type Heading, headingOf } from './exchange.ts'
 import type { Log } from './log.ts'
 import type { Caller } from './methods.ts'
 import { toWire } from './protocol.ts'
@@ -35,18 +34,21 @@ export class Reception {
     try {
       const arrived = { pieces: intake.take(), method: origin.method }
       const { isOtherUser = false, gone } = origin
+      const screen = ({ version, session }: Heading): void => {
+        if (version) origin.onVersion?.(version)
+        if (session !== undefined) intake.charge(session)
+        this.#dispatcher.refuseIfLeaving()
+      }
       if (intake.bytes >= LARGE_BYTES) {
         this.#dispatcher.refuseIfLeaving()
         if (!this.#annex?.isOpen) this.#annex = this.#open()
-        const answered = this.#annex.answer(arrived, isOtherUser)
+        const answered = this.#annex.answer(arrived, isOtherUser, screen)
         this.#large.add(answered)
         return await answered.finally(() => this.#large.delete(answered))
       }
-      return await exchange(arrived, ({ method, params, version }) => {
-        if (version) origin.onVersion?.(version)
-        const { session } = recordOf(params)
-        if (typeof session === 'string') intake.charge(session)
-        return this.#dispatcher.call(method, params, { isOtherUser, gone })
+      return await exchange(arrived, (request) => {
+        screen(headingOf(request))
+        return this.#dispatcher.call(request.method, request.params, { isOtherUser, gone })
       })
     } catch (error) {
       return { error: toWire(error) }

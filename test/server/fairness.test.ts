@@ -62,6 +62,19 @@ describe('a large request', () => {
     expect(await glovebox(['audit', 'verify'], { home })).toMatchObject({ code: 0 })
   })
 
+  test("counts against its session's share", async () => {
+    const home = newHome()
+    await embedded(home, { capacity: { requests: 4, bytes: 10_000_000 } })
+    const session = async (id: string) => (await client({ home })).session(id)
+    await taint(await session('a'))
+    const { request = '' } = await (await session('a')).decide(SEND)
+    for (const waiter of [await session('a'), await session('a')]) waiter.wait(request, 60_000).catch(() => {})
+    const late = await session('a')
+    await expect.poll(() => late.status().catch(({ code }) => code)).toBe('ERR_BUSY')
+    await expect(late.hear(LARGE)).rejects.toMatchObject({ code: 'ERR_BUSY' })
+    await (await session('b')).hear(LARGE)
+  })
+
   test("is not read on the server's own thread", async () => {
     const home = newHome()
     await embedded(home)

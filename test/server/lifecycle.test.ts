@@ -54,16 +54,20 @@ test('a server leaves when its home is removed', async () => {
   expect(existsSync(home)).toBe(false)
 })
 
-test('an older server makes way for a newer client, unless a person started it', async () => {
-  const home = newHome()
-  const hello = async (version: string) => (await rawSocket(home)).ask({ id: 1, method: 'hello', version })
-  const onDemand = await embedded(home, { onDemand: true })
-  expect(await hello('0.0.9')).toHaveProperty('result')
-  expect(await hello('999.0.0')).toMatchObject({ error: { code: 'ERR_GUARD_UNREACHABLE' } })
-  await onDemand.stopped
-  await embedded(home)
-  expect(await hello('999.0.0')).toHaveProperty('result')
-})
+test.each([0, 300_000])(
+  'an older server makes way for a newer client, unless a person started it (%i)',
+  async (size) => {
+    const home = newHome()
+    const params = { session: 'a', text: 'x'.repeat(size) }
+    const hello = async (version: string) => (await rawSocket(home)).ask({ id: 1, method: 'hear', params, version })
+    const onDemand = await embedded(home, { onDemand: true })
+    expect(await hello('0.0.9')).toHaveProperty('result')
+    expect(await hello('999.0.0')).toMatchObject({ error: { code: 'ERR_GUARD_UNREACHABLE' } })
+    await onDemand.stopped
+    await embedded(home)
+    expect(await hello('999.0.0')).toHaveProperty('result')
+  },
+)
 
 test('a request that a leaving server turns down goes to a new one', async () => {
   const home = newHome()
