@@ -2,7 +2,8 @@
 // Usage: npx tsx bench/tokens.ts
 import { createKey } from '../src/tokens/keys.ts'
 import { prove } from '../src/tokens/proof.ts'
-import { signChild, signRoot, type Terms } from '../src/tokens/token.ts'
+import type { Terms } from '../src/tokens/terms.ts'
+import { signChild, signRoot } from '../src/tokens/token.ts'
 import { callSandboxed, createGuard, deriveToken } from '../test/support/built.ts'
 import { removeTempDirs, tempDir } from '../test/support/temp.ts'
 import { bareCheck, machine } from './floors.ts'

@@ -1,13 +1,16 @@
 // The flags that `token issue` and `token derive` share, and the terms that they spell.
+import { existsSync } from 'node:fs'
 import { type Command, InvalidArgumentError } from 'commander'
 import { loadToken, readJson } from '../guard/token-file.ts'
+import { realFolder } from '../guard/token-terms.ts'
 import { isRecord } from '../json.ts'
 import { excerpt } from '../printable.ts'
 import { type Allowance, ANY_FOLDER } from '../tokens/allowance.ts'
 import type { ArgumentRules } from '../tokens/arguments.ts'
 import { ANY_HOST, type Constraint } from '../tokens/constraint.ts'
 import { isKeyText, publicKeyOf } from '../tokens/keys.ts'
-import { leafOf, type Terms } from '../tokens/token.ts'
+import type { Terms } from '../tokens/terms.ts'
+import { leafOf } from '../tokens/token.ts'
 import { type LimitFlags, limitsIn, withLimitFlags } from './limit-options.ts'
 import { each, usage, wholeNumber } from './options.ts'
 
@@ -54,12 +57,18 @@ function pins(text: string, all: Pin[] = []): Pin[] {
   throw new InvalidArgumentError('Expected TOOL.ARGUMENT=VALUE, or TOOL.ARGUMENT to leave it free.')
 }
 
+/** A misspelt one would leave the real one trusted. */
+function presentFolders(folder: string, all: string[] = []): string[] {
+  if (existsSync(realFolder(folder))) return [...all, folder]
+  throw new InvalidArgumentError('There is no such folder.')
+}
+
 export const withTermFlags = (command: Command): Command =>
   withLimitFlags(command)
     .option('--tool <names>', 'tools that it permits; mcp__SERVER__TOOL is the tool of one server', names)
     .option('--read <folder>', 'a folder that the tools may read', each)
     .option('--write <folder>', 'a folder that they may read and change', each)
-    .option('--untrusted <folder>', 'a folder that they may read, and whose content taints', each)
+    .option('--untrusted <folder>', 'a folder that they may read, and whose content taints', presentFolders)
     .option('--host <names>', 'hosts that they may reach, with their subdomains; * for any', names)
     .option('--arg <tool.name[=text]>', 'fix an argument, or leave it free; any not named is then refused', pins)
     .option('--clean-only <tools>', 'refuse these once the chain has read external content', names)
@@ -73,8 +82,9 @@ export const withTermFlags = (command: Command): Command =>
 
 function constraintOf(pinned: Pin[]): Constraint {
   const values = pinned.flatMap(({ value }) => value ?? [])
-  if (values.length < pinned.length) return { constraint_type: 'wildcard', optional: true }
-  return { constraint_type: 'one_of', values }
+  if (values.length === 0) return { constraint_type: 'wildcard', optional: true }
+  if (values.length === pinned.length) return { constraint_type: 'one_of', values }
+  throw usage(`The argument ${excerpt(pinned[0]?.name ?? '')} is both fixed and left free.`, 'Keep one of the two.')
 }
 
 function rulesFor(tool: string, all: Pin[] = []): ArgumentRules | undefined {

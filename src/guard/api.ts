@@ -3,7 +3,8 @@ import type { Answer, Outcome, Reason, Taint } from '../policy/verdict.ts'
 import type { Report, Trust } from '../scan/report.ts'
 import type { Allowances } from '../tokens/allowance.ts'
 import type { Permit } from '../tokens/permit.ts'
-import type { Terms, Token } from '../tokens/token.ts'
+import type { Terms } from '../tokens/terms.ts'
+import type { Token } from '../tokens/token.ts'
 
 export type { Answer, Outcome, Permit, Reason, Taint, Terms, Token }
 

@@ -1,11 +1,11 @@
-import { readFile, writeFile } from 'node:fs/promises'
+import { readFile, rm, writeFile } from 'node:fs/promises'
 import { decodeText } from '../content/decode.ts'
 import type { ToolRef } from '../effects/labels/lookup.ts'
 import { GloveboxError, messageOf } from '../errors.ts'
 import { parsedIfJson } from '../json.ts'
 import { allowanceFor, fullName } from '../tokens/allowance.ts'
 import { isChainText } from '../tokens/chain.ts'
-import { isPrivateKey } from '../tokens/keys.ts'
+import { isPrivateKey, pairOf } from '../tokens/keys.ts'
 import { shape } from '../tokens/shape.ts'
 import { leafOf, type Token } from '../tokens/token.ts'
 
@@ -40,8 +40,11 @@ export async function loadHeldToken(file: string): Promise<Token> {
 /** Writes a token file that only its owner can read. It never replaces one, which may hold a key's only copy. */
 export async function saveToken(file: string, token: Token): Promise<void> {
   leafOf(token) // What is no token is refused now, and not when the file is needed.
+  if (token.key) pairOf(token.key)
   const text = `${JSON.stringify({ chain: token.chain, key: token.key }, null, 2)}\n`
-  await writeFile(file, text, { mode: 0o600, flag: 'wx', flush: true }).catch((cause: NodeJS.ErrnoException) => {
+  await writeFile(file, text, { mode: 0o600, flag: 'wx', flush: true }).catch(async (cause: NodeJS.ErrnoException) => {
+    // As on a full disk. The empty file would refuse the next try.
+    if (cause.syscall === 'write' || cause.syscall === 'fsync') await rm(file, { force: true })
     const hint = cause.code === 'EEXIST' ? 'It is there already. Remove it, or give another name.' : messageOf(cause)
     throw new GloveboxError('ERR_USAGE', `${file} cannot be written.`, { cause, hint })
   })

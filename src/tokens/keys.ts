@@ -39,7 +39,7 @@ export function pairOf(key: PrivateKey): KeyPair {
   const known = pairs.get(key)
   if (known) return known
   const pair = isKeyText(key.d) ? keyPairOf(Buffer.from(key.d, 'base64url')) : undefined
-  if (pair?.publicKey.toString('base64url') !== key.x)
+  if (!pair || pair.publicKey.toString('base64url') !== key.x)
     throw new GloveboxError('ERR_TOKEN_MALFORMED', "The token's private key is damaged.")
   pairs.set(key, pair)
   return pair

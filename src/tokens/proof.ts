@@ -46,15 +46,13 @@ const boundTo = (leaf: Link, { session, call }: Subject) => ({
   aat_tool: fullName(call),
 })
 
-const aToken = objectWith({})
 const aSubject = objectWith({ session: aString, call: objectWith({ tool: aString }, 'tool') }, 'session', 'call')
 
 /** Shows that the token's holder makes this call, now. Nothing if the token came without its key. */
 export function prove(token: Token, subject: Subject, now = Date.now()): string | undefined {
-  aToken(token, 'token')
+  const leaf = leafOf(token)
   aSubject(subject, 'subject')
   if (!token.key) return undefined
-  const leaf = leafOf(token)
   const hta: unknown = JSON.parse(JSON.stringify(subject.call.args) ?? '{}')
   const claims: ProofClaims = { hta, jti: randomUUID(), iat: Math.floor(now / 1000), ...boundTo(leaf, subject) }
   return sign('proof', claims, token.key)

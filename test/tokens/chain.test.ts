@@ -2,11 +2,13 @@ import { createHash } from 'node:crypto'
 import { join } from 'node:path'
 import { calculateJwkThumbprintUri, importJWK, jwtVerify, SignJWT } from 'jose'
 import { describe, expect, test } from 'vitest'
+import { resolvedTerms } from '../../src/guard/token-terms.ts'
 import { deriveToken, saveToken } from '../../src/guard/tokens.entry.ts'
 import { ChainVerifier, checkTime } from '../../src/tokens/chain.ts'
 import { createKey, pairOf, publicKeyOf } from '../../src/tokens/keys.ts'
 import { checkProof, prove } from '../../src/tokens/proof.ts'
-import { leafOf, signChild, signRoot, type Terms, type Token } from '../../src/tokens/token.ts'
+import type { Terms } from '../../src/tokens/terms.ts'
+import { leafOf, signChild, signRoot, type Token } from '../../src/tokens/token.ts'
 import { tempDir } from '../support/temp.ts'
 import { forged } from './forged.ts'
 
@@ -107,14 +109,46 @@ test('delegation ends at the depth, and at 16', () => {
 test.each<[string, Terms]>([
   ['no tool', { tools: [] }],
   ['a tool list that is a string', { tools: 'read' as any }],
-  ['a relative folder', { tools: ['a'], read: ['work'] }],
+  ['an empty folder', { tools: ['a'], read: [''] }],
   ['a URL as a host', { tools: ['a'], hosts: ['https://example.com'] }],
   ['a misspelt term', { tools: ['a'], cleanonly: true } as Terms],
   ['an unknown constraint', { tools: ['a'], args: { x: { constraint_type: 'regex' } as any } }],
   ['a bound that is no number', { tools: ['a'], args: { x: { constraint_type: 'range', max: Number.NaN } } }],
   ['no lifetime', { tools: ['a'], seconds: 0 }],
   ['a holder that is no key', { tools: ['a'], holder: publicKeyOf('abc') }],
-])('terms with %s are refused', (_, terms) => expect(() => signRoot(issuer, terms, NOW)).toThrow(code('USAGE')))
+  ['a null holder', { tools: ['a'], holder: null as any }],
+  ['a tool that is switched off', { tools: { a: {}, b: false as any } }],
+  ['a tool with no name', { tools: ['a', ''] }],
+  ['a tool that is no name', { tools: [{ name: 'a' } as any] }],
+  ['a pattern as a tool', { tools: ['mcp__mail__*'] }],
+  ['rules that JSON would drop', { tools: ['a'], args: new Map([['x', { constraint_type: 'wildcard' }]]) as any }],
+  ['a flag that JSON would drop', { tools: ['a'], cleanOnly: (() => true) as any }],
+])('terms with %s are refused', (_, terms) => {
+  expect(() => signRoot(issuer, resolvedTerms(terms), NOW)).toThrow(code('USAGE'))
+})
+
+test('a relative folder is never signed', () => {
+  expect(() => signRoot(issuer, { tools: ['a'], read: ['work'] }, NOW)).toThrow(code('USAGE'))
+})
+
+test("a tool's own terms drop no restriction that holds for every tool", () => {
+  const own = { untrusted: ['/b'], limits: { writeBytes: 5 }, cleanOnly: false }
+  const terms = { tools: { a: own }, untrusted: ['/a'], limits: { timeMs: 7 }, whenTainted: {} }
+  expect(leafOf(signRoot(issuer, terms, NOW)).tools.a).toMatchObject({
+    untrusted: ['/a', '/b'],
+    limits: { timeMs: 7, writeBytes: 5 },
+    cleanOnly: true,
+  })
+})
+
+test("a private key that is not its public key's is refused before it is used or saved", async () => {
+  for (const key of [{ ...createKey(), d: createKey().d }, 'text' as any]) {
+    expect(() => prove({ ...root, key }, subject)).toThrow('private key is damaged')
+    await expect(saveToken(join(tempDir(), 'token'), { ...root, key })).rejects.toThrow('private key is damaged')
+  }
+  const holder = { ...createKey(), d: createKey().d }
+  expect(() => signRoot(issuer, { tools: ['a'], holder }, NOW)).toThrow('private key is damaged')
+})
 
 describe('a chain is refused', () => {
   const [header, payload, signature] = root.chain[0]!.split('.') as [string, string, string]

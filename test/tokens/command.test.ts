@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process'
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
@@ -56,13 +57,24 @@ test('a mistake is named, and writes nothing', async () => {
     ['derive notes/a.txt --out x', 'not a token file'],
     ['issue --out x', 'at least one tool'],
     ['issue --out x --tool write --clean-only wirte', 'wirte'],
-    ['issue --out x --tool get --host https://example.com', '"hosts"'],
+    ['issue --out x --tool get --host https://example.com', '"hosts" must be a list'],
+    ['issue --out x --tool get --read . --untrusted ntoes', 'no such folder'],
+    ['issue --out x --tool get --arg get.to=a --arg get.to', 'both fixed and left free'],
     ['revoke abc123', '32 hexadecimal digits'],
   ] as const) {
     expect(await run(`token ${line}`)).toMatchObject({ code: 4, stderr: expect.stringContaining(words) })
   }
   expect(existsSync(join(cwd, 'x'))).toBe(false)
   expect(readFileSync(join(cwd, 'root'), 'utf8')).toBe(before)
+})
+
+test('a token that cannot be written whole leaves no file', async () => {
+  const { cwd, run } = shell()
+  await run('token issue --out root --tool get')
+  const line = 'ulimit -f 0; "$0" "$1" token derive root --out child'
+  const { status, stderr } = spawnSync('sh', ['-c', line, process.execPath, BIN], { cwd, encoding: 'utf8' })
+  expect({ status, stderr }).toEqual({ status: 4, stderr: expect.stringContaining('child cannot be written') })
+  expect(existsSync(join(cwd, 'child'))).toBe(false)
 })
 
 test('terms and tokens are read as editors save them, and a holder can keep its key', async () => {
