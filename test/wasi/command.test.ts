@@ -1,9 +1,10 @@
-import { spawn } from 'node:child_process'
+import { type StdioOptions, spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, openSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { gateway, homeWith, overStdio, textOf } from '../mcp/sdk.ts'
+import { newHome } from '../server/support.ts'
 import { BIN, glovebox } from '../support/cli.ts'
 import { tempDir } from '../support/temp.ts'
 import { command, ESBUILD, fileOf, opening, SPIN } from './wat.ts'
@@ -43,6 +44,25 @@ describe('glovebox run', () => {
     await once(child.stdout, 'data')
     child.stdout.destroy()
     expect((await once(child, 'exit'))[0]).toBe(141)
+  })
+
+  test.runIf(existsSync('/dev/full'))('fails if its output cannot be written', () => {
+    const stdio: StdioOptions = ['pipe', openSync('/dev/full', 'w'), 'pipe']
+    expect(spawnSync(process.execPath, [BIN, 'run', cat], { input: 'lost', stdio }).status).toBe(4)
+  })
+
+  test('with a token, what it read has tainted the chain before any output comes', async () => {
+    const [dir, own] = [tempDir({ file: 'A mail.' }), newHome({ detector: 'none' })]
+    const token = join(tempDir(), 'token.json')
+    await glovebox(['token', 'issue', '--out', token, '--tool', 'linger', '--untrusted', dir], { home: own })
+    const linger = fileOf('linger.wasm', command(`${opening(0, 2)} (call $copy (i32.load (i32.const 16))) ${SPIN}`))
+    const env = { ...process.env, GLOVEBOX_HOME: own }
+    const child = spawn(process.execPath, [BIN, 'run', linger, '--token', token, '--time-ms', '1000'], { env })
+    expect(String((await once(child.stdout, 'data'))[0])).toBe('A mail.')
+    child.kill('SIGKILL')
+    expect(JSON.parse((await glovebox(['sessions', '--json'], { home: own })).stdout)).toMatchObject([
+      { taint: 'tainted' },
+    ])
   })
 
   test('the first folder named is descriptor 3', async () => {

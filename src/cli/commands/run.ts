@@ -4,9 +4,9 @@ import type { Command } from 'commander'
 import { loadConfig } from '../../config/load.ts'
 import { placesOf } from '../../guard/places.ts'
 import { resolveHome } from '../../home.ts'
+import type { RunTerms } from '../../hosts/sandboxed/token-run.ts'
 import { printable } from '../../printable.ts'
 import type { Bounds, Grant } from '../../sandbox/wasi/files/reach.ts'
-import type { SomeLimits } from '../../sandbox/wasi/limits.ts'
 import { Program } from '../../sandbox/wasi/program.ts'
 import { runProgram } from '../../sandbox/wasi/run.ts'
 import { folderOptions } from '../folder-options.ts'
@@ -36,16 +36,16 @@ export function define(command: Command): void {
     .action(async (file: string, args: string[], options: LimitFlags & { token?: string }) => {
       const program = await Program.load(file)
       const streams = { stdin: process.stdin, stdout: outputTo(process.stdout), stderr: outputTo(process.stderr) }
-      const run = async (granted: Grant[], limits: SomeLimits) =>
-        runProgram(program, { args, streams, limits, bounds: await boundsOf(granted) })
+      const run = async (terms: RunTerms) =>
+        runProgram(program, { args, ...terms, bounds: await boundsOf(terms.folders) })
       try {
-        const asked = { name: program.name, args, folders, limits: limitsIn(options) }
+        const asked = { name: program.name, args, folders, streams, limits: limitsIn(options) }
         const { exitCode } =
           options.token === undefined
-            ? await run(folders, asked.limits)
+            ? await run(asked)
             : await (await import('../../hosts/sandboxed/token-run.ts')).runWithToken(options.token, asked, run)
-        // A status has eight bits, and 256 must not read as success.
-        process.exitCode = Math.min(exitCode, 255)
+        // A status has eight bits, and 256 must not read as success. Nor must output that could not be written.
+        process.exitCode ||= Math.min(exitCode, 255)
       } finally {
         // Input that the program left unread would keep this process waiting.
         process.stdin.destroy()

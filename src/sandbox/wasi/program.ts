@@ -16,9 +16,9 @@ export class Program {
   readonly #bytes: Buffer
   readonly #compiled = new Map<number, Promise<WasmModule>>()
 
-  constructor(name: string, bytes: Buffer) {
+  constructor(name: string, bytes: Uint8Array) {
     this.name = name
-    this.#bytes = bytes
+    this.#bytes = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
   }
 
   static async load(file: string): Promise<Program> {
