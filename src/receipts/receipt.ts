@@ -32,7 +32,7 @@ export const WITNESS = 'witness'
 /** No other message that Glovebox signs starts like this, so a signature cannot be carried over. */
 const LABEL = 'glovebox receipt v1\n'
 const SALT_CONTEXT = Buffer.from('receipts')
-const START = /^\{"v":1,"key":"[0-9a-f]{64}","seq":[1-9]\d{0,14},"at":\d{1,15},"prev":"[0-9a-f]{64}","action":"/
+const START = /^\{"v":1,"key":"[0-9a-f]{64}","seq":[1-9]\d{0,14},"at":-?\d{1,16},"prev":"[0-9a-f]{64}","action":"/
 const END = /^,"sig":"([0-9a-f]{128})"\}$/
 const END_LENGTH = ',"sig":""}'.length + 128
 

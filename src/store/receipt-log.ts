@@ -1,10 +1,9 @@
-import { existsSync } from 'node:fs'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { GloveboxError } from '../errors.ts'
 import type { Head } from '../receipts/head.ts'
 import { hashOf, NO_HASH, PRUNED, parseReceipt, type Receipt } from '../receipts/receipt.ts'
 import { type Expectations, type Verdict, verifyReceipts } from '../receipts/verify.ts'
-import { keyFileOf, readHeads, signerOf } from './chain.ts'
+import { ownKeys, readHeads, signerOf } from './chain.ts'
 import type { Database } from './database.ts'
 import { openDatabase, type StoreLocation } from './open.ts'
 import { toStored } from './text.ts'
@@ -37,8 +36,7 @@ export class ReceiptLog {
   /** The keys that belong in this log: the home's own, or in a fleet those of all its servers. */
   async keys(): Promise<string[]> {
     const { home, url } = this.#location
-    if (url) return (await this.heads()).map(({ key }) => key)
-    return existsSync(keyFileOf(home)) ? [signerOf(home).key] : []
+    return url ? (await this.heads()).map(({ key }) => key) : ownKeys(home)
   }
 
   /** The lines of each chain in turn, up to these heads, so that a log in use is read as of one moment. */
@@ -55,10 +53,20 @@ export class ReceiptLog {
   /** The latest receipts of all chains, oldest first. They are not verified. */
   async latest(limit: number, session?: string): Promise<Receipt[]> {
     const chains = await Promise.all((await this.heads()).map((head) => this.#latestOf(head, limit, session)))
-    return chains
-      .flatMap((rows) => rows.reverse().flatMap(({ line }) => parseReceipt(line) ?? []))
-      .sort((a, b) => a.at - b.at)
-      .slice(-limit)
+    // Times only interleave the chains. Each keeps its own order, whatever its clock did.
+    const timed = chains.flatMap((rows) => {
+      let at = Infinity
+      const receipts = rows.flatMap(({ line }) => parseReceipt(line) ?? [])
+      return receipts.map((receipt) => {
+        at = Math.min(at, receipt.at)
+        return { receipt, at }
+      })
+    })
+    timed.sort((a, b) => b.at - a.at)
+    return timed
+      .slice(0, limit)
+      .map(({ receipt }) => receipt)
+      .reverse()
   }
 
   /**
@@ -120,9 +128,14 @@ export class ReceiptLog {
   async *#pages({ key, seq }: Omit<Head, 'hash'>): AsyncGenerator<Row[]> {
     for (let after = 0; after < seq; ) {
       const page = await this.#db.query<Row>(
-        'SELECT seq, line FROM receipts WHERE chain = $1 AND seq > $2 AND seq <= $3 ORDER BY seq LIMIT $4',
+        'SELECT seq, line FROM receipts WHERE chain = $1 AND seq >= $2 AND seq <= $3 ORDER BY seq LIMIT $4',
         [key, after, seq, PAGE_ROWS],
       )
+      // Each page starts with the last row of the one before. If that has gone, the gap would read as tampering.
+      if (after > 0 && page.shift()?.seq !== after)
+        throw new GloveboxError('ERR_BUSY', 'The receipts were pruned while they were being read.', {
+          hint: 'Try again.',
+        })
       yield page
       after = page.at(-1)?.seq ?? seq
     }

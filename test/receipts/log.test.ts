@@ -149,6 +149,30 @@ test('processes that start at once end with one private key, and a damaged key i
   expect(readFileSync(keyFileOf(home), 'utf8')).toBe('damaged')
 })
 
+test('an export that pruning overtakes fails, and leaves no gap that would read as tampering', async () => {
+  const home = tempDir()
+  await record({ home }, 'a', 2100)
+  const { log } = await inspect({ home })
+  const pages = log.lines(await log.heads())
+  await pages.next()
+  expect(await log.prune(Date.now() + 1)).toBe(2100)
+  await expect(pages.next()).rejects.toMatchObject({ code: 'ERR_BUSY' })
+})
+
+test('whatever the clock does, the log verifies and keeps its order', async () => {
+  const home = tempDir()
+  const times = [2e12, 4e12, 0, -5000, 2e12]
+  const now = vi.spyOn(Date, 'now')
+  onTestFinished(() => now.mockRestore())
+  for (const [turn, time] of times.entries()) {
+    now.mockReturnValue(time)
+    await record({ home }, `session ${turn}`, 1)
+  }
+  const { log } = await inspect({ home })
+  expect(await log.verify()).toMatchObject({ ok: true, receipts: 5 })
+  expect((await log.latest(4)).map(({ at }) => at)).toEqual(times.slice(1))
+})
+
 test('the command exports, and an auditor verifies with the public key alone', async () => {
   const [home, other] = [tempDir(), tempDir()]
   await Promise.all([record({ home }, 'a', 4), record({ home: other }, 'a', 4)])
@@ -169,6 +193,11 @@ test('the command exports, and an auditor verifies with the public key alone', a
   expect(await verify(lines.slice(0, 3).join('\n'), '--head', head)).toMatchObject(failsAt(4))
   expect(await glovebox(['audit', 'verify', '-'], { home: other, input: text })).toMatchObject(failsAt(1))
   expect(await verify(text, '--head', 'nonsense')).toMatchObject({ code: 4 })
+  expect(await verify(lines.slice(0, 3).join('\n'), '--head', head, '--head', 'empty')).toMatchObject(failsAt(4))
+  // As from a variable that is not set. The store's verdict must not pass for the file's.
+  expect(await glovebox(['audit', 'verify', ''], { home })).toMatchObject({ code: 4, stdout: '' })
+  writeFileSync(join(home, 'store.db'), 'damaged'.repeat(100))
+  expect(await glovebox(['audit', 'verify', '-'], { home, input: text })).toMatchObject({ code: 0 })
 })
 
 test("a digest is of its salt and its content's hash, as the manual says", async () => {

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs'
 import { pipeline } from 'node:stream/promises'
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { loadConfig } from '../../config/load.ts'
@@ -8,7 +7,7 @@ import { formatHeads, type Head, parseHeads } from '../../receipts/head.ts'
 import type { Receipt } from '../../receipts/receipt.ts'
 import { FAULTS, type Verdict, verifyReceipts } from '../../receipts/verify.ts'
 import { refuseUnderSystemGuard, systemSocket } from '../../server/system.ts'
-import { keyFileOf, signerOf } from '../../store/chain.ts'
+import { ownKeys, signerOf } from '../../store/chain.ts'
 import { makePrivateHome } from '../../store/private-home.ts'
 import { ReceiptLog } from '../../store/receipt-log.ts'
 import { DAY_MS } from '../../time.ts'
@@ -34,6 +33,8 @@ function collectKey(key: string, keys: string[] = []): string[] {
   throw new InvalidArgumentError('Expected 64 hex digits, as `glovebox audit key` prints.')
 }
 
+const collectHeads = (word: string, heads: Head[] = []): Head[] => [...heads, ...parseHeads(word.trim())]
+
 function parseDate(text: string): number {
   const [day = ''] = /^\d{4}-\d\d-\d\d/.exec(text) ?? []
   // A day alone begins at local midnight, since `audit log` shows local times.
@@ -48,18 +49,20 @@ async function exportLines(log: ReceiptLog): Promise<void> {
   async function* text() {
     for await (const page of log.lines(await log.heads())) yield page.map((line) => `${line}\n`).join('')
   }
-  await pipeline(text, process.stdout, { end: false }).catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') throw error
+  // The command's own listener reports a failure to write.
+  await pipeline(text, process.stdout, { end: false }).catch((error: unknown) => {
+    if ((error as NodeJS.ErrnoException).syscall !== 'write') throw error
   })
 }
 
 /** What `--key` names and nothing else; without it, the keys in `--head` and those of this home. */
 async function trustedKeys(named: string[] | undefined, heads: Head[]): Promise<string[]> {
   if (named) return named
+  const inHeads = heads.map(({ key }) => key)
+  if (systemSocket()) return inHeads
+  // An auditor has no home, and verifying must not make one. Nor must an export need the store, which may be damaged.
   const home = resolveHome()
-  // An auditor has no home, and verifying must not make one.
-  const inUse = !systemSocket() && (existsSync(keyFileOf(home)) || (await loadConfig(home)).store !== undefined)
-  return [...heads.map(({ key }) => key), ...(inUse ? await withLog((log) => log.keys()) : [])]
+  return [...inHeads, ...((await loadConfig(home)).store ? await withLog((log) => log.keys()) : ownKeys(home))]
 }
 
 function describe(verdict: Verdict, pinned: boolean): string[] {
@@ -77,7 +80,9 @@ function describe(verdict: Verdict, pinned: boolean): string[] {
 async function verify(file: string | undefined, options: { key?: string[]; head?: Head[]; json?: boolean }) {
   const heads = options.head ?? []
   const expected = { keys: await trustedKeys(options.key, heads), heads }
-  const verdict = await (file ? verifyReceipts(fileLines(file), expected) : withLog((log) => log.verify(expected)))
+  const verdict = await (file === undefined
+    ? withLog((log) => log.verify(expected))
+    : verifyReceipts(fileLines(file), expected))
   if (options.json) printJson(verdict)
   else print(...describe(verdict, expected.keys.length > 0))
   if (!verdict.ok) process.exitCode = 1
@@ -126,7 +131,7 @@ export function define(command: Command): void {
     .description('check every receipt; exit 1 and name the first bad line')
     .argument('[file]', 'an export, or - for stdin (default: the store)')
     .option('--key <hex>', "a public key to trust; repeat it for a fleet (default: this home's)", collectKey)
-    .option('--head <word>', 'a head noted earlier, which must still be in the log', (word) => parseHeads(word.trim()))
+    .option('--head <word>', 'a head noted earlier, which must still be in the log; repeatable', collectHeads)
     .option('--json', 'print the verdict as an object')
     .action(verify)
   command
