@@ -13,8 +13,8 @@ export interface Chain {
   leaf: Link
 }
 
-export const MOST_DELEGATIONS = 16
-export const LONGEST_LIFE_S = 90 * 86_400
+const MOST_DELEGATIONS = 16
+const LONGEST_LIFE_S = 90 * 86_400
 export const CLOCK_SKEW_S = 30
 const LONGEST_CHAIN = 256 * 1024
 const CACHED_CHARS = 32 * 1024 * 1024

@@ -29,7 +29,7 @@ export const malformed = (kind: Kind, why: string): GloveboxError =>
   new GloveboxError('ERR_TOKEN_MALFORMED', `The ${kind} is malformed: ${why}.`)
 
 /** JSON with sorted keys, which for parsed JSON is its canonical form (RFC 8785). */
-export const canonical = (value: unknown): string | undefined => stringify(value)
+const canonical = (value: unknown): string | undefined => stringify(value)
 
 /** Whatever the order of their keys. That is mostly the same, and the runtime's own writer is the quicker. */
 export const isSameJson = (a: unknown, b: unknown): boolean =>

@@ -71,7 +71,7 @@ describe('a large request', () => {
     for (const waiter of [await session('a'), await session('a')]) waiter.wait(request, 60_000).catch(() => {})
     const late = await session('a')
     await expect.poll(() => late.status().catch(({ code }) => code)).toBe('ERR_BUSY')
-    await expect(late.hear(LARGE)).rejects.toMatchObject({ code: 'ERR_BUSY' })
+    expect(await late.hear(LARGE).catch(({ code }) => code)).toBe('ERR_BUSY')
     await (await session('b')).hear(LARGE)
   })
 

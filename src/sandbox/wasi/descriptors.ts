@@ -33,7 +33,7 @@ export type Descriptor =
   OpenFile | OpenFolder | (Common & { kind: 'input'; input: Input }) | (Common & { kind: 'output'; output: Output })
 
 /** As in POSIX, a descriptor that is not open for reading or writing is a bad one. */
-export function withRights<D extends Descriptor>(descriptor: D, rights: number): D {
+function withRights<D extends Descriptor>(descriptor: D, rights: number): D {
   const lacking = rights & ~descriptor.rights
   if (lacking !== 0) fail(lacking & (RIGHT.read | RIGHT.write) ? 'EBADF' : 'ENOTCAPABLE')
   return descriptor

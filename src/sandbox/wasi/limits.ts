@@ -13,7 +13,7 @@ export interface SandboxLimits {
 
 export type SomeLimits = { [Name in keyof SandboxLimits]?: number | undefined }
 
-export const DEFAULT_SANDBOX_LIMITS: SandboxLimits = {
+const DEFAULT_SANDBOX_LIMITS: SandboxLimits = {
   timeMs: 5_000,
   memoryBytes: 64 * MiB,
   outputBytes: 8 * MiB,

@@ -34,7 +34,7 @@ const notifySend = ({ text, link }: Notice, ...options: string[]): Program => ({
 })
 
 /** Each stays for as long as its notification does, and prints `CLICKED` if it is. */
-export function notifierOf(platform: NodeJS.Platform, notice: Notice): Program {
+function notifierOf(platform: NodeJS.Platform, notice: Notice): Program {
   if (platform === 'win32') return powerShell(BALLOON, { GLOVEBOX_TEXT: notice.text })
   if (platform === 'darwin') return { file: 'osascript', args: ['-e', APPLESCRIPT, notice.text] }
   return notifySend(notice, `--action=${CLICKED}=Review`)
