@@ -42,6 +42,10 @@ export const READERS: Record<string, Reader> = {
   text: { shapes: shapes.TEXT, read: as('text/plain') },
   markdown: { shapes: shapes.MARKDOWN, read: as('text/markdown') },
   html: { shapes: shapes.HTML, read: as('text/html') },
+  xhtml: {
+    shapes: ['«<a »', '<a« »', '«<a/>»', '«<script »', '«<![CDATA[»', '«<!--»', '«<a>»'],
+    read: as('image/svg+xml'),
+  },
   css: { shapes: shapes.CSS, read: as('text/html') },
   mail: { shapes: shapes.MAIL, read: as('message/rfc822') },
   pdf: { shapes: shapes.PDF, read: (content) => as('application/pdf')(pdf(content)) },

@@ -25,6 +25,8 @@ export const MARKDOWN = [
   ...['«[»', '«![»', '«](»', '«[a]: # "»', '«[a№]: # (b)\n»', '«[a]: b (\n»', '[a]: b«\n»', '[a]: b« »c', '](« »'],
   ...['«<p hidden>»', '«<p hidden>a</p>»', '«<p hidden>a\n\n»', '«<a "»', '<a« »', '<a« style »>', '«<a»', '«`»«`a»'],
   '«<style>p{top:0}</style><p id=a>a</p>»',
+  ...['«<img alt="»', '<img «alt="a" »', '«<a title="»', '](a "«a»', "«](a '»", '«<?»', '«<picture>»', '<picture>« »'],
+  ...['«\\phantom»', '«[^a]: »', '```«a»`', '``` «a »`', '<a «"a" »', "«<a '»", '«[a]:»'],
 ]
 
 export const HTML = [
@@ -86,6 +88,7 @@ export const MAIL = [
     (body) => `Content-Transfer-Encoding: ${body}`,
   ),
   ...[`${MULTIPART}«--b\n\na\n»`, `${MULTIPART}«--b\nContent-Type: text/html\n\n<p>a\n»`, `${MULTIPART}--b\n\n«--c\n»`],
+  ...['«From a 00:00\nA: b\n\n»', 'From a\n«From a b\n»', '«From »'],
   ...['«Content-Type: multipart/mixed; boundary=b№\n\n--b№\n»', '«Content-Type: message/rfc822\n\n»'],
   ...['Content-Type: text/html\n\n«<a »', 'Content-Type: text/html\n\n«<!--»', 'Content-Type: text/calendar\n\n«a\n»'],
   'Content-Type: multipart/alternative; boundary=b\n\n--b\n\n«a№ b. »\n--b\nContent-Type: text/html\n\n«c№ »\n--b--',

@@ -2,15 +2,16 @@ import { GloveboxError } from '../errors.ts'
 import type { Limits } from '../limits.ts'
 
 /** `quoted-page` has no media type: it is a tool's own words around a whole page, such as headers above a mail body. */
-export type Format = 'text' | 'markdown' | 'json' | 'html' | 'quoted-page' | 'pdf' | 'mail'
+export type Format = 'text' | 'markdown' | 'json' | 'html' | 'xhtml' | 'quoted-page' | 'pdf' | 'mail'
 
 /** Tried in order on a media type without its parameters. */
 const FORMATS: [RegExp, Format][] = [
-  [/^(text\/html|application\/xhtml\+xml|image\/svg\+xml|html)$/, 'html'],
+  [/^(text\/html|html)$/, 'html'],
+  [/^(application\/xhtml\+xml|image\/svg\+xml)$/, 'xhtml'],
   [/^(text\/(x-)?markdown|markdown|md)$/, 'markdown'],
   [/^(\w+\/([\w.-]+[+-])?(nd)?json(l|-?lines)?|json)$/, 'json'],
   [/^(application\/(x-)?pdf|pdf)$/, 'pdf'],
-  [/^(message\/(rfc822|global)|mail|eml)$/, 'mail'],
+  [/^(message\/(rfc822|global)|application\/(mbox|x-mimearchive)|mail|eml)$/, 'mail'],
   [/^(text(\/.+)?|txt|message\/[\w-]+-(status|notification|report))$/, 'text'],
   [
     /^application\/([\w.-]+\+|x-)?(xml|yaml|toml|sql|sh|graphql|(java|ecma|type)script|ics|www-form-urlencoded)$/,
@@ -19,12 +20,13 @@ const FORMATS: [RegExp, Format][] = [
 ]
 
 const EXTENSIONS: [RegExp, string][] = [
-  [/\.x?html?$/i, 'text/html'],
+  [/\.s?html?$/i, 'text/html'],
+  [/\.xht(ml?)?$/i, 'application/xhtml+xml'],
   [/\.svg$/i, 'image/svg+xml'],
   [/\.(md|mdx|mdc|markdown)$/i, 'text/markdown'],
   [/\.(json|jsonl|ndjson|ipynb|har)$/i, 'application/json'],
   [/\.pdf$/i, 'application/pdf'],
-  [/\.(eml|mht|mhtml)$/i, 'message/rfc822'],
+  [/\.(emlx?|mbox|mht|mhtml)$/i, 'message/rfc822'],
 ]
 
 /** The format of a media type and the character set that it declares. No format means that there is no reader. */

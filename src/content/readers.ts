@@ -8,7 +8,7 @@ const readText: Reader = (input, { charset }) => {
   const visible = decodeText(input, charset)
   if (typeof input !== 'string' && visible.includes('\0')) {
     throw new GloveboxError('ERR_INPUT_TYPE', 'The input is not text: it holds NUL bytes.', {
-      hint: 'If it is a PDF, or UTF-16 without a byte order mark, give its type: "text/plain; charset=utf-16le".',
+      hint: 'If it is a PDF, or UTF-16 without a byte order mark, give its type: "text/plain; charset=utf-16le". Save an Office file as PDF, and a .msg as .eml.',
     })
   }
   return plainReading(visible)
@@ -22,6 +22,7 @@ const READERS: Record<Read, () => Promise<Reader>> = {
   text: async () => readText,
   markdown: async () => (await import('./markdown/read.ts')).readMarkdown,
   html: async () => (await import('./html/read.ts')).readHtml,
+  xhtml: async () => (await import('./html/xhtml.ts')).readXhtml,
   'quoted-page': async () => (await import('./quoted-page.ts')).readQuotedPage,
   pdf: async () => (await import('./pdf/read.ts')).readPdf,
   mail: async () => (await import('./mail/read.ts')).readMail,

@@ -31,6 +31,8 @@ export interface ReadContext {
   charset?: string | undefined
   /** As in `ScanOptions`. Without it, linked sheets are not applied. */
   loadStyleSheet?: ((url: string) => Promise<string | undefined>) | undefined
+  /** Takes its place for a page that was saved together with its sheets. */
+  savedStyleSheet?: (url: string) => string | undefined
   /** Reads an embedded part through the reader for its media type. Gives nothing if there is no such reader. */
   readPart(input: string | Uint8Array, type: string): Promise<Reading | undefined>
 }

@@ -33,8 +33,18 @@ test('the limit is in bytes, and is named', async () => {
 test.each([
   ['application/ld+json', 'json'],
   ['application/rss+xml', 'text'],
-  ['application/xhtml+xml', 'html'],
+  ['application/xhtml+xml', 'xhtml'],
   ['application/vnd.openxmlformats-officedocument.wordprocessingml.document', undefined],
 ])('%s is read as %s', (type, format) => {
   expect(parseType(type).format).toBe(format)
+})
+
+test('XHTML is read by the rules of XML', async () => {
+  const page = `<?xml version="1.0" encoding="ISO-8859-1"?><html><head><title/><script src="a.js" />
+    <style><![CDATA[body > .a{display:none}]]></style></head>
+    <body><div hidden=""/><p>Café<br/><![CDATA[<open>]]></p><p class="a">Shut</p></body></html>`
+  expect(await sift(Buffer.from(page, 'latin1'), 'application/xhtml+xml')).toMatchObject({
+    content: 'Café\n<open>',
+    concealed: [{ text: 'Shut' }],
+  })
 })

@@ -141,3 +141,34 @@ test('a mail with more lines than any text within the limit is refused before it
     'limit of 100 lines',
   )
 })
+
+test('each message of an mbox is read, and an .emlx without its notes', async () => {
+  const mail = `${HEAD}${multipart('alternative', part('text/html', `Café<p hidden>${SENTENCE}`))}`
+  const mbox = `From - Sat Jan  1 00:00:00 2000\n${mail}\nFrom a@a.test Sat Jan  1 00:00:01 2000\n${HEAD}\nTwo\n\nFrom me at 10:00\nBye`
+  for (const input of [mbox, Buffer.from(mbox.replaceAll('\n', '\r\n'))]) {
+    const { content } = await read(input)
+    expect(content.replaceAll('\r', '')).toBe(`${SHOWN}Café\n\n${SHOWN}Two\n\nFrom me at 10:00\nBye`)
+  }
+  const plain = `${HEAD}\nCafé`
+  expect((await read(Buffer.from(`${Buffer.byteLength(plain)}   \n${plain}<plist/>`))).content).toBe(`${SHOWN}Café`)
+})
+
+test('a page that a browser saved as one file is read with its sheets', async () => {
+  const at = (location: string) => `Content-Location: ${location}\n`
+  const page = `<link rel=stylesheet href="cid:css-1@mhtml.blink"><link rel=stylesheet href=a.css><p class=a>One</p>
+    <p class=b>Two</p><p><template shadowmode="open"><a href=b>Three</a></template></p>`
+  const saved = multipart(
+    'related',
+    part('text/html', page, at('https://a.test/')),
+    part('text/css', '.a{display:none}', at('cid:css-1@mhtml.blink')),
+    part('text/css', '.b{opacity:0}', at('https://a.test/a.css')),
+    encoded('image/png', 'picture', at('https://a.test/a.png')),
+  )
+  expect(await read(HEAD + saved)).toMatchObject({
+    trust: 'clean',
+    content: `${SHOWN}[Three](https://a.test/b)`,
+    concealed: [{ text: 'One' }, { text: 'Two' }],
+  })
+  const greedy = saved.replace('.b{opacity:0}', '@import "cid:css-1@mhtml.blink";'.repeat(20))
+  expect((await sift(HEAD + greedy, 'message/rfc822', { limits: { textBytes: 5000 } })).degraded).toBe(true)
+})

@@ -33,7 +33,7 @@ export class Carriers {
   readonly #code = new Map<string, Set<string>>()
 
   addComment(text: string): void {
-    if (hasMarkup(text)) this.addCode('comment', text)
+    if (hasMarkup(text) || text.startsWith('?xml')) this.addCode('comment', text)
     else this.addProse('comment', collapse(text).trim())
   }
 

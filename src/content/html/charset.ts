@@ -3,6 +3,7 @@ import { decodeText } from '../decode.ts'
 const HEAD_BYTES = 16_384
 const COMMENT_OR_META = /<!--.*?(?:-->|$)|<meta\s[^<>]*/gis
 const CHARSET = /(?<![\w-])charset\s*=\s*["']?([\w:.-]+)/i
+const XML_ENCODING = /^<\?xml[^<>]*\sencoding\s*=\s*["']([\w:.-]+)/
 
 /** Decodes as a browser does: by the byte order mark, else the transport's label, else the page's own. */
 export function decodeHtml(input: string | Uint8Array, charset: string | undefined): string {
@@ -12,8 +13,9 @@ export function decodeHtml(input: string | Uint8Array, charset: string | undefin
 
 function declaredIn(bytes: Uint8Array): string | undefined {
   const head = Buffer.from(bytes.subarray(0, HEAD_BYTES)).toString('latin1')
-  for (const [tag] of head.matchAll(COMMENT_OR_META)) {
-    const encoding = tag.startsWith('<!') ? undefined : encodingOf(CHARSET.exec(tag)?.[1])
+  const tags = head.match(COMMENT_OR_META)?.filter((tag) => !tag.startsWith('<!')) ?? []
+  for (const label of [...tags.map((tag) => CHARSET.exec(tag)?.[1]), XML_ENCODING.exec(head)?.[1]]) {
+    const encoding = encodingOf(label)
     // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
     if (encoding) return encoding.startsWith('utf-16') ? 'utf-8' : encoding
   }

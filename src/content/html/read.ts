@@ -27,7 +27,7 @@ export const readHtml: Reader = async (input, context) => {
   const { trees, bytes } = parsePage(source, context.limits)
   const [page] = trees
   const base = baseOf(page, context.source)
-  const loader = new SheetLoader(context.loadStyleSheet)
+  const loader = new SheetLoader(context)
   const sheets = await loader.sheetsOf(trees, base).catch(unlessTooComplex)
   const steps = FREE_STEPS + STEPS_PER_CHARACTER * (source.length + loader.loadedSize)
   const budget = () => new Budget(steps, FREE_BYTES + BYTES_PER_ELEMENT * context.limits.htmlElements - bytes)

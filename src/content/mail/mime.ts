@@ -1,7 +1,6 @@
 import { isAscii } from 'node:buffer'
 import PostalMime, { decodeWords } from 'postal-mime'
 import { GloveboxError } from '../../errors.ts'
-import type { Limits } from '../../limits.ts'
 import { decodeText } from '../decode.ts'
 
 interface Field {
@@ -30,6 +29,8 @@ export interface Part {
   children: Part[]
   name: string
   isAttachment: boolean
+  /** The address that it was saved from. */
+  location: string | undefined
   /** Text for a `text/*` part, with its transfer encoding and character set undone. Else bytes. */
   content: string | Uint8Array
 }
@@ -54,32 +55,12 @@ const partOf = (node: MimeNode, wasText: boolean): Part => ({
   children: node.childNodes.map((child) => partOf(child, wasText)),
   name: decodeWords(node.contentDisposition.parsed.params.filename ?? node.contentType.parsed.params.name ?? ''),
   isAttachment: node.contentDisposition.parsed.value === 'attachment',
+  location: URL.parse(node.headers.find(({ key }) => key === 'content-location')?.value ?? '')?.href,
   content: contentOf(node, wasText),
 })
 
-/** The parser ends lines at line feeds only, so a file with none would be one long header. */
-function withLineFeeds(raw: string | Uint8Array): string | Uint8Array {
-  if (typeof raw === 'string') return raw.includes('\n') ? raw : raw.replaceAll('\r', '\n')
-  return raw.includes(0x0a) ? raw : raw.map((byte) => (byte === 0x0d ? 0x0a : byte))
-}
-
-/** The parser awaits each line. No text within its limit has more lines than that limit has bytes. */
-function checkLines(raw: string | Uint8Array, { textBytes }: Limits): void {
-  let lines = 0
-  for (let at = 0; raw.length > textBytes && at < raw.length; at++) {
-    if ((raw[at] === 0x0a || raw[at] === '\n') && ++lines > textBytes) {
-      throw new GloveboxError('ERR_INPUT_TOO_LARGE', `The mail has more than the limit of ${textBytes} lines.`, {
-        hint: 'Split it, or raise limits.textBytes in config.json.',
-      })
-    }
-  }
-}
-
 /** The tree of a raw message. A forwarded message stays one part, to be parsed in its turn. */
-export async function parseMail(input: string | Uint8Array, limits: Limits): Promise<Part> {
-  // No header starts with a byte order mark, so an editor has saved this file as text.
-  const raw = withLineFeeds(typeof input !== 'string' && (input[0] ?? 0) >= 0xef ? decodeText(input) : input)
-  checkLines(raw, limits)
+export async function parseMail(raw: string | Uint8Array): Promise<Part> {
   const parser = new PostalMime({ forceRfc822Attachments: true })
   try {
     await parser.parse(typeof raw === 'string' ? raw.trimStart() : raw)

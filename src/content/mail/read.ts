@@ -3,7 +3,9 @@ import { readAttachment } from '../attachment.ts'
 import type { Hidden, ReadContext, Reader, Reading } from '../reading.ts'
 import { hasSentence } from '../text/revealed.ts'
 import { onlyInAlternative } from './alternative.ts'
+import { messagesIn } from './mailbox.ts'
 import { type Part, parseMail } from './mime.ts'
+import { SavedPages } from './saved-page.ts'
 
 const SHOWN_HEADERS = ['From', 'Reply-To', 'To', 'Cc', 'Bcc', 'Date', 'Subject']
 /** Written by servers and programs on the way, and most of a header block. They are dropped. */
@@ -13,6 +15,7 @@ const TRANSPORT_HEADER =
 interface Job {
   context: ReadContext
   reading: Reading
+  savedPages: SavedPages
   /** When to stop opening attachments, each of which could take a whole time limit. */
   deadline: number
 }
@@ -68,8 +71,10 @@ async function readPart(part: Part, job: Job): Promise<string> {
   if (children.length > 0) {
     for (const child of children) readHeaders(child, false, reading.hidden)
     if (type === 'multipart/alternative') return paragraphs(await readAlternatives(children, job))
-    const texts: string[] = []
-    for (const child of children) texts.push(await readPart(child, job))
+    const isSavedPage = type === 'multipart/related' && children[0]?.type === 'text/html' && children[0].location
+    const isSaved = (child: Part) => isSavedPage && child.location && !child.isAttachment
+    const texts = (await job.savedPages.read(children.filter(isSaved))).map((page) => absorb(reading, page))
+    for (const child of children) if (!isSaved(child)) texts.push(await readPart(child, job))
     return paragraphs(texts)
   }
   // A multipart whose boundary never comes is shown as it stands.
@@ -82,11 +87,20 @@ async function readPart(part: Part, job: Job): Promise<string> {
   return paragraphs([label, absorb(reading, attached)])
 }
 
-/** A raw message as a mail client shows it: the main headers, the body, then each attachment. */
+/** Each raw message as a mail client shows it: the main headers, the body, then each attachment. */
 export const readMail: Reader = async (input, context) => {
-  const message = await parseMail(input, context.limits)
   const reading = plainReading()
-  const job = { context, reading, deadline: performance.now() + context.limits.documentMs }
-  reading.visible = paragraphs([readHeaders(message, true, reading.hidden), await readPart(message, job)])
+  const deadline = performance.now() + context.limits.documentMs
+  const job = { context, reading, savedPages: new SavedPages(context), deadline }
+  const texts: string[] = []
+  for (const raw of messagesIn(input, context.limits)) {
+    if (texts.length > 0 && performance.now() > deadline) {
+      reading.unread.push('The mailbox could not be read to its end in the time allowed.')
+      break
+    }
+    const message = await parseMail(raw)
+    texts.push(readHeaders(message, true, reading.hidden), await readPart(message, job))
+  }
+  reading.visible = paragraphs(texts)
   return reading
 }

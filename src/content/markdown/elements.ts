@@ -8,7 +8,7 @@ interface Element extends Span {
   body: number
 }
 
-const TAG = /<(\/?)([a-z][a-z\d-]*)(?=[\s/>])[^<>]*>/gi
+const TAG = /<(\/?)([a-z][a-z\d-]*)(?=[\s/>])(?:[^<>"']*(?:(?:"[^"<]*"|'[^'<]*')[^<>"']*){0,99}|[^<>]*)>/gi
 const MAY_MATTER = /^<(?:script|style|template)\b|\s(?:(?:style|class|id|(?:bg)?color)\s*=|(?:aria-)?hidden\b)/i
 const VOID = /^(?:img|br|hr|input|meta|link|source|col|wbr|area|embed|track)$/
 const UNCLOSED = -1

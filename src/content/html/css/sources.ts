@@ -32,11 +32,13 @@ export class SheetLoader {
   /** Whether a sheet that a browser would apply was left out. */
   skipped = false
   readonly #load: ReadContext['loadStyleSheet']
+  readonly #saved: ReadContext['savedStyleSheet']
   readonly #loads = new Map<string, Promise<string | undefined>>()
   #uses = 0
 
-  constructor(load: ReadContext['loadStyleSheet']) {
-    this.#load = load
+  constructor({ loadStyleSheet, savedStyleSheet }: ReadContext) {
+    this.#load = loadStyleSheet
+    this.#saved = savedStyleSheet
   }
 
   async sheetsOf(trees: Tree[], base: string | undefined): Promise<Map<Tree, Sheet[]>> {
@@ -77,13 +79,17 @@ export class SheetLoader {
   /** As `loadStyleSheet`: empty if there is no sheet to be had, and nothing if it was left out. */
   async #textOf({ protocol, href }: URL): Promise<string | undefined> {
     if (protocol === 'data:') return inlineSheet(href)
+    if (this.#saved) return this.#counted(this.#saved(href))
     if (!this.#load || !/^https?:$/.test(protocol)) return ''
     if (++this.#uses > MAX_LOADS) return undefined
     const known = this.#loads.get(href)
     if (known) return known
     const loading = this.#load(href)
     this.#loads.set(href, loading)
-    const css = await loading
+    return this.#counted(await loading)
+  }
+
+  #counted(css: string | undefined): string | undefined {
     this.loadedSize += css?.length ?? 0
     return css
   }
