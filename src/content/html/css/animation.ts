@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { Style } from './properties.ts'
 import { type Block, type Declaration, isBlock } from './sheet.ts'
 
@@ -13,14 +14,17 @@ export function restingFrame(style: Style, frames: Block[]): Declaration[] {
     ? [LAST_FRAME, FIRST_FRAME]
     : [FIRST_FRAME, LAST_FRAME]
   const { animationDuration: duration, animationDelay: delay, animationFillMode: fill } = style
-  const declarationsAt = (...ends: RegExp[]): Declaration[] =>
+  const declarationsAt = (frame: RegExp): Declaration[] =>
     frames
-      .filter(({ prelude }) => ends.every((pattern) => pattern.test(prelude)))
+      .filter(({ prelude }) => frame.test(prelude))
       .flatMap(({ items = [] }) => items.flatMap((item) => (isBlock(item) ? [] : item)))
 
   if (delay > PATIENCE) return fill === 'backwards' || fill === 'both' ? declarationsAt(start) : []
   if (duration > 6 * PATIENCE || (duration > 0 && style.animationPlayState === 'paused')) return declarationsAt(start)
-  // A loop rests nowhere, unless one frame is all that it has.
-  if (style.animationIterationCount === null) return frames.length === 1 ? declarationsAt(start, end) : []
+  // A loop rests nowhere, unless all its frames say the same from end to end.
+  if (style.animationIterationCount === null) {
+    const isStill = frames.every(({ items }) => isDeepStrictEqual(items, frames[0]?.items))
+    return isStill && declarationsAt(end).length > 0 ? declarationsAt(start) : []
+  }
   return fill === 'forwards' || fill === 'both' ? declarationsAt(end) : []
 }

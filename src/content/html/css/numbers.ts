@@ -39,6 +39,8 @@ const FIXED_UNITS = tableOf<[Quantity['unit'], number]>({
 })
 const CONSTANTS = tableOf({ pi: Math.PI, e: Math.E, infinity: 1e9, '-infinity': -1e9, nan: 0 })
 
+const rounding = (toWhole: (steps: number) => number) => ({ apply: (a: number, step = 1) => toWhole(a / step) * step })
+
 /** Each takes arguments of one unit. The result has that unit too, unless it is marked as a plain number. */
 const FUNCTIONS = tableOf<{ apply: (...numbers: number[]) => number; count?: number; plain?: true }>({
   calc: { apply: (a) => a, count: 1 },
@@ -48,7 +50,11 @@ const FUNCTIONS = tableOf<{ apply: (...numbers: number[]) => number; count?: num
   hypot: { apply: Math.hypot },
   clamp: { apply: (low, wanted, high) => Math.max(low, Math.min(wanted, high)), count: 3 },
   abs: { apply: Math.abs, count: 1 },
-  round: { apply: (a, step = 1) => Math.round(a / step) * step },
+  round: rounding(Math.round),
+  'round nearest': rounding(Math.round),
+  'round up': rounding(Math.ceil),
+  'round down': rounding(Math.floor),
+  'round to-zero': rounding(Math.trunc),
   mod: { apply: (a, b) => a - b * Math.floor(a / b), count: 2 },
   rem: { apply: (a, b) => a % b, count: 2 },
   sign: { apply: Math.sign, count: 1, plain: true },
@@ -90,7 +96,12 @@ function evaluate(root: Value | undefined, metrics: Metrics, percent: Quantity['
   function term(value: Value): Quantity | undefined {
     if (value.type === 'number') return literal(value, metrics, percent)
     if (value.type === 'group') return value.name === '(' ? sum(value.children) : undefined
-    if (value.type === 'function') return call(value.name, allValid(split(value.children).map(sum)) ?? [])
+    if (value.type === 'function') {
+      const args = split(value.children)
+      const variant = `${value.name} ${value.children[0]?.name}`
+      const name = FUNCTIONS.has(variant) && args.shift() ? variant : value.name
+      return call(name, allValid(args.map(sum)) ?? [])
+    }
     const constant = CONSTANTS.get(value.name)
     return constant === undefined ? undefined : { unit: '', at: pixels(constant) }
   }

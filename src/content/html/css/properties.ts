@@ -117,12 +117,21 @@ const isZeroTrack = (value: Value): boolean =>
     ? value.children.every((part) => !part.number && !wordOf(part))
     : /^0\D*$/.test(value.raw)
 
+function unrolled(value: Value): Value[] {
+  const [count, , ...sizes] = functionOf(value) === 'repeat' ? value.children : []
+  const isCounted = count?.type === 'number' && count.number <= MAX_WORDS && sizes.length <= MAX_WORDS
+  return isCounted ? Array.from({ length: count.number }, () => sizes).flat() : [value]
+}
+
 /** An `auto` track is at least as large as its items, unless they clip. */
 export type Track = Length | 'auto' | 'unknown'
 
 /** The sizes of a grid's tracks, or none if it cannot be told how many there are. */
 const tracks: Parser<Track[]> = (values, context) => {
-  const sizes = values.filter(({ type }) => type !== 'group')
+  const sizes = values
+    .slice(0, 4 * MAX_WORDS)
+    .flatMap(unrolled)
+    .filter(({ type }) => type !== 'group')
   if (sizes.length > MAX_WORDS || sizes.some(({ name }) => name === 'repeat' || name === 'subgrid')) return []
   return sizes.map((value) => {
     if (isZeroTrack(value)) return ZERO

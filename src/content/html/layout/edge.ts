@@ -1,7 +1,7 @@
 import type { Box } from './box.ts'
 import { keepsNewlines } from './flow.ts'
 
-const SENTENCE_START = /(?=\S)(?<=[.!?]\s+|[。！？])/g
+const SENTENCE_START = /(?=\S)(?<=[.!?]\s+|[。！？]|\s{8})/g
 const SENTENCE_OR_LINE_START = /(?=\S)(?<=[.!?]\s+|[。！？]|\n\s*|\s{8})/g
 
 /**

@@ -11,8 +11,11 @@ export const keepsNewlines = ({ whiteSpace }: Style): boolean => whiteSpace !== 
 export const wraps = ({ whiteSpace, textWrapMode }: Style): boolean =>
   whiteSpace !== 'nowrap' && whiteSpace !== 'pre' && textWrapMode !== 'nowrap'
 
-/** How many characters of a line take up room. */
-const lengthOf = (line: string, { whiteSpace }: Style): number => (whiteSpace === 'pre' ? line : line.trim()).length
+/** How many characters of a line take up room. On a line that cannot wrap, no-break spaces push on what follows. */
+const lengthOf = (line: string, style: Style): number =>
+  style.whiteSpace === 'pre'
+    ? line.length
+    : (!wraps(style) && /[^\S \t\n\f\r]/.test(line) ? line.replace(/[ \t\n\f\r]/g, '') : line.trim()).length
 
 export const textWidth = (characters: number, style: Style): number =>
   characters * Math.max(0, CHARACTER * style.fontSize + (style.letterSpacing ?? 0))

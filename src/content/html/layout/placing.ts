@@ -5,6 +5,7 @@ import { Flow } from './flow.ts'
 import { each, exactly, minus, type Pair, pair, plus, ZERO } from './geometry.ts'
 import { enterGrid, isGrid } from './grid.ts'
 import { arranges, guessSize, innerPadding, isTabular, lengthIn, limitHeight, setPadding, setSize } from './sizing.ts'
+import { enterSlide } from './slides.ts'
 
 /** The most that is allowed for a height that nothing on the page states, such as a picture's. */
 export const UNKNOWN_HEIGHT = 1000
@@ -73,13 +74,16 @@ function placeInFlow(box: Box, parent: Box): void {
 
   if (isBlock && takesFullHeight(style)) box.stretchesTo = parent.stretchesTo
 
-  const slack = Math.max(0, Math.min(room.loose, whole.loose) - box.width.loose - padding.left - padding.right)
+  const isSlide = !isBlock && enterSlide(box, parent)
+  // Items that grow share the row, so one may begin as far along as its own content allows.
+  const taken = style.flexGrow > 0 && !isBlock ? box.width.tight : box.width.loose
+  const slack = Math.max(0, Math.min(room.loose, whole.loose) - taken - padding.left - padding.right)
   let x = plus(before, exactly(padding.left))
   if (style.float === 'right' && after.loose < -whole.loose) x = minus(whole, plus(after, box.width))
   else if (!isBlock)
     x = plus(x, {
       tight: Math.min(flow.indent, 0) + flow.rigidWidth,
-      loose: Math.min(flow.indent, 0) + Math.max(slack, flow.besideWidth, flow.rigidWidth),
+      loose: Math.min(flow.indent, 0) + Math.max(isSlide ? 0 : slack, flow.besideWidth, flow.rigidWidth),
     })
   else if (!style.marginLeft) x = plus(x, exactly(style.marginRight ? slack : slack / 2))
   else if (slack > 0 && (style.direction === 'rtl' || style.textAlign !== 'start'))
@@ -115,6 +119,7 @@ function placeOutOfFlow(box: Box, parent: Box): void {
   const pinned = !anchor.parent && style.position === 'fixed' && (style.top || style.bottom)
   box.view = pinned ? { ...anchor.view, bottom: VIEWPORT.height } : anchor.view
   anchor.hasOverlaps = true
+  if ((style.zIndex ?? 0) < 0) parent.hasOverlaps = true
 
   const size = guessSize(box)
   let x = plus(staticX, left)

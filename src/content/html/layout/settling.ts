@@ -3,18 +3,8 @@ import { wraps } from './flow.ts'
 import { each, exactly, LAYOUTS, type Pair, pair, plus, ZERO } from './geometry.ts'
 import { isGrid, leaveCell } from './grid.ts'
 import { UNKNOWN_HEIGHT } from './placing.ts'
-import { arranges, isTabular, limitHeight } from './sizing.ts'
-
-const isSlide = ({ style }: Box, { style: track, clipped }: Box): boolean =>
-  clipped &&
-  (style.minWidth !== null || (style.flexShrink === 0 && (style.flexBasis ?? style.width) !== null)) &&
-  track.display === 'flex' &&
-  track.flexDirection === 'row' &&
-  track.flexWrap === 'nowrap' &&
-  track.direction === 'ltr'
-
-const rigidWidthOf = ({ style, width }: Box, track: Box): number =>
-  style.flexShrink === 0 ? width.tight : Math.min(width.tight, style.minWidth?.(track.width.tight) ?? 0)
+import { arranges, isTabular, limitHeight, outerWidth } from './sizing.ts'
+import { addSlide } from './slides.ts'
 
 /** An item of a flex column that is sure to keep its height, so that the next lies below it. */
 const isStacked = ({ style }: Box, { style: column, height }: Box): boolean =>
@@ -53,8 +43,9 @@ export function settle(box: Box, isPicture: boolean): void {
   const bottom =
     typeof row === 'number' ? plus(parent.flow.y, exactly(row + gap)) : plus(plus(box.top, box.usedHeight), below)
   box.top = ZERO
-  if (margin < 0) parent.hasOverlaps = true
-  if (inOrder && isSlide(box, parent)) parent.flow.rigidWidth += rigidWidthOf(box, parent)
+  const spills = style.overflowY === 'visible' && flow.y.tight - flow.margin > box.usedHeight.loose + padding.bottom
+  if (margin < 0 || spills) parent.hasOverlaps = true
+  if (inOrder) addSlide(box, parent)
   if (stacks) parent.flow.addBlock(bottom, Math.max(0, tight) + above)
   else standBeside(box, parent, bottom)
 }
@@ -76,10 +67,8 @@ function standBeside(box: Box, parent: Box, bottom: Pair): void {
   const isOnLine = style.float === 'none' && !isInRows
   if (isOnLine && box.textLength === 0 && box.flow.isAtStart && !style.verticalAlign) flow.raiseLine(bottom.tight)
   if (!style.width && !(isInRows && style.flexBasis)) return
-  const outer = (layout: keyof Pair): number => {
-    const whole = parent.width[layout]
-    return width[layout] + sides + (style.marginLeft?.(whole) ?? 0) + (style.marginRight?.(whole) ?? 0)
-  }
-  if (isOnLine && !wraps(parent.style)) flow.rigidWidth += parent.style.direction === 'ltr' ? outer('tight') : 0
-  else if (LAYOUTS.every((layout) => outer(layout) >= parent.width[layout])) flow.fillRow(bottom.tight)
+  if (isOnLine && !wraps(parent.style))
+    flow.rigidWidth += parent.style.direction === 'ltr' ? outerWidth(box, parent, 'tight') : 0
+  else if (LAYOUTS.every((layout) => outerWidth(box, parent, layout) >= parent.width[layout]))
+    flow.fillRow(bottom.tight)
 }

@@ -104,6 +104,8 @@ export function setSize(box: Box, whole: Pair, wholeHeight: number, room: Pair, 
     box.height = limitHeight(box, height - (inside ? padding.top + padding.bottom : 0), wholeHeight)
   else if (hasNoOwnSize(style) && box.placement === 'block' && !style.aspectRatio)
     box.height = limitHeight(box, 0, wholeHeight)
+  else if (style.aspectRatio && style.overflowY === 'hidden' && fills && tight === loose)
+    box.height = limitHeight(box, tight / style.aspectRatio, wholeHeight)
   else box.height = Number.NaN
 }
 
@@ -114,6 +116,13 @@ export function guessSize(box: Box): { width: number; height: number } {
   const known = box.placement !== 'inline' && !Number.isNaN(box.height)
   const height = known ? box.height : limitHeight(box, textHeight(box.textLength, style, box.width.loose), Number.NaN)
   return { width: width + padding.left + padding.right, height: height + padding.top + padding.bottom }
+}
+
+/** The width of a box with its padding and margins. */
+export function outerWidth({ style, width, padding }: Box, parent: Box, layout: keyof Pair): number {
+  const whole = parent.width[layout]
+  const margins = (style.marginLeft?.(whole) ?? 0) + (style.marginRight?.(whole) ?? 0)
+  return width[layout] + padding.left + padding.right + margins
 }
 
 /** A margin or an offset in both layouts, where `auto` is zero. */

@@ -128,7 +128,7 @@ class Walker {
   #addText(text: string, box: Box, style = box.style, inDrawing = false): void {
     const { flow } = box
     if (!/\S/.test(text)) {
-      if (keepsNewlines(style) || text.includes('\u00a0')) flow.addText(text, style)
+      if (keepsNewlines(style) || /[^ \t\n\f\r]/.test(text)) flow.addText(text, style)
       this.#layout.pieces.push(keepsNewlines(style) ? { kind: 'space', kept: text } : SPACE)
       return
     }

@@ -1,0 +1,38 @@
+import type { Box } from './box.ts'
+import { widthOf } from './geometry.ts'
+import { outerWidth } from './sizing.ts'
+
+// A carousel is a row of slides in a track, of which a clipping box shows one.
+
+const isRow = ({ style }: Box): boolean =>
+  style.display === 'flex' && style.flexDirection === 'row' && style.flexWrap === 'nowrap'
+
+/** Whether a box of a stated width stands in a track that was made wider than its window, to hold them all in one row. */
+const isInWideTrack = ({ style }: Box, track: Box): boolean =>
+  track.clipped &&
+  track.style.width !== null &&
+  track.style.direction === 'ltr' &&
+  track.width.tight > 1.5 * widthOf(track.view) &&
+  (isRow(track)
+    ? !style.flexGrow && (style.flexBasis ?? style.width) !== null
+    : style.float === 'left' && style.width !== null)
+
+/** Moves to where a slide starts, and says whether that is known. A float that does not fit begins a new row. */
+export function enterSlide(box: Box, track: Box): boolean {
+  if (!isInWideTrack(box, track)) return false
+  const { flow, width } = track
+  const fits = box.style.clear === 'none' && flow.rigidWidth + outerWidth(box, track, 'tight') <= width.tight + 1
+  if (!fits && !isRow(track)) flow.rigidWidth = 0
+  return flow.besideWidth <= flow.rigidWidth
+}
+
+/** Makes room along the track for a box that can neither wrap nor shrink below some width, if it is one. */
+export function addSlide(box: Box, track: Box): void {
+  const { style, width } = box
+  const { flow } = track
+  if (isInWideTrack(box, track)) flow.rigidWidth += outerWidth(box, track, 'tight')
+  else if (track.clipped && isRow(track) && track.style.direction === 'ltr') {
+    const isRigid = style.flexShrink === 0 && (style.minWidth ?? style.flexBasis ?? style.width) !== null
+    flow.rigidWidth += isRigid ? width.tight : Math.min(width.tight, style.minWidth?.(track.width.tight) ?? 0)
+  }
+}
