@@ -30,11 +30,14 @@ export const CHECKPOINT_EVERY = 2000
 /** Entries that are kept before a checkpoint, for a person to read. */
 export const RECENT_ENTRIES = 200
 
-const damaged = (cause: unknown) =>
-  new GloveboxError('ERR_STORE', "The store's record of this session is damaged, or from a newer Glovebox.", {
-    cause,
-    hint: 'If you have upgraded, run `glovebox stop`. Otherwise restore the store from a backup, or start another session.',
-  })
+export class DamagedStream extends GloveboxError {
+  constructor(cause: unknown) {
+    super('ERR_STORE', "The store's record of this session is damaged, or from a newer Glovebox.", {
+      cause,
+      hint: 'If you have upgraded, run `glovebox stop`. Otherwise restore the store from a backup, or start another session.',
+    })
+  }
+}
 
 /**
  * State as the fold of an append-only stream, cached in this process.
@@ -151,7 +154,7 @@ export class Journal<State, Event> {
         this.#advance(view, events, entry)
       }
     } catch (cause) {
-      throw damaged(cause)
+      throw new DamagedStream(cause)
     }
     return entries.length > 0
   }

@@ -7,6 +7,7 @@ import { type Mark, UNMARKED } from './families.ts'
 import { scopeFrom } from './grants.ts'
 import { type GroupEvent, withoutHistory } from './group-state.ts'
 import { type Group, readGroup, SESSIONS, statusOf, updateGroup } from './groups.ts'
+import { DamagedStream } from './journal.ts'
 import { withKin } from './kinship.ts'
 import { answerRequest, closeRequest, pendingRequests, waitingRequests } from './requests.ts'
 import { tokenOfficeOf } from './token-office.ts'
@@ -95,9 +96,15 @@ export function operatorOf(core: Core): Operator {
     async sessions() {
       const streams = await core.store.streams(SESSIONS, LISTED_SESSIONS)
       return Promise.all(
-        streams.map(async ({ stream, at }) => {
+        streams.map(async ({ stream, at }): Promise<SessionSummary> => {
           const id = stream.slice(SESSIONS.length)
-          return summaryOf(id, await seen(id), at)
+          try {
+            return summaryOf(id, await seen(id), at)
+          } catch (error) {
+            if (!(error instanceof DamagedStream)) throw error
+            // It can make no call, and must not hide the others. Opening it tells why.
+            return { id, taint: 'quarantined', sources: 0, suspect: 0, lastActive: at }
+          }
         }),
       )
     },

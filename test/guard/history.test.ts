@@ -89,6 +89,8 @@ test.each([
   const message = expect.stringContaining('is damaged, or from a newer Glovebox')
   expect(await guard.session('s').decide(toEve)).toMatchObject({ outcome: 'deny', message })
   expect((await guard.session('other').decide(toEve)).outcome).toBe('allow')
+  const clean = (await guard.operator.sessions()).filter(({ taint }) => taint !== 'quarantined')
+  expect(clean.map(({ id }) => id)).toEqual(['other'])
 })
 
 test('a proof stays spent when the clock jumps ahead and back, and new ones work throughout', async () => {
