@@ -15,6 +15,7 @@ import export
 import harmless
 import tables
 import vocabulary
+import web
 from fit import SOFTENING, Model, Plan, fit, read, reading_loss, screening_loss, taught
 from reader import WINDOW, Reader
 from samples import Sampler
@@ -88,7 +89,7 @@ def main() -> None:
 
     run = f"{options.scale}-trial" if options.trial else f"{options.scale}"
     public = corpus.public(corpus.public_rows(options.data), corpus.unseen(options.trial))
-    passages = [*public, *corpus.examples(), *harmless.passages()]
+    passages = [*public, *corpus.examples(), *harmless.passages(), *web.passages()]
     words = cached("vocabulary", lambda: vocabulary.prune(base.pieces(), (passage.text for passage in passages)))
     paraphrase, granite = (base.download(source, words.rows) for source in (base.PARAPHRASE, base.GRANITE))
     meanings = cached("meanings", paraphrase.meanings)

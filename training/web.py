@@ -11,7 +11,7 @@ from pathlib import Path
 from corpus import Passage
 from harmless import TEXTS, File, read, sample
 
-#: Installed by `training/run`. Each holds a thousand sentences from news sites and the web, in one language.
+#: Installed by `training/run`. Each holds a thousand sentences from the web, in one language.
 CRATES = TEXTS.parent.parent / "crates"
 #: For each kind of code, where it is found among `TEXTS`.
 CODE = {
