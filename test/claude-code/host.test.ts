@@ -45,7 +45,7 @@ describe.skipIf(noClaudeCode() || (await noBubblewrap()))('in the real Claude Co
 
   test("a confined command meets the user's own rules as it would unguarded", async () => {
     const rules = {
-      allow: ['mcp__mail', 'Bash(node a.js:*)', 'Bash(node b.js)', 'Bash(node c.js 1 && node c.js 2)'],
+      allow: ['mcp__mail', 'Bash(node a.js:*)', 'Bash(node b.js)'],
       ask: ['Bash(node a.js asked:*)'],
       deny: ['Bash(node a.js denied:*)', 'Bash(node a.js * | sh)'],
     }
@@ -87,29 +87,6 @@ describe.skipIf(noClaudeCode() || (await noBubblewrap()))('in the real Claude Co
     const cwd = project({ '.claude/settings.json': JSON.stringify({ permissions: { allow: [`Bash(${command})`] } }) })
     const { results } = await ask(user, { cwd, steps: [readMail, bash(command)], args: ['--setting-sources', 'user'] })
     expect(results[1]!.text).toMatch(/^No\./)
-  })
-
-  test.each<[string, string[], string]>([
-    ['nothing else', [], 'RAN-CONFINED'],
-    ['an ask rule for a part', ['--settings', '{"permissions":{"ask":["Bash(node c.js 2)"]}}'], 'No.'],
-    ['a deny rule for a part', ['--disallowedTools', 'Bash(node c.js 2)'], 'denied'],
-    [
-      'the plugin, and those settings ignored',
-      [
-        '--setting-sources',
-        'project',
-        '--plugin-dir',
-        packageFile('plugins/claude-code'),
-        '--allowedTools',
-        'mcp__mail',
-      ],
-      'No.',
-    ],
-  ])("a command that the user's settings allow as a whole, with %s", async (_, args, outcome) => {
-    const command = 'node c.js 1 && node c.js 2'
-    const user = guarded(newUser(settings({ allow: ['mcp__mail', `Bash(${command})`] })))
-    const { results } = await ask(user, { steps: [readMail, bash(command)], args })
-    expect(results[1]!.text).toContain(outcome)
   })
 
   test('every form of command runs confined, in sub-agents too, and the shell follows it into a folder', async () => {

@@ -60,7 +60,8 @@ export async function beforeCall(visit: Visit): Promise<Output> {
 
   noteScheduled(visit)
   await syncScratch(visit, confinement ? 'in' : 'out')
-  if (confinement && confiner) return specific('PreToolUse', confiner(confinement))
+  // Never `allow`, which would skip the host's own prompt: only the host knows which of its rules are in force.
+  if (confinement && confiner) return specific('PreToolUse', { updatedInput: confiner(confinement) })
   return outcome === 'allow' ? undefined : permission('PreToolUse', 'ask', reasonOf(decision))
 }
 

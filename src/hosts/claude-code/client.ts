@@ -37,7 +37,6 @@ async function consult(event: Event, home: string, missed: boolean, version?: st
   const client = {
     ...{ home, userHome: homedir() },
     ...{ ...(project && { project }), ...(configDir && { configDir }), ...(envFile && { envFile }) },
-    ...(process.env.CLAUDE_PLUGIN_ROOT && { plugin: process.env.CLAUDE_PLUGIN_ROOT }),
     ...(missed && { missed: 'yes' }),
   } satisfies Client
   const params = { host: 'claude-code' as const, event, client }

@@ -27,8 +27,6 @@ export interface Client {
   configDir?: string
   /** At SessionStart, a script that Claude Code will source before each command. */
   envFile?: string
-  /** The plugin's folder, if the hook was run from there and not from a settings file. */
-  plugin?: string
   /** Set if something reached the model while the guard could not be told. */
   missed?: string
 }
@@ -40,7 +38,7 @@ export const specific = (hookEventName: string, fields: object): object => ({
   hookSpecificOutput: { hookEventName, ...fields },
 })
 
-/** Not `allow`: that would skip Claude Code's own permission prompt. */
+/** Never `allow`: that would skip Claude Code's own permission prompt. */
 export const permission = (event: string, permissionDecision: 'ask' | 'deny', reason: string): object =>
   specific(event, { permissionDecision, permissionDecisionReason: reason })
 

@@ -6,8 +6,8 @@ import { excerpt } from '../../printable.ts'
 import { type Finding, fail, ok, type Surroundings, warn } from '../setup/host.ts'
 import { EVENTS } from './events.ts'
 import { TEST_RULE } from './marks.ts'
-import { configFolder, isOurs, type Locations, settingsFiles, settingsIn } from './settings.ts'
-import { locationsOf } from './wiring.ts'
+import { configFolder, type Locations, settingsFiles, settingsIn } from './settings.ts'
+import { isOurs, locationsOf } from './wiring.ts'
 
 const SETUP = 'glovebox setup claude-code'
 const PATIENCE_MS = 60_000

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { parse } from 'jsonc-parser'
 import { textIn } from '../../files.ts'
-import { isRecord, recordOf } from '../../json.ts'
+import { recordOf } from '../../json.ts'
 
 export interface Locations {
   userHome: string
@@ -43,15 +43,9 @@ export function settingsIn(file: string): Record<string, unknown> {
   return recordOf(parse(textIn(file) ?? ''))
 }
 
-/** The patterns of a file's permission rules for shell commands. */
-export function shellRules(settings: Record<string, unknown>, ...lists: ('allow' | 'ask' | 'deny')[]): string[] {
-  const rules = lists.flatMap((list) => recordOf(settings.permissions)[list])
-  return rules.flatMap((rule) => /^Bash\((.*)\)$/s.exec(String(rule))?.[1] ?? [])
-}
-
-const wordsOf = (entry: unknown): string => (isRecord(entry) ? [entry.command, entry.args].flat().join(' ') : '')
-
-/** A hook or a status line of ours, wherever the package lay when it was written. */
-export const isOurs = (entry: unknown): boolean => /glovebox\S*['"]? hook claude-code\b/.test(wordsOf(entry))
-
-export const isOurServer = (entry: unknown): boolean => /glovebox\S* mcp$/.test(wordsOf(entry))
+/** The patterns of the user's `ask` and `deny` rules for shell commands. */
+export const limitingRules = (where: Locations): string[] =>
+  settingsFiles(where).flatMap(({ file }) => {
+    const { ask, deny } = recordOf(settingsIn(file).permissions)
+    return [ask, deny].flat().flatMap((rule) => /^Bash\((.*)\)$/s.exec(String(rule))?.[1] ?? [])
+  })

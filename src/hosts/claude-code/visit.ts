@@ -20,7 +20,6 @@ const eventSchema = z.object({
   cwd: text,
   transcript_path: text,
   agent_id: text,
-  permission_mode: text,
   source: text,
   reason: text,
   prompt: text,

@@ -1,11 +1,12 @@
 import { packageFile } from '../../install.ts'
+import { isRecord } from '../../json.ts'
 import { quoted } from '../../shell-word.ts'
 import type { Target, Wiring } from '../setup/host.ts'
 import { removeValue, setValue, valueAt } from '../setup/json-file.ts'
 import { addTo, json, takeFrom } from '../setup/syntax.ts'
 import { EVENTS, HOST_TIMEOUT } from './events.ts'
 import { TEST_RULE } from './marks.ts'
-import { isOurServer, isOurs, type Locations, managedSettings, userSettings, userState } from './settings.ts'
+import { type Locations, managedSettings, userSettings, userState } from './settings.ts'
 
 const PROGRAM = packageFile('dist/glovebox.cjs')
 const ALLOWED = ['permissions', 'allow']
@@ -15,6 +16,11 @@ export const locationsOf = ({ userHome, env, cwd }: Target): Locations => ({
   configDir: env.CLAUDE_CONFIG_DIR || undefined,
   project: cwd,
 })
+
+const wordsOf = (entry: unknown): string => (isRecord(entry) ? [entry.command, entry.args].flat().join(' ') : '')
+
+/** A hook or a status line of ours, wherever the package lay when it was written. */
+export const isOurs = (entry: unknown): boolean => /glovebox\S*['"]? hook claude-code\b/.test(wordsOf(entry))
 
 const listAt = (text: string, path: (string | number)[]): unknown[] => {
   const list = valueAt(text, path)
@@ -79,11 +85,11 @@ function serverWiring(target: Target): Wiring {
   const path = ['mcpServers', 'glovebox']
   const env = target.homeIsSet ? { GLOVEBOX_HOME: target.home } : {}
   const server = { type: 'stdio', command: process.execPath, args: [PROGRAM, 'mcp'], env }
-  const hasOurs = (text: string) => isOurServer(valueAt(text, path))
+  const isOurServer = (text: string) => /glovebox\S* mcp$/.test(wordsOf(valueAt(text, path)))
   return {
     file: userState(locationsOf(target)),
-    wire: (text) => (valueAt(text, path) === undefined || hasOurs(text) ? setValue(text, path, server) : text),
-    unwire: (text) => (hasOurs(text) ? removeValue(text, path) : text),
+    wire: (text) => (valueAt(text, path) === undefined || isOurServer(text) ? setValue(text, path, server) : text),
+    unwire: (text) => (isOurServer(text) ? removeValue(text, path) : text),
   }
 }
 
