@@ -1,7 +1,7 @@
 import * as z from 'zod/mini'
 import { parseOpening } from './opening.ts'
 
-const DOMAIN = /^(\*?\.)?[^\s/:*@?#[\]]+$|^\[[\da-f:.]+\]$/i
+const DOMAIN = /^(\*?\.)?[^\s,;|/:*@?#[\]]+$|^\[[\da-f:.]+\]$/i
 
 const listOf = (isValid: (entry: string) => unknown, expected: string) =>
   z.optional(z.array(z.string().check(z.refine(isValid, `expected ${expected}`))))

@@ -116,6 +116,7 @@ test('a proxy gets public names, even those that do not resolve here, and no int
 
 test.each([
   { deny: ['https://example.com/'] },
+  { deny: ['a.test,b.test'] },
   { allowPrivate: ['10.0.0.0/33'] },
   { allowPrivate: ['http://wiki.test'] },
   { allowPrivate: ['*'] },

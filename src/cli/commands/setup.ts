@@ -89,6 +89,6 @@ export function define(command: Command): void {
       if (!(await agreed(plan, options))) return
       applyPlan(changes, target.home, { undo, shared: managed })
       await step?.run()
-      print(undo ? `The guard is out of ${name}.` : `Done. ${host.next}`)
+      print(undo ? "Done. The guard's entries are removed." : `Done. ${host.next}`)
     })
 }
