@@ -107,6 +107,8 @@ const FULLEST: [shape: string, count: number][] = [
   ['<style>p{position:absolute;padding:1.5px;overflow:hidden;background:#eee}</style>«<p>a</p>a»', 930_000],
   ['<style>p::before{content:"a"}</style>«<p>a</p>a»', 930_000],
   ['«<p style=all:unset;top:№px>a»', 250_000],
+  [`<style>p{top:calc(${'1em + '.repeat(200)}1em)}</style>«<b style=font-size:№px><p>a</b>»`, 200_000],
+  ['<style>«@import"№";»</style><p>a', 520_000],
   ['«<iframe srcdoc=a></iframe>»', 249_000],
   ['<style>«@layer{p{top:0}}»</style><p>a', 520_000],
   [`«<p style="--a:№${',a'.repeat(200)}">a»`, 19_000],

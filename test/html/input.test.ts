@@ -78,6 +78,7 @@ describe('limits', () => {
     ['generated boxes', repeated('<style>p::before,p::after{content:"a"}</style>«<p>a»', 4900)],
     ['painted boxes', repeated('<style>p{background:#eee}</style>«<p>a»', 4900)],
     ['rules', repeated('<style>«a№{top:0}»</style><p>a', 9000)],
+    ['layers', repeated('<style>@layer «a№,»a;</style><p>a', 9000)],
     ['values', repeated(`«<p style="--a:№${',a'.repeat(200)}">a»`, 200)],
   ])('%s are limited along with the elements', async (_, html) => {
     expect((await read(html)).unread).toEqual([])

@@ -13,8 +13,10 @@ export const BYTES = {
   style: 1800,
   setting: 150,
   token: 110,
+  computedToken: 250,
   sheetCharacter: 30,
   selector: 600,
+  layer: 700,
   /** An entry in a map or a set. */
   entry: 100,
 }

@@ -99,7 +99,7 @@ export function computeStyle(sources: Source[], parent: Computed, quirks: boolea
     else if (typeof setting.value !== 'string') declared.set(property, setting.value)
     else if (setting.value === 'initial') declared.set(property, undefined)
   }
-  budget.keep(BYTES.style + BYTES.setting * (longhands.size + declared.size))
+  budget.keep(BYTES.style + BYTES.setting * declared.size)
   const variables = declared.size > 0 ? new Variables(declared, parent.variables, budget) : parent.variables
   const style: Draft = { ...INITIAL_STYLE }
   let { inherited } = parent
@@ -116,7 +116,9 @@ export function computeStyle(sources: Source[], parent: Computed, quirks: boolea
       style[longhand] = parent.style[longhand]
     } else if (value === 'initial') style[longhand] = PROPERTIES[longhand].initial
     else if (typeof value === 'object') {
-      budget.spend(weightOf(value))
+      const weight = weightOf(value)
+      budget.spend(weight)
+      budget.keep(BYTES.computedToken * weight)
       const parsed = PROPERTIES[longhand].parse(value, context)
       if (parsed !== undefined) style[longhand] = parsed
     }

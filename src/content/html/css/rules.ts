@@ -7,7 +7,7 @@ import { anyOf, compileNested, compileSelectors, type Selector, type SelectorSco
 import { Declarations, isFollowed } from './settings.ts'
 import { type Block, type Declaration, type Item, isBlock, parseSheet } from './sheet.ts'
 import { importOf, type Sheet } from './sources.ts'
-import { parseValues, serialize, split, urlOf, type Value, wordOf } from './values.ts'
+import { parseValues, serialize, split, urlOf, type Value, weightOf, wordOf } from './values.ts'
 
 /** A cascade layer. Its rank is known once every sheet has been read. */
 export interface Layer {
@@ -96,7 +96,13 @@ export class Rules {
     const { address, layer, supports, media } = importOf(block)
     const sheet = place.sheet.imports.get(address)
     if (!sheet || !matchesMedia(media) || (supports && !this.#supports([supports], place))) return
-    this.#addSheet({ ...place, sheet, layer: layer ? layerIn(place.layer, layer) : place.layer })
+    this.#addSheet({ ...place, sheet, layer: layer ? layerIn(place, layer) : place.layer })
+  }
+
+  #values(css: string): Value[] {
+    const values = parseValues(css)
+    this.#budget.keep(BYTES.token * weightOf(values))
+    return values
   }
 
   #supports(condition: Value[], { scope }: Place): boolean {
@@ -124,7 +130,7 @@ export class Rules {
       this.#addStyleRule(block, place)
       return
     }
-    const prelude = parseValues(block.prelude)
+    const prelude = this.#values(block.prelude)
     const inside = (inner: Place): void => {
       const { parent } = inner.scope
       const rulesOf = inner === place && outerRules ? outerRules : () => this.#file(parent ? [parent] : [], inner)
@@ -134,13 +140,13 @@ export class Rules {
     else if (name === 'supports' && this.#supports(prelude, place)) inside(place)
     else if (name === 'container') inside({ ...place, containers: [...place.containers, prelude] })
     else if (name === 'scope') inside(scoped(prelude, place))
-    else if (name === 'layer' && items) inside({ ...place, layer: layerIn(place.layer, prelude) })
-    else if (name === 'layer') for (const path of split(prelude)) layerIn(place.layer, path)
+    else if (name === 'layer' && items) inside({ ...place, layer: layerIn(place, prelude) })
+    else if (name === 'layer') for (const path of split(prelude)) layerIn(place, path)
     else if (/^(?:-webkit-)?keyframes$/.test(name))
       this.keyframes.set(prelude[0]?.text ?? '', items?.filter(isBlock) ?? [])
     else if (name === 'property') {
       const initial = items?.find((item): item is Declaration => !isBlock(item) && item.property === 'initial-value')
-      if (initial) this.registered.set(prelude[0]?.text ?? '', parseValues(initial.value))
+      if (initial) this.registered.set(prelude[0]?.text ?? '', this.#values(initial.value))
     }
   }
 
@@ -201,8 +207,9 @@ function inNamespace({ prelude }: Block, place: Place): Place {
   return wordOf(first) ? place : { ...place, within: ({ namespaceURI }) => namespaceURI === namespace }
 }
 
-function layerIn(outer: Layer, path: Value[]): Layer {
+function layerIn({ layer: outer, scope }: Place, path: Value[]): Layer {
   const names = path.length > 0 ? serialize(path).trim().split('.') : [Symbol('anonymous')]
+  scope.budget.keep(BYTES.layer * names.length)
   let layer = outer
   for (const name of names) layer = entryOf(layer.inner, name, newLayer)
   return layer
