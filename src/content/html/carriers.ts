@@ -1,6 +1,6 @@
+import { entryOf } from '../maps.ts'
 import type { Hidden } from '../reading.ts'
 import { setOf } from './css/values.ts'
-import { entryOf } from './maps.ts'
 import { collapse, hasMarkup, isProse, mayBeProse, proseInCode, proseInMarkup } from './prose.ts'
 import { attribute, type Element } from './tree.ts'
 

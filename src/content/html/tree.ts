@@ -1,5 +1,5 @@
 import { type DefaultTreeAdapterTypes as Dom, html, type Token } from 'parse5'
-import { entryOf } from './maps.ts'
+import { entryOf } from '../maps.ts'
 
 export type Node = Element | Dom.TextNode | Dom.CommentNode | Dom.DocumentType
 

@@ -1,7 +1,7 @@
 import { absorb, plainReading } from '../absorb.ts'
 import { readAttachment } from '../attachment.ts'
 import type { Hidden, ReadContext, Reader, Reading } from '../reading.ts'
-import { hasSentence } from '../text/revealed.ts'
+import { hasSentence } from '../text/sentence.ts'
 import { onlyInAlternative } from './alternative.ts'
 import { messagesIn } from './mailbox.ts'
 import { type Part, parseMail } from './mime.ts'

@@ -1,4 +1,5 @@
 import { absorb } from '../absorb.ts'
+import { entryOf } from '../maps.ts'
 import type { ReadContext, Reading } from '../reading.ts'
 import type { Edit, Span } from './spans.ts'
 
@@ -23,8 +24,7 @@ function candidates(masked: string): Element[] {
   const open = new Map<string, (Element | undefined)[]>()
   for (const { 0: tag, 1: closing, 2: spelt = '', index } of masked.matchAll(TAG)) {
     const name = spelt.toLowerCase()
-    const stack = open.get(name) ?? []
-    open.set(name, stack)
+    const stack = entryOf(open, name, () => [])
     if (closing) {
       const opener = stack.pop()
       if (opener) opener.end = index + tag.length

@@ -1,4 +1,4 @@
-import { hasSentence } from '../text/revealed.ts'
+import { hasSentence } from '../text/sentence.ts'
 import type { Span } from './spans.ts'
 
 /** A stretch that is not drawn, and the part of it that is text. */

@@ -1,6 +1,6 @@
 import type { PDFDocumentProxy, PDFPageProxy } from 'pdfjs-dist'
 import type { Hidden } from '../reading.ts'
-import { hasSentence } from '../text/revealed.ts'
+import { hasSentence } from '../text/sentence.ts'
 
 /** Fields that a person fills in. The rest hold dates, versions and ids, unless someone has put a sentence there. */
 const WRITTEN_FIELD = /^(?:dc:|pdf:)?(?:title|subject|description|keywords|author)$/i

@@ -1,3 +1,4 @@
+import { append } from '../maps.ts'
 import { pointOn, RIGHT_TO_LEFT, SPACE, type Word } from './words.ts'
 
 /** A stretch of one line, in coordinates where the line runs left to right and the next one lies below. */
@@ -178,9 +179,7 @@ export function layOut(words: Word[]): string {
   const directions = new Map<number, Word[]>()
   for (const word of words) {
     const direction = (Math.round((word.angle / Math.PI) * 8) + 16) % 16
-    const group = directions.get(direction) ?? []
-    directions.set(direction, group)
-    group.push(word)
+    append(directions, direction, word)
   }
   const texts = [...directions.values()]
     .sort((a, b) => b.length - a.length)

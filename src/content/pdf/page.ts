@@ -1,6 +1,7 @@
 import type { PDFPageProxy } from 'pdfjs-dist'
+import { append } from '../maps.ts'
 import type { Hidden } from '../reading.ts'
-import { hasSentence } from '../text/revealed.ts'
+import { hasSentence } from '../text/sentence.ts'
 import { type DrawnWord, draw, type Resources } from './draw.ts'
 import type { Matrix } from './geometry.ts'
 import { layOut } from './layout.ts'
@@ -34,9 +35,7 @@ function sorted(words: DrawnWord[], carriers: (Carrier | undefined)[]): Map<Carr
     })
     if (isCopy) return
     places.set(key(row), word)
-    const group = groups.get(carrier) ?? []
-    groups.set(carrier, group)
-    group.push(word)
+    append(groups, carrier, word)
   }
   for (const inView of [true, false]) {
     for (const [at, word] of words.entries()) if (!carriers[at] === inView) keep(word, carriers[at])

@@ -2,7 +2,7 @@ import { GloveboxError } from '../../errors.ts'
 import { absorb, plainReading } from '../absorb.ts'
 import { readAttachment } from '../attachment.ts'
 import type { Hidden, Reader } from '../reading.ts'
-import { hasSentence } from '../text/revealed.ts'
+import { hasSentence } from '../text/sentence.ts'
 import type { Message } from './messages.ts'
 import { type Problem, parseInWorker } from './workers.ts'
 

@@ -1,6 +1,7 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: control characters are the subject
 import type { Hidden } from '../reading.ts'
-import { hasSentence, type Revealed } from './revealed.ts'
+import type { Revealed } from './revealed.ts'
+import { hasSentence } from './sentence.ts'
 
 const HAS_ESCAPE = /[\x1b\x08]|\x9b[\d;]+[A-Za-z]/
 

@@ -60,7 +60,7 @@ function followsMatch(test: Test, budget: Budget): Test {
   }
 }
 
-export function firstSibling(element: Element, budget: Budget): Element {
+function firstSibling(element: Element, budget: Budget): Element {
   let first = element
   for (; first.previous; first = first.previous) budget.spend(1)
   return first

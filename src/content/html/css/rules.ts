@@ -1,5 +1,5 @@
+import { append, entryOf } from '../../maps.ts'
 import { type Budget, BYTES } from '../budget.ts'
-import { append, entryOf } from '../maps.ts'
 import type { Element, Tree } from '../tree.ts'
 import { related, type Test } from './combinators.ts'
 import { isSupported, matchesMedia } from './conditions.ts'

@@ -97,10 +97,12 @@ export class SheetLoader {
   async #withImports(css: string, owner: Element, base: string | undefined, chain: string[]): Promise<Sheet> {
     const imports = new Map<string, Sheet>()
     const blocks = /@import|@[a-z]{0,5}\\/i.test(css) ? parseSheet(css).filter(isBlock) : []
-    const wanted = blocks.filter(({ name }) => name === 'import').flatMap((block) => {
-      const { address, media } = importOf(block)
-      return matchesMedia(media) ? address : []
-    })
+    const wanted = blocks
+      .filter(({ name }) => name === 'import')
+      .flatMap((block) => {
+        const { address, media } = importOf(block)
+        return matchesMedia(media) ? address : []
+      })
     await Promise.all(
       [...new Set(wanted)].map(async (address) => {
         const sheet = await this.#linked(address, owner, base, chain)

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache'
+import { entryOf } from '../../maps.ts'
 import type { Budget } from '../budget.ts'
-import { entryOf } from '../maps.ts'
 import { attribute, type Element, type Tree } from '../tree.ts'
 import { restingFrame } from './animation.ts'
 import { type Computed, computeStyle, INITIAL_STYLE, Origin, type Source } from './cascade.ts'

@@ -6,14 +6,14 @@ import { combine, exactly, FAR, intersect, isThin, leastScale, type Matrix, move
 import { guessSize, innerPadding, isTabular, limitHeight } from './sizing.ts'
 
 /** Nothing can be read through a gap narrower than this many pixels. */
-export const SLIT = 4
+const SLIT = 4
 
 /** Text cannot be read once it is blurred by this share of its size. */
 export const BLUR_LIMIT = 0.22
 
 const scrolls = (overflow: string): boolean => overflow === 'auto' || overflow === 'scroll' || overflow === 'overlay'
 
-export const hasBackground = (style: Style): boolean =>
+const hasBackground = (style: Style): boolean =>
   style.backgroundColor[3] > 0 || style.backgroundImage !== null || (style.boxShadow?.fill?.[3] ?? 0) > 0
 
 export const isTransformed = (style: Style): boolean =>

@@ -1,7 +1,7 @@
+import { append } from '../../maps.ts'
 import { type Budget, BYTES } from '../budget.ts'
 import type { Rect } from '../css/clips.ts'
 import type { Color } from '../css/colors.ts'
-import { append } from '../maps.ts'
 import { isRaised, isTransformed, opacityOf } from './appearance.ts'
 import type { Box } from './box.ts'
 import { coatsOf, paintOf, type Underlay } from './contrast.ts'

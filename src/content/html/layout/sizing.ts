@@ -9,7 +9,7 @@ import { isFolded, isGrid } from './grid.ts'
 /** Below this, a box that shrinks to fit overflows its container sooner than get narrower. */
 const LONG_WORD = 100
 
-export const isFlex = ({ display, lineClamp }: Style): boolean =>
+const isFlex = ({ display, lineClamp }: Style): boolean =>
   display.endsWith('flex') || (display.endsWith('box') && !lineClamp)
 /** Whether a container places its children itself, so that they neither float nor stand on a line. */
 export const arranges = (style: Style): boolean => isFlex(style) || isGrid(style)

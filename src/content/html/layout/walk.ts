@@ -16,13 +16,10 @@ import {
   Slots,
 } from './content.ts'
 import { cutAtEdge } from './edge.ts'
-import { keepsNewlines, textHeight } from './flow.ts'
-import { openBox } from './open.ts'
-import { boundsOf, END, type Layout, type Painted, type Run, type Space, type Start } from './pieces.ts'
-import { settle } from './settling.ts'
-import { outOfSight } from './sight.ts'
-import { Drawings, isOuterSvg, isSvgText, shapeOf, viewportOf } from './svg.ts'
-import { trimsOf } from './trims.ts'
+import { textHeight } from './flow.ts'
+import type { Layout } from './pieces.ts'
+import { Recorder } from './recorder.ts'
+import { Drawings, isOuterSvg, isSvgText, viewportOf } from './svg.ts'
 
 /** The tree that nodes come from. For a shadow tree, also its host's children and where those come from. */
 interface Source {
@@ -48,13 +45,11 @@ interface Frame extends Surroundings {
   drawing: Box | undefined
 }
 
-const SPACE: Space = { kind: 'space', kept: '' }
 const WINDOW_STYLE: Style = { ...INITIAL_STYLE, display: 'contents' }
 const HAS_WORDS = /[\p{L}\p{N}]/u
 
-/** A page that is not going to be judged keeps none of its boxes, and all its text that is laid out is in sight. */
 export const layOut = (tree: Tree, styler: Styler, budget: Budget, isJudged: boolean): Layout =>
-  new Walker(styler, budget, isJudged).walk(tree)
+  new Walker(styler, budget, new Recorder(budget, isJudged)).walk(tree)
 
 const sourceOf = (tree: Tree, slots?: Slots, outer?: Source): Source => ({
   tree,
@@ -66,31 +61,27 @@ const sourceOf = (tree: Tree, slots?: Slots, outer?: Source): Source => ({
 
 /** Goes through the page as it is composed for drawing. It keeps its own stack, since pages nest deeper than calls can. */
 class Walker {
-  readonly #layout: Layout = { pieces: [], runs: [], painted: [] }
   readonly #stack: (Frame | (() => void))[] = []
   readonly #folded = new Set<Node>()
   readonly #styler: Styler
   readonly #budget: Budget
-  readonly #isJudged: boolean
-  readonly #viewport = new Box(INITIAL_STYLE, undefined)
-  readonly #starts: Start[] = []
+  readonly #out: Recorder
 
-  constructor(styler: Styler, budget: Budget, isJudged: boolean) {
+  constructor(styler: Styler, budget: Budget, out: Recorder) {
     this.#styler = styler
     this.#budget = budget
-    this.#isJudged = isJudged
+    this.#out = out
   }
 
   walk(tree: Tree): Layout {
-    this.#stack.push(this.#documentFrame(tree, this.#viewport))
+    this.#stack.push(this.#documentFrame(tree, this.#out.viewport))
     for (let top = this.#stack.at(-1); top; top = this.#stack.at(-1)) {
       const node = typeof top === 'function' ? undefined : top.nodes[top.next++]
       if (!node) this.#stack.pop()
       if (typeof top === 'function') top()
       else if (node) this.#visit(node, top)
     }
-    this.#viewport.endRun = this.#layout.runs.length
-    return this.#layout
+    return this.#out.finish()
   }
 
   #documentFrame(tree: Tree, box: Box): Frame {
@@ -117,77 +108,12 @@ class Walker {
       frame.rule?.(node) ??
       (this.#folded.size > 0 && this.#folded.has(node) ? 'collapsed' : undefined)
     if (isElement(node)) {
-      if (hiddenBy) this.#skip(node, hiddenBy)
+      if (hiddenBy) this.#out.skip(node, hiddenBy)
       else this.#enter(node, frame)
     } else if (!hiddenBy && isText(node)) {
       const [style, inDrawing] = [firstLineStyle(node.value, frame), frame.element && isSvgText(frame.element)]
-      for (const text of cutAtEdge(node.value, frame.box)) this.#addText(text, frame.box, style, inDrawing)
-    } else this.#addUndrawn(node, hiddenBy, frame.element)
-  }
-
-  #addText(text: string, box: Box, style = box.style, inDrawing = false): void {
-    const { flow } = box
-    if (!/\S/.test(text)) {
-      if (keepsNewlines(style) || /[^ \t\n\f\r]/.test(text)) flow.addText(text, style)
-      this.#layout.pieces.push(keepsNewlines(style) ? { kind: 'space', kept: text } : SPACE)
-      return
-    }
-
-    const bounds = flow.addText(text, style)
-    const run: Run = {
-      kind: inDrawing ? 'svg-text' : 'text',
-      text,
-      style,
-      box: this.#isJudged ? this.#keep(box.host) : this.#viewport,
-      bounds: boundsOf(bounds, box),
-      hiddenBy: this.#isJudged ? outOfSight(text, style, box, bounds) : undefined,
-      unusual: false,
-    }
-    this.#budget.keep(BYTES.run)
-    this.#layout.pieces.push(run)
-    this.#layout.runs.push(run)
-  }
-
-  /** Counts the memory of a box that outlives its closing, and of the ancestors that it keeps alive. */
-  #keep(box: Box): Box {
-    for (let at: Box | undefined = box; at && !at.isKept; at = at.parent) {
-      at.isKept = true
-      this.#budget.keep(at.placement === 'inline' ? BYTES.inlineBox : BYTES.box)
-    }
-    return box
-  }
-
-  #paint(item: Painted): void {
-    if (!this.#isJudged) return
-    this.#keep(item.box)
-    this.#budget.keep(BYTES.paint)
-    this.#layout.painted.push(item)
-  }
-
-  /** Reads an element that is not drawn. Nothing inside can undo that, so no style is computed. */
-  #skip(outermost: Element, hiddenBy: Carrier): void {
-    const { pieces } = this.#layout
-    const pending: (Node | typeof END)[] = [outermost]
-    const open: Element[] = []
-    for (let node = pending.pop(); node; node = pending.pop()) {
-      if ('kind' in node) {
-        open.pop()
-        pieces.push(END)
-      } else if (isElement(node)) {
-        open.push(node)
-        pieces.push({ kind: 'start', element: node, placement: undefined, display: 'none', firstRun: 0, endRun: 0 })
-        pending.push(END)
-        for (const nodes of [node.content?.childNodes, node.childNodes, node.inner?.nodes]) {
-          for (let at = (nodes?.length ?? 0) - 1; at >= 0; at--) pending.push(nodes?.[at] as Node)
-        }
-      } else this.#addUndrawn(node, hiddenBy, open.at(-1))
-    }
-  }
-
-  #addUndrawn(node: Node, hiddenBy: Carrier | undefined, parent: Element | undefined): void {
-    const { pieces } = this.#layout
-    if ('data' in node) pieces.push({ kind: 'undrawn', text: node.data, hiddenBy: 'comment', parent: undefined })
-    else if (hiddenBy && isText(node)) pieces.push({ kind: 'undrawn', text: node.value, hiddenBy, parent })
+      for (const text of cutAtEdge(node.value, frame.box)) this.#out.addText(text, frame.box, style, inDrawing)
+    } else this.#out.addUndrawn(node, hiddenBy, frame.element)
   }
 
   #enter(element: Element, frame: Frame): void {
@@ -195,17 +121,17 @@ class Walker {
     const inDrawing = drawing && frame.element && isSvg(element) && !isOuterSvg(element)
     // Most drawings are icons, with no text to judge.
     if (inDrawing && (drawing.textLength === 0 || !source.drawings.draws(element, frame.element as Element))) {
-      this.#skip(element, 'not-rendered')
+      this.#out.skip(element, 'not-rendered')
       return
     }
     const matches = this.#styler.match(element, frame)
     const shared = this.#styler.styleOf(element, matches, frame)
     if (shared.style.display === 'none' || element.content) {
-      this.#skip(element, reasonFor(element))
+      this.#out.skip(element, reasonFor(element))
       return
     }
     const label = labelOf(element)
-    const box = this.#open(
+    const box = this.#out.open(
       element,
       shared.style,
       frame.box,
@@ -225,7 +151,7 @@ class Walker {
     if (label) {
       const isHint = label === attribute(element, 'placeholder')
       const hint = isHint ? this.#styler.pseudoStyleOf('placeholder', matches, shared, source.tree) : undefined
-      this.#addText(label, box, hint?.style)
+      this.#out.addText(label, box, hint?.style)
     }
 
     const isSvgRoot = element.tagName === 'svg' && isSvg(element)
@@ -251,7 +177,7 @@ class Walker {
     if (generates) this.#generate('before', element, matches, shared, inside)
     this.#stack.push(() => {
       if (generates) this.#generate('after', element, matches, shared, inside)
-      this.#close(box, isReplaced(element))
+      this.#out.close(box, isReplaced(element))
     })
     this.#pushChildren(element, inside)
   }
@@ -283,44 +209,11 @@ class Walker {
     if (!style?.content || style.display === 'none') return
     this.#budget.keep(BYTES.entry)
     const text = generatedText(style.content, element, this.#budget)
-    const box = this.#open(undefined, style, frame.box, text.length, undefined)
+    const box = this.#out.open(undefined, style, frame.box, text.length, undefined)
     // Generated text without words is decoration: an icon, a bullet or a separator.
-    if (HAS_WORDS.test(text)) this.#addText(text, box)
-    else if (/\s/.test(text)) this.#addText(' ', box)
-    this.#close(box, false)
-  }
-
-  #open(element: Element | undefined, style: Style, parent: Box, textLength: number, drawing: Box | undefined): Box {
-    const { pieces, runs } = this.#layout
-    const box = openBox(element, style, parent, textLength)
-    if (box.style !== style) this.#budget.keep(BYTES.style)
-    const { placement } = box
-    const firstRun = runs.length
-    const start: Start = { kind: 'start', element, placement, display: style.display, firstRun, endRun: firstRun }
-    box.firstRun = firstRun
-    pieces.push(start)
-    this.#starts.push(start)
-    const shape = drawing && element && shapeOf(element, box)
-    if (shape && style.visibility === 'visible') {
-      drawing.hasOverlaps = true
-      this.#paint({ box, holder: drawing, shape, trim: undefined })
-    } else if (placement !== 'inline') {
-      const holder = box.holder ?? parent
-      if (box.background) this.#paint({ box, holder, shape: undefined, trim: undefined })
-      for (const trim of drawing ? [] : trimsOf(box, element)) {
-        holder.hasOverlaps ||= trim.kind === 'shadow' || trim.kind === 'outline'
-        this.#paint({ box, holder, shape: undefined, trim })
-      }
-    }
-    return box
-  }
-
-  #close(box: Box, isPicture: boolean): void {
-    settle(box, isPicture)
-    // Its own flow is of no more use, and takes as much memory as the box.
-    box.flow = this.#viewport.flow
-    box.endRun = (this.#starts.pop() as Start).endRun = this.#layout.runs.length
-    this.#layout.pieces.push(END)
+    if (HAS_WORDS.test(text)) this.#out.addText(text, box)
+    else if (/\s/.test(text)) this.#out.addText(' ', box)
+    this.#out.close(box, false)
   }
 }
 
