@@ -169,6 +169,6 @@ test('a page that a browser saved as one file is read with its sheets', async ()
     content: `${SHOWN}[Three](https://a.test/b)`,
     concealed: [{ text: 'One' }, { text: 'Two' }],
   })
-  const greedy = saved.replace('.b{opacity:0}', '@import "cid:css-1@mhtml.blink";'.repeat(20))
+  const greedy = saved.replace('<p class=b>', '<link rel=stylesheet href=a.css>'.repeat(20))
   expect((await sift(HEAD + greedy, 'message/rfc822', { limits: { textBytes: 5000 } })).degraded).toBe(true)
 })
