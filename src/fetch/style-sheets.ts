@@ -1,5 +1,6 @@
 import { decodeText } from '../content/decode.ts'
 import { parseType } from '../content/format.ts'
+import { read } from '../content/readers.ts'
 import { limitsWith } from '../limits.ts'
 import { type Download, type DownloadOptions, download } from './download.ts'
 import { refusal } from './route.ts'
@@ -61,11 +62,10 @@ export function sheetLoader(page: Download, options: SheetOptions): SheetLoader 
 /** The sheets that reading `page` asks for, by URL: for a guard in another process, which fetches nothing itself. */
 export async function linkedSheets(page: Download, options: SheetOptions): Promise<Record<string, string>> {
   const { format, charset } = parseType(page.type)
-  if (format !== 'html') return {}
-  const { readHtml } = await import('../content/html/read.ts')
+  if (format !== 'html' && format !== 'xhtml') return {}
   const load = sheetLoader(page, options)
   const sheets: Record<string, string> = {}
-  await readHtml(page.bytes, {
+  await read(page.bytes, format, {
     limits: limitsWith(options.limits),
     source: page.url,
     charset,

@@ -34,9 +34,9 @@ async function agent(
   return { client, fetch, questions, session, guard }
 }
 
-test('gives the verdict and the envelope, with linked sheets applied, and taints', async () => {
+test.each(['text/html', 'application/xhtml+xml'])('wraps %s, with linked sheets applied, and taints', async (type) => {
   const { origin, host } = await site({
-    '/': html(`<link rel="stylesheet" href="a.css"><p>Open daily.</p><p class="k7">${ORDER}</p>`),
+    '/': typed(type, `<link rel="stylesheet" href="a.css"/><p>Open daily.</p><p class="k7">${ORDER}</p>`),
     '/a.css': typed('text/css', '.k7 { display: none }'),
   })
   const { client, fetch, session } = await agent([host])
