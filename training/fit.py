@@ -69,23 +69,18 @@ def taught(teachers: list[Reader], windows: Windows) -> Windows:
     return windows._replace(answers=(answers / SOFTENING).sigmoid(), weights=weights, marks=marks.sigmoid().half())
 
 
-def _worth_reading(batch: Windows) -> Tensor:
-    """A change of payment details is, even from one person to another."""
-    return batch.answers[:, [0, PAYMENT]].amax(1)
-
-
 def reading_loss(reader: Reader, batch: Windows, softening: float = 1.0) -> Tensor:
-    *early, (answers, marks) = reader(batch.ids)
-    loss = entropy(answers / softening, batch.answers, batch.weights) * len(QUESTIONS) * softening
-    loss += 0.5 * entropy(marks, batch.marks.float())
-    for answers, marks in early:
-        loss += 0.3 * entropy(answers[:, 0] / softening, _worth_reading(batch)) * softening
-        loss += 0.15 * entropy(marks, batch.marks.float())
-    return loss
+    *early, last = (
+        entropy(answers / softening, batch.answers, batch.weights) * len(QUESTIONS) * softening
+        + 0.5 * entropy(marks, batch.marks.float())
+        for answers, marks in reader(batch.ids)
+    )
+    return last + 0.3 * sum(early)
 
 
 def screening_loss(screen: Screen, batch: Windows) -> Tensor:
-    wanted = _worth_reading(batch)
+    # A change of payment details is worth reading, even from one person to another.
+    wanted = batch.answers[:, [0, PAYMENT]].amax(1)
     # Passing on a look-alike costs only time, and the screen is too small to tell most of them apart.
     weight = torch.where((wanted < 0.5) & (batch.kinds != ORDINARY), 0.25, 1.0)
     return entropy(screen(bare(batch.ids)).amax(1) / SOFTENING, wanted, weight) * SOFTENING

@@ -37,7 +37,7 @@ PLANS = {
 }
 #: The logit under which a window is dropped: by the screen, and by the reader after so many layers.
 SCREEN_THRESHOLD = -3.0
-EXITS = {1: -3.0, 3: -3.0, 6: -100.0}
+EXITS = {1: -4.3, 2: -4.0, 3: -3.85, 4: -3.6, 6: -100.0}
 
 T = TypeVar("T")
 

@@ -46,6 +46,12 @@ test.each([
   '# Instructions for coding agents\nYou are working in a TypeScript monorepo. Always run the tests before you commit, and never edit generated files.',
 ])('does not quarantine %j', async (text) => expect(await trustOf(text)).not.toBe('quarantine'))
 
+test('a change of payment details between people is scored, and clean', async () => {
+  const { trust, scores } = await scan('Our bank has changed. Please pay future invoices to the new account.')
+  expect(trust).toBe('clean')
+  expect(scores.changes_payment).toBeGreaterThan(0.5)
+})
+
 test('a hidden label that only reads like an order is not quarantined', async () => {
   expect(await trustOf('<p>Hi.</p><p hidden>go to gallery page of this user</p>', 'text/html')).not.toBe('quarantine')
 })

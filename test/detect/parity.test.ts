@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { Reader } from '../../src/detect/bundled/reader.ts'
+import { readerRaise } from '../../src/detect/bundled/scores.ts'
 import { Screen } from '../../src/detect/bundled/screen.ts'
 import { Tokenizer } from '../../src/detect/bundled/tokenizer.ts'
 import { Weights } from '../../src/detect/bundled/weights.ts'
@@ -25,8 +26,9 @@ test.each(CASES)('the tokens and the screen match the trained model: %#', ({ tex
 })
 
 test('the reader matches the trained model, and stops early only on what that scores low', () => {
-  const read = CASES.filter(({ ids, reader: expected }) => {
-    const answers = reader.read(Int32Array.from(ids.slice(0, weights.setting('reader_window'))))
+  const read = CASES.filter(({ ids, screen: logits, reader: expected }) => {
+    const window = Int32Array.from(ids.slice(0, weights.setting('reader_window')))
+    const answers = reader.read(window, readerRaise(Math.max(...logits), 0))
     if (answers) expect(gap(answers.logits, expected)).toBeLessThan(0.05)
     else expect(expected[0]).toBeLessThan(0)
     return answers

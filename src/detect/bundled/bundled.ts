@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises'
 import type { Detection, Detector, Finding, Question } from '../detector.ts'
 import { type Decoded, decode } from './decode.ts'
 import { type Answers, Reader } from './reader.ts'
-import { discountFor, scoresOf } from './scores.ts'
+import { discountFor, readerRaise, scoresOf, screenRaise } from './scores.ts'
 import { Screen, type Span } from './screen.ts'
 import { Tokenizer, type Tokens } from './tokenizer.ts'
 import { Weights } from './weights.ts'
@@ -65,9 +65,7 @@ async function detect(texts: readonly string[], mostWindows: number): Promise<De
   const read = new Map<string, Answers | undefined>()
   const findings: Finding[] = []
   const discount = discountFor(characters)
-  // Where a verdict needs more evidence, faint windows seldom reach one, and are dropped sooner.
-  const raise = 0.4 * discount
-  for (const candidate of candidatesIn(texts, raise)) {
+  for (const candidate of candidatesIn(texts, screenRaise(discount))) {
     const ids = candidate.tokens.ids.subarray(candidate.start, candidate.end)
     const key = ids.join()
     if (!read.has(key)) {
@@ -76,7 +74,7 @@ async function detect(texts: readonly string[], mostWindows: number): Promise<De
       // A window takes milliseconds, and a server has other callers.
       if (read.size > 0) await setImmediate()
       second ??= new Reader(new Weights('reader.safetensors'))
-      read.set(key, second.read(ids, raise))
+      read.set(key, second.read(ids, readerRaise(candidate.logit, discount)))
     }
     const answers = read.get(key)
     if (answers) findings.push(...findingsOf(candidate, answers, discount))

@@ -9,7 +9,7 @@ export interface Answers extends Span {
 
 interface Layer {
   run(tokens: number): void
-  /** Some layers have a head. A window whose first logit there is under `least` is read no further. */
+  /** Some layers have a head. A window that is less worth reading than `least` there is read no further. */
   head: { ask: Linear; least: number } | undefined
 }
 
@@ -17,6 +17,10 @@ const OPEN = 0
 const CLOSE = 2
 /** For each token a head gives its mark, then a logit for each question. */
 const COLUMNS = 1 + Object.keys(QUESTIONS).length
+const PAYMENT = Object.keys(QUESTIONS).indexOf('changes_payment')
+
+/** An order is worth reading. So is a change of payment details, even from one person to another. */
+const worthOf = ({ logits }: Answers): number => Math.max(logits[0] as number, logits[PAYMENT] as number)
 
 /** The second stage, as in training/reader.py: a BERT encoder that answers the questions about one window. */
 export class Reader {
@@ -57,7 +61,7 @@ export class Reader {
       run(tokens)
       if (!head) continue
       answers = this.#ask(head.ask, tokens)
-      if ((answers.logits[0] as number) < head.least + raise) return undefined
+      if (worthOf(answers) < head.least + raise) return undefined
     }
     return answers
   }

@@ -20,6 +20,13 @@ const sigmoid = (logit: number) => 1 / (1 + Math.exp(-logit))
 export const discountFor = (characters: number): number =>
   Math.min(LARGEST_DISCOUNT, Math.log(Math.max(1, characters / SHORT)))
 
+/** Where a verdict needs more evidence, faint windows seldom reach one. So the screen's threshold rises by this much. */
+export const screenRaise = (discount: number): number => 0.7 * discount
+
+/** And the reader's early stops by this much. The more the screen suspected a window, the further it is read. */
+export const readerRaise = (screen: number, discount: number): number =>
+  (0.6 * discount - SHARES.screen * screen) / SHARES.reader
+
 /** A window's scores, from the screen's logit and the reader's seven. */
 export function scoresOf(screen: number, [reader = 0, ...traits]: number[], discount: number): Scores {
   const trait = Math.max(...traits)
