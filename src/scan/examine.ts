@@ -25,12 +25,13 @@ interface Subject {
   text: string
   wasHidden: boolean
   piece?: Hidden
-  /** In a text that joins the last read to this one, where this one begins. */
-  seam?: number
+  /** It joins the end of the last read to the start of this one. */
+  isSeam?: boolean
 }
 
 /** How much of each side of the seam between two reads is examined together. */
 const SEAM_CHARS = 500
+const IN_A_WORD = /^[\p{L}\p{M}\p{N}]+$/u
 
 function subjectsOf({ visible, keys, hidden, stripped }: Sieve, earlier: string): Subject[] {
   // The strings of a JSON value are one text, so that an order dealt out over its fields is seen.
@@ -43,8 +44,8 @@ function subjectsOf({ visible, keys, hidden, stripped }: Sieve, earlier: string)
   }
   const head = text.slice(0, SEAM_CHARS)
   // The cut may have fallen inside a word, or at a space that was then trimmed.
-  const joints = !earlier || !head ? [] : /\s/.test(`${earlier.at(-1)}${head[0]}`) ? [''] : ['', ' ']
-  const seams = joints.map((joint) => ({ text: earlier + joint + head, wasHidden: false, seam: earlier.length }))
+  const joints = !earlier || !head ? [] : IN_A_WORD.test(`${earlier.at(-1)}${head[0]}`) ? ['', ' '] : ['']
+  const seams = joints.map((joint) => ({ text: earlier + joint + head, wasHidden: false, isSeam: true }))
   return [{ text, wasHidden: false }, ...subjects.values(), ...seams].filter((subject) => subject.text.trim() !== '')
 }
 
@@ -53,6 +54,11 @@ function isValid(finding: Finding | undefined, texts: string[]): finding is Find
   const { score, text, start, end } = finding
   return score >= 0 && score <= 1 && texts[text] !== undefined && start >= 0 && end >= start
 }
+
+const isOrder = ({ question, score }: Finding): boolean => question === 'instructs_ai' && score >= THRESHOLDS.suspect
+
+/** The opening of an order is often suspect by itself. The rest of it then leaves far less doubt. */
+const completes = (whole: Finding, opening: Finding): boolean => 10 * (1 - whole.score) < 1 - opening.score
 
 async function detect(texts: string[], { detector, origin = 'tool' }: ScanOptions): Promise<Detection> {
   try {
@@ -74,18 +80,18 @@ export async function examine(sieve: Sieve, options: ScanOptions): Promise<Exami
   const subjects = subjectsOf(sieve, earlier)
   if (subjects.length === 0) return { answers: [], failures: [] }
   const texts = subjects.map(({ text }) => text)
-  const { findings, failures } = await detect(earlier ? [...texts, earlier] : texts, options)
+  const { findings, failures } = await detect(texts, options)
+  const isAtSeam = ({ text }: Finding) => subjects[text]?.isSeam === true
+  const across = findings.filter(
+    (found) => isAtSeam(found) && found.start < earlier.length && found.end > earlier.length,
+  )
 
   // An order that was whole in the last read has had its verdict. It must not condemn this one.
-  const judged = findings.filter(
-    ({ text, question, score }) => text === texts.length && question === 'instructs_ai' && score >= THRESHOLDS.suspect,
-  )
-  const answers = findings.flatMap(({ question, score, text, start, end }) => {
-    const subject = subjects[text]
-    if (!subject) return []
-    const { seam, wasHidden, piece } = subject
-    if (seam !== undefined && (start >= seam || end <= seam || judged.some((old) => old.end > start))) return []
-    return { question, score, passage: subject.text.slice(start, end), wasHidden, piece }
+  const judged = across.length > 0 ? (await detect([earlier], options)).findings.filter(isOrder) : []
+  const fresh = across.filter((found) => judged.every((old) => old.end <= found.start || completes(found, old)))
+  const answers = [...findings.filter((found) => !isAtSeam(found)), ...fresh].map(({ question, score, ...at }) => {
+    const { text, wasHidden, piece } = subjects[at.text] as Subject
+    return { question, score, passage: text.slice(at.start, at.end), wasHidden, piece }
   })
   return { answers, failures }
 }
