@@ -9,7 +9,7 @@ import { type GroupEvent, withoutHistory } from './group-state.ts'
 import { type Group, readGroup, SESSIONS, statusOf, updateGroup } from './groups.ts'
 import { DamagedStream } from './journal.ts'
 import { withKin } from './kinship.ts'
-import { answerRequest, closeRequest, pendingRequests, waitingRequests } from './requests.ts'
+import { answerRequest, closeRequest, pendingRequests, waitingLister } from './requests.ts'
 import { tokenOfficeOf } from './token-office.ts'
 
 const LISTED_SESSIONS = 500
@@ -90,7 +90,7 @@ export function operatorOf(core: Core): Operator {
 
   return {
     pending: () => pendingRequests(core),
-    waiting: () => waitingRequests(core),
+    waiting: waitingLister(core),
     answer: (request, answer, options) => answerRequest(core, request, answer, options?.cap),
 
     async sessions() {

@@ -20,6 +20,7 @@ const MOST_WAITING = 100
 const SHOWN_SOURCES = 20
 const ASKED_CHARS = 4000
 const POLL_MS = 200
+const READ_AT_ONCE = 64
 const DEFAULT_CAP = 100
 
 /** The arguments are content, so they are kept beside the stream, in a record that expires. */
@@ -72,18 +73,24 @@ interface Open {
   group: Group
 }
 
-/** Oldest first. A record is written before its request is parked, and removed after it is answered. */
-async function openRequests(core: Core): Promise<Open[]> {
-  const found = await Promise.all(
-    (await core.store.list(REQUESTS)).map(async ({ value }) => {
-      const record: RequestRecord = JSON.parse(value)
-      const group = await readGroup(core, record.session)
-      const request = group.state.parked.get(record.id)
-      return request ? [{ record, request, group }] : []
-    }),
-  )
-  return found.flat().sort((a, b) => a.record.at - b.record.at)
+/** A record is written before its request is parked, and removed after it is answered. */
+async function openRequest(core: Core, key: string): Promise<Open[]> {
+  const value = await core.store.get(key)
+  if (value === undefined) return []
+  const record: RequestRecord = JSON.parse(value)
+  const group = await readGroup(core, record.session)
+  const request = group.state.parked.get(record.id)
+  return request ? [{ record, request, group }] : []
 }
+
+/** A few at a time, so that agents' calls get their turns at the store. */
+async function* openRequests(core: Core, keys: string[]): AsyncGenerator<Open> {
+  for (let at = 0; at < keys.length; at += READ_AT_ONCE) {
+    yield* (await Promise.all(keys.slice(at, at + READ_AT_ONCE).map((key) => openRequest(core, key)))).flat()
+  }
+}
+
+const oldestFirst = (a: { at: number }, b: { at: number }): number => a.at - b.at
 
 type WhereFrom = Awaited<ReturnType<typeof firstSeen>>
 
@@ -110,17 +117,36 @@ function viewOf({ record: { targets, ...record }, request, group }: Open, whereF
 export async function pendingRequests(core: Core): Promise<RequestView[]> {
   const lookups = new Map<string, WhereFrom>()
   const views: RequestView[] = []
-  for (const open of await openRequests(core)) {
+  for await (const open of openRequests(core, await core.store.keys(REQUESTS))) {
     const { id, state } = open.group
     const whereFrom = lookups.get(id) ?? (await firstSeen(core, id, state.sources))
     lookups.set(id, whereFrom)
     views.push(viewOf(open, whereFrom))
   }
-  return views
+  return views.sort(oldestFirst)
 }
 
-export const waitingRequests = async (core: Core): Promise<Pick<RequestView, 'id' | 'at'>[]> =>
-  (await openRequests(core)).map(({ record: { id, at } }) => ({ id, at }))
+type Waiting = Pick<RequestView, 'id' | 'at'>
+
+/** Lists the waiting requests, for a caller that polls. Each is read once, and then counts while its record is there. */
+export function waitingLister(core: Core): () => Promise<Waiting[]> {
+  let known = new Map<string, Waiting>()
+  return async () => {
+    const keys = await core.store.keys(REQUESTS)
+    const found = new Map<string, Waiting>()
+    const unknown: string[] = []
+    for (const key of keys) {
+      const request = known.get(key)
+      if (request) found.set(key, request)
+      else unknown.push(key)
+    }
+    for await (const { record } of openRequests(core, unknown)) {
+      found.set(REQUESTS + record.id, { id: record.id, at: record.at })
+    }
+    known = found
+    return [...found.values()].sort(oldestFirst)
+  }
+}
 
 /** An untyped caller may pass `false` or `"deny"`. Only a known yes is one. */
 export const plainAnswer = (given: unknown): Answer => (given === 'once' || given === 'task' ? given : 'no')

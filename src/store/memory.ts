@@ -44,14 +44,8 @@ export function memoryStore(): Store {
 
     get: async (key) => live(key),
 
-    list: async (prefix) =>
-      [...records.keys()]
-        .filter((key) => key.startsWith(prefix))
-        .sort()
-        .flatMap((key) => {
-          const value = live(key)
-          return value === undefined ? [] : [{ key, value }]
-        }),
+    keys: async (prefix) =>
+      [...records.keys()].filter((key) => key.startsWith(prefix) && live(key) !== undefined).sort(),
 
     async remove(key) {
       records.delete(key)

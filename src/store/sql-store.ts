@@ -137,12 +137,12 @@ export function sqlStore(db: Database, chain: ChainWriter): Store {
       return row && fromStored(row.value)
     },
 
-    async list(prefix) {
-      const rows = await db.query<{ key: string; value: string }>(
-        'SELECT key, value FROM records WHERE key >= $1 AND key < $2 AND expires_at > $3 ORDER BY key',
+    async keys(prefix) {
+      const rows = await db.query<{ key: string }>(
+        'SELECT key FROM records WHERE key >= $1 AND key < $2 AND expires_at > $3 ORDER BY key',
         [...prefixRange(prefix), Date.now()],
       )
-      return rows.map(({ key, value }) => ({ key: fromStored(key), value: fromStored(value) }))
+      return rows.map(({ key }) => fromStored(key))
     },
 
     async remove(key) {

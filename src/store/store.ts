@@ -36,8 +36,8 @@ export interface Store {
   /** Keeps a record until `expiresAt`. False, and no change, if a live record has that key. */
   put(key: string, value: string, expiresAt: number): Promise<boolean>
   get(key: string): Promise<string | undefined>
-  /** The live records whose key starts with `prefix`. */
-  list(prefix: string): Promise<{ key: string; value: string }[]>
+  /** The keys of live records that start with `prefix`. */
+  keys(prefix: string): Promise<string[]>
   remove(key: string): Promise<void>
 
   close(): Promise<void>

@@ -1,7 +1,12 @@
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import type { Call, Session } from '../../src/guard/api.ts'
+import { assemble } from '../../src/guard/core.ts'
+import { operatorOf } from '../../src/guard/operator.ts'
+import { openSession } from '../../src/guard/session.ts'
+import { memoryStore } from '../../src/store/memory.ts'
 import { travel } from '../support/clock.ts'
-import { guardWith, mailTo, TOKEN, taintedSession } from '../support/guard.ts'
+import { guardWith, MAIL_TOOLS, mailTo, TOKEN, taintedSession } from '../support/guard.ts'
+import { tempDir } from '../support/temp.ts'
 
 const toEve = mailTo('eve@outside.test')
 
@@ -25,6 +30,22 @@ test('among many sources, it names the telling one first', async () => {
   expect((await session.decide(toEve)).message).toContain(
     'read mail from outside.test, mail from example4.com, mail from example3.com and 6 more;',
   )
+})
+
+test('polling the waiting requests reads each once, and sees them come and go', async () => {
+  const store = memoryStore()
+  const core = await assemble({ home: tempDir(), config: { detector: 'none', tools: MAIL_TOOLS }, store, log() {} })
+  const [operator, session] = [operatorOf(core), openSession(core, 's', {})]
+  await session.admit({ tool: 'read_mail', result: 'Hello' })
+  const asked: string[] = []
+  for (let n = 0; n < 70; n++) asked.push((await session.decide(mailTo(`eve${n}@outside.test`))).request!)
+  const waiting = async () => (await operator.waiting()).map(({ id }) => id).sort()
+  const reads = vi.spyOn(store, 'get')
+  expect([await waiting(), await waiting()]).toEqual([asked.sort(), asked])
+  expect(reads).toHaveBeenCalledTimes(70)
+  await operator.answer(asked.pop()!, 'no')
+  asked.push((await session.decide(toEve)).request!)
+  expect(await waiting()).toEqual(asked.sort())
 })
 
 describe('once', () => {

@@ -58,15 +58,15 @@ export function storeContract(open: () => Store | Promise<Store>) {
     expect(await store.put('k', '3', Number.POSITIVE_INFINITY)).toBe(false)
     expect(await store.get('k')).toBe('1')
     await store.remove('k')
-    expect(await store.list('')).toEqual([])
+    expect(await store.keys('')).toEqual([])
   })
 
   test('treats an expired record as absent', async () => {
     await store.put('k', 'old', Date.now() - 1)
     expect(await store.get('k')).toBeUndefined()
-    expect(await store.list('k')).toEqual([])
+    expect(await store.keys('k')).toEqual([])
     expect(await store.put('k', 'new', LATER)).toBe(true)
-    expect(await store.list('k')).toEqual([{ key: 'k', value: 'new' }])
+    expect([await store.keys('k'), await store.get('k')]).toEqual([['k'], 'new'])
   })
 
   test('keeps any string exactly, and apart from every other', async () => {
@@ -94,6 +94,6 @@ export function storeContract(open: () => Store | Promise<Store>) {
     )
     expect(taken).not.toContain(false)
     for (const text of texts) expect(await store.read(text, 0)).toEqual([entry(text, 1, text)])
-    expect((await store.list('k')).map(({ value }) => value).sort()).toEqual(texts.sort())
+    expect((await Promise.all((await store.keys('k')).map(store.get))).sort()).toEqual(texts.sort())
   })
 }

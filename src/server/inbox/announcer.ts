@@ -7,6 +7,8 @@ import { inboxLink, loopbackOrigin } from './links.ts'
 import { callWebhook } from './webhook.ts'
 
 const LOOK_MS = 500
+/** With thousands of requests waiting, a look is slow. The pause after it is this many times as long, up to `QUIET_MS`. */
+const REST = 20
 /** Requests that come sooner than this after an announcement share the next one. */
 const QUIET_MS = 5000
 
@@ -20,6 +22,7 @@ export class Announcer implements Listener {
   /** The announced requests that still wait. */
   #announced = new Set<string>()
   #quietUntil = 0
+  #restsUntil = 0
   /** The notification that is up, and whether a link is out. Either needs this server to stay. */
   #shown: AbortController | undefined
   #isLinked = false
@@ -31,6 +34,7 @@ export class Announcer implements Listener {
     this.#port = port
     this.#log = log
     this.#timer = setInterval(() => {
+      if (performance.now() < this.#restsUntil) return
       // A broken config or store is reported to each caller, and to the page.
       this.#looking ??= this.#look()
         .catch(() => {})
@@ -55,7 +59,7 @@ export class Announcer implements Listener {
 
   async #look(): Promise<void> {
     const { waiting, settings } = await this.#inbox.live.useInBackground(async ({ guard, config: { inbox = {} } }) => ({
-      waiting: inbox.notify === false && !inbox.webhook ? [] : await guard.operator.waiting(),
+      waiting: inbox.notify === false && !inbox.webhook ? [] : await this.#thenRest(guard.operator.waiting),
       settings: inbox,
     }))
     // Worked out anew each time, since the clock may have been set back.
@@ -68,6 +72,14 @@ export class Announcer implements Listener {
     if (this.#announced.size > 0) return
     this.#shown?.abort()
     this.#isLinked = false
+  }
+
+  async #thenRest<Found>(look: () => Promise<Found>): Promise<Found> {
+    const started = performance.now()
+    const found = await look()
+    const ended = performance.now()
+    this.#restsUntil = ended + Math.min(QUIET_MS, REST * (ended - started))
+    return found
   }
 
   #announce(requests: string[], settings: NonNullable<Config['inbox']>): void {
