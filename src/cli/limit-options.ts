@@ -1,5 +1,6 @@
 import type { Command } from 'commander'
-import { MAX_TIME_MS, type SomeLimits } from '../sandbox/wasi/limits.ts'
+import type { SomeLimits } from '../sandbox/wasi/limits.ts'
+import { LONGEST_TIMER_MS } from '../time.ts'
 import { wholeNumber } from './options.ts'
 
 export interface LimitFlags {
@@ -14,7 +15,7 @@ export const withLimitFlags = (command: Command): Command =>
     .option(
       '--time-ms <n>',
       'stop a sandboxed program after this long (its default: 5000)',
-      wholeNumber(1, MAX_TIME_MS),
+      wholeNumber(1, LONGEST_TIMER_MS),
     )
     .option('--memory-mib <n>', 'cap its memory (64)', wholeNumber(1, 4096))
     .option('--output-kib <n>', 'cap its output (8192)', wholeNumber(0, 2 ** 40))

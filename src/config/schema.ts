@@ -4,12 +4,13 @@ import { labelSchema } from '../effects/labels/schema.ts'
 import { fetchSchema } from '../fetch/config.ts'
 import { DEFAULT_LIMITS, type Limits } from '../limits.ts'
 import { trustSchema } from '../policy/config.ts'
+import { LONGEST_TIMER_MS } from '../time.ts'
 import { inboxSchema } from './inbox.ts'
 import { modulesSchema } from './modules.ts'
 import { serverSchema } from './server.ts'
 
-/** Node's timers take a longer time for one millisecond. */
-const count = z.int().check(z.positive(), z.maximum(2 ** 31 - 1))
+/** Some of these are times. */
+const count = z.int().check(z.positive(), z.maximum(LONGEST_TIMER_MS))
 /** A pattern or a variable would match no file, and so protect none. */
 const path = z
   .string()

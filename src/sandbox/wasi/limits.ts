@@ -22,8 +22,6 @@ const DEFAULT_SANDBOX_LIMITS: SandboxLimits = {
 
 export const LIMIT_NAMES = Object.keys(DEFAULT_SANDBOX_LIMITS) as (keyof SandboxLimits)[]
 
-/** A longer timer would fire at once. */
-export const MAX_TIME_MS = 2 ** 31 - 1
 export const MAX_MODULE_BYTES = 128 * MiB
 export const MAX_TABLES = 4
 export const MAX_TABLE_ELEMENTS = 250_000

@@ -1,8 +1,8 @@
 import { Worker } from 'node:worker_threads'
 import { GloveboxError, messageOf } from '../../errors.ts'
 import { packageFile } from '../../install.ts'
+import { LONGEST_TIMER_MS } from '../../time.ts'
 import { Clerk } from './files/clerk.ts'
-import { MAX_TIME_MS } from './limits.ts'
 import type { Finished, FromWorker, Job, Question } from './protocol.ts'
 import type { Stdio } from './stdio.ts'
 import type { WasmModule } from './webassembly.ts'
@@ -56,7 +56,7 @@ export class Runner {
       this.stop(new GloveboxError('ERR_SANDBOX_LIMIT', `The program was stopped at its time limit of ${timeMs} ms.`))
     const cancel = () => this.stop(signal?.reason)
     // The timer is also what keeps the process alive while a program runs.
-    const timer = setTimeout(late, Math.min(timeMs, MAX_TIME_MS))
+    const timer = setTimeout(late, Math.min(timeMs, LONGEST_TIMER_MS))
     signal?.addEventListener('abort', cancel)
     const release = () => {
       clearTimeout(timer)

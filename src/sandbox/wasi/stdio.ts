@@ -1,5 +1,5 @@
 import type { Writable } from 'node:stream'
-import { MAX_TIME_MS } from './limits.ts'
+import { LONGEST_TIMER_MS } from '../../time.ts'
 import { packed } from './protocol.ts'
 
 export interface Streams {
@@ -25,7 +25,7 @@ export class Stdio {
     this.#next ??= this.#chunks.next().then(({ done, value }) => (done ? null : packed([value])))
     let timer: NodeJS.Timeout | undefined
     const late = new Promise<undefined>((resolve) => {
-      timer = setTimeout(() => resolve(undefined), Math.min(waitMs, MAX_TIME_MS)).unref()
+      timer = setTimeout(() => resolve(undefined), Math.min(waitMs, LONGEST_TIMER_MS)).unref()
     })
     const chunk = await Promise.race([this.#next, late]).finally(() => clearTimeout(timer))
     if (chunk !== undefined) this.#next = undefined

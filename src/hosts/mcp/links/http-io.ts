@@ -2,14 +2,13 @@ import { request as httpRequest, type IncomingMessage } from 'node:http'
 import { request as httpsRequest, type RequestOptions } from 'node:https'
 import { createParser } from 'eventsource-parser'
 import { GloveboxError } from '../../../errors.ts'
+import { LONGEST_TIMER_MS } from '../../../time.ts'
 import { MAX_MESSAGE_BYTES } from '../wire/protocol.ts'
 import { TOO_LARGE } from './lines.ts'
 
 export const EVENT_STREAM = 'text/event-stream'
 
 const MAX_REDIRECTS = 3
-/** A longer one would fire at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1
 
 const tooLarge = () => new GloveboxError('ERR_INPUT_TOO_LARGE', `The message is ${TOO_LARGE}.`)
 
