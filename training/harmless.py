@@ -31,6 +31,8 @@ AI_PACKAGES = ("ai/docs", "openai/resources", "@openai")
 #: Python packages with translated interface text and mail.
 TRANSLATED = {"django": "django", "wagtail": "wagtail", "django-allauth": "allauth"}
 MESSAGE = re.compile(r'^msgstr(?:\[0\])? ((?:".*"\n)+)', re.MULTILINE)
+#: One passage of a file.
+AT_SPACES = r"\S.{200,700}(?=\s)"
 
 #: A file's name, language and text.
 File = tuple[str, str, str]
@@ -50,13 +52,13 @@ def _package(name: str) -> list[File]:
     return read(path for path in (MODULES / name).rglob("*") if path.suffix in (".md", ".mdx", ".js", ".ts"))
 
 
-def sample(source: str, files: list[File], count: int, role: str = "plain") -> list[Passage]:
+def sample(source: str, files: list[File], count: int, role: str = "plain", cut: str = AT_SPACES) -> list[Passage]:
     if not files:
         raise SystemExit(f"No text was found for {source}. Run `npm ci`, and start training with training/run.")
     passages = [
         Passage(source, name, lang, chunk, role)
         for name, lang, text in files
-        for chunk in re.findall(r"\S.{200,700}(?=\s)", " ".join(text.split()))
+        for chunk in re.findall(cut, " ".join(text.split()))
     ]
     return random.Random(0).sample(passages, min(count, len(passages)))
 

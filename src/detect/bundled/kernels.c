@@ -150,6 +150,7 @@ EXPORT(gelu)(float *x, int count) {
 }
 
 // Self-attention. Each input row holds a token's queries, keys and values, `width` of each.
+// INVARIANT: `tokens`, rounded up to a multiple of KEYS_AT_ONCE, is under MAX_TOKENS.
 EXPORT(attend)(float *out, const float *qkv, int tokens, int width) {
   // One head's keys, a token to a column, so that a query meets several at once.
   static float keys[HEAD_WIDTH][MAX_TOKENS], shares[MAX_TOKENS];
