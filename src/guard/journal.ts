@@ -30,13 +30,19 @@ export const CHECKPOINT_EVERY = 2000
 /** Entries that are kept before a checkpoint, for a person to read. */
 export const RECENT_ENTRIES = 200
 
-export class DamagedStream extends GloveboxError {
+class DamagedStream extends GloveboxError {
   constructor(cause: unknown) {
     super('ERR_STORE', "The store's record of this session is damaged, or from a newer Glovebox.", {
       cause,
       hint: 'If you have upgraded, run `glovebox stop`. Otherwise restore the store from a backup, or start another session.',
     })
   }
+}
+
+/** For work on all sessions, which one that is damaged must not stop. */
+export function unlessDamaged(error: unknown): undefined {
+  if (!(error instanceof DamagedStream)) throw error
+  return undefined
 }
 
 /**
@@ -113,9 +119,9 @@ export class Journal<State, Event> {
   condense(last: Omit<Entry, 'body'>, kept: (state: State) => State): Promise<boolean> {
     const { stream, seq, at } = last
     return this.#inTurn(stream, async (view) => {
+      await this.#catchUp(stream, view)
       const [{ body = '' } = {}] = await this.#store.read(stream, seq - 1)
       if (isCheckpoint(body) && readEntry(body).events.length === 0) return false
-      await this.#catchUp(stream, view)
       const checkpoint = writeCheckpoint({ state: kept(view.state), events: [] })
       if (!(await this.#store.append({ stream, seq: seq + 1, at, body: checkpoint }))) return false
       await this.#store.trim(stream, seq + 1)

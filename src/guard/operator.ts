@@ -7,7 +7,7 @@ import { type Mark, UNMARKED } from './families.ts'
 import { scopeFrom } from './grants.ts'
 import { type GroupEvent, withoutHistory } from './group-state.ts'
 import { type Group, readGroup, SESSIONS, statusOf, updateGroup } from './groups.ts'
-import { DamagedStream } from './journal.ts'
+import { unlessDamaged } from './journal.ts'
 import { withKin } from './kinship.ts'
 import { answerRequest, closeRequest, pendingRequests, waitingLister } from './requests.ts'
 import { tokenOfficeOf } from './token-office.ts'
@@ -98,13 +98,9 @@ export function operatorOf(core: Core): Operator {
       return Promise.all(
         streams.map(async ({ stream, at }): Promise<SessionSummary> => {
           const id = stream.slice(SESSIONS.length)
-          try {
-            return summaryOf(id, await seen(id), at)
-          } catch (error) {
-            if (!(error instanceof DamagedStream)) throw error
-            // It can make no call, and must not hide the others. Opening it tells why.
-            return { id, taint: 'quarantined', sources: 0, suspect: 0, lastActive: at }
-          }
+          const group = await seen(id).catch(unlessDamaged)
+          // A damaged one can make no call. Opening it tells why.
+          return group ? summaryOf(id, group, at) : { id, taint: 'quarantined', sources: 0, suspect: 0, lastActive: at }
         }),
       )
     },
@@ -132,7 +128,9 @@ export function operatorOf(core: Core): Operator {
       let count = 0
       // Side by side, so that they share their syncs of the disk.
       while (idle.length > 0) {
-        const some = idle.splice(-PRUNED_AT_ONCE).map((last) => core.sessions.condense(last, withoutHistory))
+        const some = idle
+          .splice(-PRUNED_AT_ONCE)
+          .map((last) => core.sessions.condense(last, withoutHistory).catch(unlessDamaged))
         count += (await Promise.all(some)).filter(Boolean).length
       }
       return count

@@ -14,6 +14,7 @@ import type { Core } from './core.ts'
 import { digestOf, idOf } from './digest.ts'
 import { bounded, firstSeen } from './evidence.ts'
 import { type Group, readGroup, updateGroup } from './groups.ts'
+import { unlessDamaged } from './journal.ts'
 
 const REQUESTS = 'request/'
 const MOST_WAITING = 100
@@ -73,21 +74,33 @@ interface Open {
   group: Group
 }
 
-/** A record is written before its request is parked, and removed after it is answered. */
-async function openRequest(core: Core, key: string): Promise<Open[]> {
+async function recordAt(core: Core, key: string): Promise<RequestRecord | undefined> {
   const value = await core.store.get(key)
-  if (value === undefined) return []
-  const record: RequestRecord = JSON.parse(value)
-  const group = await readGroup(core, record.session)
-  const request = group.state.parked.get(record.id)
-  return request ? [{ record, request, group }] : []
+  return value === undefined ? undefined : JSON.parse(value)
 }
 
-/** A few at a time, so that agents' calls get their turns at the store. */
-async function* openRequests(core: Core, keys: string[]): AsyncGenerator<Open> {
-  for (let at = 0; at < keys.length; at += READ_AT_ONCE) {
-    yield* (await Promise.all(keys.slice(at, at + READ_AT_ONCE).map((key) => openRequest(core, key)))).flat()
-  }
+/**
+ * A record is written before its request is parked, and may outlive it: after a crash, or when its session joins
+ * another group. So only the group says whether it waits. A damaged one can take no answer, and must not hide the rest.
+ */
+async function parkedAs(core: Core, { id, session }: Pick<RequestRecord, 'id' | 'session'>) {
+  const group = await readGroup(core, session).catch(unlessDamaged)
+  const request = group?.state.parked.get(id)
+  return group && request && { request, group }
+}
+
+/** What `read` finds for each waiting request's key. A few at a time, so that agents' calls get their turns. */
+async function eachRequest<T>(core: Core, read: (key: string) => Promise<T | undefined>): Promise<T[]> {
+  const keys = await core.store.keys(REQUESTS)
+  const found: (T | undefined)[] = []
+  while (keys.length > 0) found.push(...(await Promise.all(keys.splice(0, READ_AT_ONCE).map(read))))
+  return found.filter((one) => one !== undefined)
+}
+
+async function openRequest(core: Core, key: string): Promise<Open | undefined> {
+  const record = await recordAt(core, key)
+  const parked = record && (await parkedAs(core, record))
+  return parked && { record, ...parked }
 }
 
 const oldestFirst = (a: { at: number }, b: { at: number }): number => a.at - b.at
@@ -117,7 +130,7 @@ function viewOf({ record: { targets, ...record }, request, group }: Open, whereF
 export async function pendingRequests(core: Core): Promise<RequestView[]> {
   const lookups = new Map<string, WhereFrom>()
   const views: RequestView[] = []
-  for await (const open of openRequests(core, await core.store.keys(REQUESTS))) {
+  for (const open of await eachRequest(core, (key) => openRequest(core, key))) {
     const { id, state } = open.group
     const whereFrom = lookups.get(id) ?? (await firstSeen(core, id, state.sources))
     lookups.set(id, whereFrom)
@@ -128,23 +141,20 @@ export async function pendingRequests(core: Core): Promise<RequestView[]> {
 
 type Waiting = Pick<RequestView, 'id' | 'at'>
 
-/** Lists the waiting requests, for a caller that polls. Each is read once, and then counts while its record is there. */
+/** Lists the waiting requests, for a caller that polls. A record never changes, so each is read once. */
 export function waitingLister(core: Core): () => Promise<Waiting[]> {
-  let known = new Map<string, Waiting>()
+  let known = new Map<string, Pick<RequestRecord, 'id' | 'at' | 'session'>>()
   return async () => {
-    const keys = await core.store.keys(REQUESTS)
-    const found = new Map<string, Waiting>()
-    const unknown: string[] = []
-    for (const key of keys) {
-      const request = known.get(key)
-      if (request) found.set(key, request)
-      else unknown.push(key)
-    }
-    for await (const { record } of openRequests(core, unknown)) {
-      found.set(REQUESTS + record.id, { id: record.id, at: record.at })
-    }
-    known = found
-    return [...found.values()].sort(oldestFirst)
+    const kept: typeof known = new Map()
+    const waiting = await eachRequest(core, async (key) => {
+      const record = known.get(key) ?? (await recordAt(core, key))
+      if (!record) return undefined
+      const { id, at, session } = record
+      kept.set(key, { id, at, session })
+      return (await parkedAs(core, record)) && { id, at }
+    })
+    known = kept
+    return waiting.sort(oldestFirst)
   }
 }
 
@@ -155,9 +165,9 @@ export async function answerRequest(core: Core, id: string, given: OperatorAnswe
   const gone = new GloveboxError('ERR_NOT_FOUND', `No request ${excerpt(id)} is waiting.`, {
     hint: 'It may have been answered or have expired. `glovebox pending` lists those that wait.',
   })
-  const record = await core.store.get(REQUESTS + id)
-  if (record === undefined) throw gone
-  const { session } = JSON.parse(record) as RequestRecord
+  const record = await recordAt(core, REQUESTS + id)
+  if (!record) throw gone
+  const { session } = record
   const answer = given === 'always' ? 'once' : plainAnswer(given)
   const request = await updateGroup(core, session, ({ state }) => {
     const found = state.parked.get(id)

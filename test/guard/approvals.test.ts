@@ -46,6 +46,10 @@ test('polling the waiting requests reads each once, and sees them come and go', 
   await operator.answer(asked.pop()!, 'no')
   asked.push((await session.decide(toEve)).request!)
   expect(await waiting()).toEqual(asked.sort())
+  // As when the process dies between an answer and the removal of its record.
+  vi.spyOn(store, 'remove').mockResolvedValue()
+  await operator.answer(asked.pop()!, 'no')
+  expect(await waiting()).toEqual(asked)
 })
 
 describe('once', () => {

@@ -83,7 +83,7 @@ test.each([
   ['is from a later release', `UPDATE entries SET body = '[{"type":"new"}]' WHERE stream = 'session/s' AND seq = 1`],
 ])('a session with an entry that %s is refused, and others go on', async (_, damage) => {
   const { home, session } = await taintedSession()
-  await session.decide(CLOCK)
+  await session.decide(toEve)
   await (await databaseOf(home)).query(damage)
   const { guard } = await guardWith({}, home)
   const message = expect.stringContaining('is damaged, or from a newer Glovebox')
@@ -91,6 +91,10 @@ test.each([
   expect((await guard.session('other').decide(toEve)).outcome).toBe('allow')
   const clean = (await guard.operator.sessions()).filter(({ taint }) => taint !== 'quarantined')
   expect(clean.map(({ id }) => id)).toEqual(['other'])
+  await guard.session('other').admit({ tool: 'read_mail', result: 'Hello' })
+  const { request: id } = await guard.session('other').decide(toEve)
+  expect([await guard.operator.pending(), await guard.operator.waiting()]).toMatchObject([[{ id }], [{ id }]])
+  expect(await guard.operator.pruneSessions(Date.now() + 1)).toBe(1)
 })
 
 test('a proof stays spent when the clock jumps ahead and back, and new ones work throughout', async () => {
