@@ -8,11 +8,14 @@ const BLOCK_MARKS = 4096
 export class Trail {
   readonly #first: number
   readonly #blocks: Buffer[] = []
+  /** The whole hashes of the receipts that were asked for in advance. */
+  readonly #whole: Map<number, string>
   /** The chain's last receipt so far. */
   seq: number
   hash = ''
 
-  constructor(firstSeq: number) {
+  constructor(firstSeq: number, watched: readonly number[]) {
+    this.#whole = new Map(watched.map((seq) => [seq, '']))
     this.#first = firstSeq
     this.seq = firstSeq - 1
   }
@@ -20,11 +23,13 @@ export class Trail {
   push(hash: string): void {
     this.hash = hash
     this.#mark(++this.seq).write(hash, 'hex')
+    if (this.#whole.has(this.seq)) this.#whole.set(this.seq, hash)
   }
 
   /** Whether the chain reaches `seq` and has that hash there. What was pruned can no longer disagree. */
   holds(seq: number, hash: string): boolean {
-    return seq < this.#first || (seq <= this.seq && hash.startsWith(this.#mark(seq).toString('hex')))
+    if (seq < this.#first) return true
+    return seq <= this.seq && hash.startsWith(this.#whole.get(seq) ?? this.#mark(seq).toString('hex'))
   }
 
   #mark(seq: number): Buffer {

@@ -27,7 +27,8 @@ export interface Fault {
   key?: string
 }
 
-export type Verdict = { ok: true; receipts: number; heads: Head[] } | ({ ok: false } & Fault)
+/** `pruned` is the last receipt removed from each chain that was pruned. */
+export type Verdict = { ok: true; receipts: number; heads: Head[]; pruned: Head[] } | ({ ok: false } & Fault)
 
 /**
  * A signature vouches for its line and, through `prev`, for every line before it: a signer extends only a line whose
@@ -40,6 +41,7 @@ class Verifier {
   readonly #keys: Set<string>
   readonly #heads: Head[]
   readonly #trails = new Map<string, Trail>()
+  readonly #pruned: Head[] = []
   /** Linked lines of one chain, with no signature checked yet. */
   #run: { text: string; line: number; receipt: Receipt }[] = []
   #line = 0
@@ -52,7 +54,7 @@ class Verifier {
 
   read(text: string): Fault | undefined {
     const line = ++this.#line
-    if (text === '') return undefined
+    if (text.trim() === '') return undefined
     const receipt = parseReceipt(text)
     if (!receipt) return this.#firstForged() ?? { code: 'malformed', line }
 
@@ -74,18 +76,24 @@ class Verifier {
     const fault = this.#closeRun() ?? this.#missingHead()
     if (fault) return { ok: false, ...fault }
     const heads = [...this.#trails].map(([key, { seq, hash }]) => ({ key, seq, hash }))
-    return { ok: true, receipts: this.#receipts, heads }
+    return { ok: true, receipts: this.#receipts, heads, pruned: this.#pruned }
   }
 
   #link({ key, seq, prev, action, facts }: Receipt, text: string): Fault['code'] | undefined {
     const known = this.#trails.get(key)
     const standsIn = action === PRUNED && !known
-    const trail = known ?? new Trail(standsIn ? seq : 1)
+    const trail =
+      known ??
+      new Trail(
+        standsIn ? seq : 1,
+        this.#heads.flatMap((head) => (head.key === key ? head.seq : [])),
+      )
     if (seq !== trail.seq + 1) return 'out-of-order'
     if (prev !== (known?.hash ?? NO_HASH)) return 'unlinked'
     trail.push(standsIn ? String(facts.hash) : hashOf(text))
     this.#trails.set(key, trail)
-    if (!standsIn) this.#receipts++
+    if (standsIn) this.#pruned.push({ key, seq, hash: trail.hash })
+    else this.#receipts++
     return undefined
   }
 

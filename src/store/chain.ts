@@ -1,21 +1,11 @@
-import { existsSync } from 'node:fs'
-import { join } from 'node:path'
 import { formatHeads, type Head } from '../receipts/head.ts'
-import { hashOf, isSignedBy, NO_HASH, type Signer, signerFrom, WITNESS } from '../receipts/receipt.ts'
+import { hashOf, isSignedBy, NO_HASH, type Signer, WITNESS } from '../receipts/receipt.ts'
 import { insertRows, type Query } from './database.ts'
-import { loadSecret } from './secret.ts'
 import type { ReceiptDraft } from './store.ts'
 import { toStored } from './text.ts'
 
 const WITNESS_EVERY_MS = 60_000
 const insertReceipts = insertRows('receipts', 'chain, seq, session, line')
-
-export const keyFileOf = (home: string): string => join(home, 'receipts.key')
-
-export const signerOf = (home: string): Signer => signerFrom(loadSecret(keyFileOf(home)))
-
-/** The home's public key, if it has one yet. */
-export const ownKeys = (home: string): string[] => (existsSync(keyFileOf(home)) ? [signerOf(home).key] : [])
 
 /** Every chain's head, as of one moment. */
 export async function readHeads(query: Query): Promise<Head[]> {

@@ -1,7 +1,8 @@
-import { ChainWriter, signerOf } from './chain.ts'
+import { ChainWriter, readHeads } from './chain.ts'
 import { type Database, prepare } from './database.ts'
 import { migrate } from './migrations.ts'
 import { makePrivateHome } from './private-home.ts'
+import { signerOf } from './receipt-keys.ts'
 import { sqlStore } from './sql-store.ts'
 import type { Store } from './store.ts'
 
@@ -18,8 +19,16 @@ export async function openDatabase({ home, url }: StoreLocation): Promise<Databa
     : (await import('./first-use.ts')).openHomeDatabase(home)
 }
 
+/** The keys of the chains that only this home can have written. In a fleet, any may be another server's. */
+export const ownChains = async (db: Database, { url }: StoreLocation): Promise<string[]> =>
+  url ? [] : (await readHeads(db.query)).map(({ key }) => key)
+
 export async function openStore(location: StoreLocation): Promise<Store> {
-  makePrivateHome(location.home)
-  const chain = new ChainWriter(signerOf(location.home))
-  return sqlStore(await openDatabase(location), chain)
+  const db = await openDatabase(location)
+  try {
+    return sqlStore(db, new ChainWriter(signerOf(location.home, await ownChains(db, location))))
+  } catch (error) {
+    await db.close()
+    throw error
+  }
 }

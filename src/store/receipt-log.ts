@@ -1,11 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { GloveboxError } from '../errors.ts'
 import type { Head } from '../receipts/head.ts'
-import { hashOf, NO_HASH, PRUNED, parseReceipt, type Receipt } from '../receipts/receipt.ts'
+import { hashOf, NO_HASH, PRUNED, parseReceipt, type Receipt, type Signer } from '../receipts/receipt.ts'
 import { type Expectations, type Verdict, verifyReceipts } from '../receipts/verify.ts'
-import { ownKeys, readHeads, signerOf } from './chain.ts'
+import { readHeads } from './chain.ts'
 import type { Database } from './database.ts'
-import { openDatabase, type StoreLocation } from './open.ts'
+import { openDatabase, ownChains, type StoreLocation } from './open.ts'
+import { acceptLoss, ownKeys, signerOf } from './receipt-keys.ts'
 import { toStored } from './text.ts'
 
 const PAGE_ROWS = 2000
@@ -13,6 +14,20 @@ const PAGE_ROWS = 2000
 interface Row {
   seq: number
   line: string
+}
+
+/** A chain from its end, for a search that no index serves. A server goes on between the stretches. */
+async function* stretchesOf({ key, seq }: Head): AsyncGenerator<[chain: string, upTo: number, after: number]> {
+  for (let upTo = seq; upTo > 0; upTo -= PAGE_ROWS) {
+    yield [key, upTo, upTo - PAGE_ROWS]
+    await nextTurn()
+  }
+}
+
+/** A revocation is no sign that its token exists. */
+function tokensIn({ line }: Row): string[] {
+  const { action, facts } = parseReceipt(line) ?? {}
+  return action === 'revocation' ? [] : [facts?.token ?? facts?.tokens ?? []].flat().map(String)
 }
 
 /** The operator's view of the receipts in a store. It holds a page at a time, however long the log. */
@@ -37,6 +52,14 @@ export class ReceiptLog {
   async keys(): Promise<string[]> {
     const { home, url } = this.#location
     return url ? (await this.heads()).map(({ key }) => key) : ownKeys(home)
+  }
+
+  async signer(): Promise<Signer> {
+    return signerOf(this.#location.home, await ownChains(this.#db, this.#location))
+  }
+
+  async acceptLostKey(): Promise<void> {
+    acceptLoss(this.#location.home, await ownChains(this.#db, this.#location))
   }
 
   /** The lines of each chain in turn, up to these heads, so that a log in use is read as of one moment. */
@@ -70,6 +93,24 @@ export class ReceiptLog {
   }
 
   /**
+   * The id of an issued or used token that has either half of this one. One slip of the hand leaves a half whole, and
+   * no two real ids share one.
+   */
+  async tokenLike(id: string): Promise<string | undefined> {
+    const [start, end] = [id.slice(0, 16), id.slice(16)]
+    const sql = `SELECT line FROM receipts WHERE chain = $1 AND seq <= $2 AND seq > $3
+      AND (line LIKE $4 OR line LIKE $5)`
+    for (const head of await this.heads()) {
+      for await (const stretch of stretchesOf(head)) {
+        const rows = await this.#db.query<Row>(sql, [...stretch, `%"${start}%`, `%${end}"%`])
+        const found = rows.flatMap(tokensIn).find((known) => known.startsWith(start) || known.endsWith(end))
+        if (found) return found
+      }
+    }
+    return undefined
+  }
+
+  /**
    * Replaces the start of this home's chain, up to the first receipt from `before` or later, with a signed stand-in.
    * Taint is kept elsewhere, and is not touched. Returns how many receipts went.
    */
@@ -80,7 +121,7 @@ export class ReceiptLog {
         hint: 'Pruning could destroy the evidence. `glovebox audit verify` names the line.',
       })
     }
-    const signer = signerOf(this.#location.home)
+    const signer = await this.signer()
     const { key } = signer
     const head = verdict.heads.find((head) => head.key === key)
     let count = 0
@@ -112,15 +153,15 @@ export class ReceiptLog {
     return this.#db.close()
   }
 
-  /** Newest first. No index finds a session's, so the search goes a stretch at a time, and a server goes on between. */
-  async #latestOf({ key, seq }: Head, limit: number, session: string | undefined): Promise<Row[]> {
+  /** Newest first. */
+  async #latestOf(head: Head, limit: number, session: string | undefined): Promise<Row[]> {
     const only = session === undefined ? [] : [toStored(session)]
     const sql = `SELECT line FROM receipts WHERE chain = $1 AND seq <= $2 AND seq > $3
       ${only.length > 0 ? 'AND session = $5' : ''} ORDER BY seq DESC LIMIT $4`
     const rows: Row[] = []
-    for (let upTo = seq; upTo > 0 && rows.length < limit; upTo -= PAGE_ROWS) {
-      rows.push(...(await this.#db.query<Row>(sql, [key, upTo, upTo - PAGE_ROWS, limit - rows.length, ...only])))
-      await nextTurn()
+    for await (const stretch of stretchesOf(head)) {
+      rows.push(...(await this.#db.query<Row>(sql, [...stretch, limit - rows.length, ...only])))
+      if (rows.length === limit) break
     }
     return rows
   }

@@ -1,9 +1,9 @@
-import { readFileSync, statSync, writeFileSync } from 'node:fs'
+import { copyFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { hashOf } from '../../src/receipts/receipt.ts'
-import { keyFileOf, signerOf } from '../../src/store/chain.ts'
 import { openDatabase, openStore, type StoreLocation } from '../../src/store/open.ts'
+import { keyFileOf, signerOf } from '../../src/store/receipt-keys.ts'
 import { ReceiptLog } from '../../src/store/receipt-log.ts'
 import type { ReceiptDraft } from '../../src/store/store.ts'
 import { onBothDatabases, onPostgres } from '../store/backends.ts'
@@ -83,6 +83,39 @@ onBothDatabases((fresh) => {
     expect(await log.verify()).toMatchObject({ code: 'rolled-back', line: 3 })
   })
 
+  test('a lost key is not replaced until its owner says so, and the old chain still verifies', async () => {
+    const location = await fresh()
+    const { home, url } = location
+    writeFileSync(join(home, 'config.json'), JSON.stringify({ store: url }))
+    const audit = (word: string) => glovebox(['audit', word], { home })
+    await record(location, 'a', 3)
+    const { key } = signerOf(home)
+    expect(await audit('new-key')).toMatchObject({ code: 4, stderr: expect.stringContaining('lost no key') })
+    rmSync(keyFileOf(home))
+    await expect(openStore(location)).rejects.toThrow('is missing, but this home has had one')
+    expect([(await audit('key')).code, (await audit('verify')).code]).toEqual([4, 0])
+    expect(existsSync(keyFileOf(home))).toBe(false)
+
+    expect(await audit('new-key')).toMatchObject({ code: 0, stdout: expect.stringContaining(key) })
+    await record(location, 'b', 1)
+    const { log } = await inspect(location)
+    expect(await log.verify()).toMatchObject({ ok: true, heads: [{}, {}] })
+    expect(await log.latest(9)).toContainEqual(expect.objectContaining({ facts: { replaces: [key] } }))
+  })
+
+  test('a token is found by either half of its id, unless only a revocation names it', async () => {
+    const location = await fresh()
+    const [issued = '', used = '', revoked = ''] = ['1', '2', '3'].map((seed) => hashOf(seed).slice(0, 32))
+    await closing(await openStore(location)).append(entry('a', 1), [
+      { action: 'approval', facts: { token: issued } },
+      { action: 'decision', facts: { tokens: [issued, used] } },
+      { action: 'revocation', facts: { token: revoked } },
+    ])
+    const { log } = await inspect(location)
+    const asked = [issued, `x${used.slice(1)}`, `${used.slice(0, -1)}x`, revoked]
+    expect(await Promise.all(asked.map((id) => log.tokenLike(id)))).toEqual([issued, used, used, undefined])
+  })
+
   test('pruning keeps the chain verifiable and every entry', async () => {
     const location = await fresh()
     const clock = vi.spyOn(Date, 'now').mockReturnValue(1000)
@@ -147,6 +180,33 @@ test('processes that start at once end with one private key, and a damaged key i
   writeFileSync(keyFileOf(home), 'damaged')
   await expect(openStore({ home })).rejects.toMatchObject({ code: 'ERR_HOME' })
   expect(readFileSync(keyFileOf(home), 'utf8')).toBe('damaged')
+})
+
+test('a store that is restored without its key waits for that key', async () => {
+  const [before, bare, keyed] = [tempDir(), tempDir(), tempDir()]
+  await record({ home: before }, 'a', 1)
+  signerOf(keyed)
+  for (const [home, fault] of [
+    [bare, 'is missing'],
+    [keyed, 'is not the one'],
+  ] as const) {
+    copyFileSync(join(before, 'store.db'), join(home, 'store.db'))
+    await expect(openStore({ home })).rejects.toThrow(fault)
+    copyFileSync(keyFileOf(before), keyFileOf(home))
+    await record({ home }, 'b', 1)
+    expect(await (await inspect({ home })).log.verify()).toMatchObject({ ok: true, heads: [{ seq: 2 }] })
+  }
+})
+
+test('the command says what was pruned, and gives no salt of a receipt to come', async () => {
+  const home = tempDir()
+  const audit = (...args: string[]) => glovebox(['audit', ...args], { home })
+  await record({ home }, 'a', 2)
+  const head = (await audit('head')).stdout.toUpperCase()
+  await record({ home }, 'b', 1)
+  await (await inspect({ home })).log.prune(Date.now() + 1)
+  expect((await audit('verify', '--head', head)).stdout).toMatch(/up to 3 were pruned\nThe head at number 2 was pruned/)
+  expect([(await audit('salt', '3')).code, (await audit('salt', '4')).code]).toEqual([0, 4])
 })
 
 test('an export that pruning overtakes fails, and leaves no gap that would read as tampering', async () => {

@@ -25,7 +25,14 @@ const headOf = (lines: string[]) => ({ key: ours.key, seq: lines.length, hash: h
 const anyIndex = fc.nat(LOG.length - 1)
 
 test('a whole log verifies', async () => {
-  expect(await check(LOG)).toEqual({ ok: true, receipts: 12, heads: [headOf(LOG)] })
+  expect(await check(LOG)).toEqual({ ok: true, receipts: 12, heads: [headOf(LOG)], pruned: [] })
+})
+
+test('a head must match in every digit', async () => {
+  for (const head of [headOf(LOG.slice(0, 5)), headOf(LOG)]) {
+    const hash = head.hash.slice(0, -1) + (head.hash.endsWith('0') ? '1' : '0')
+    expect(await check(LOG, { heads: [{ ...head, hash }] })).toMatchObject({ code: 'rolled-back' })
+  }
 })
 
 test('the documented format verifies with another Ed25519 library', () => {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { pipeline } from 'node:stream/promises'
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { loadConfig } from '../../config/load.ts'
@@ -5,35 +6,56 @@ import { GloveboxError } from '../../errors.ts'
 import { resolveHome } from '../../home.ts'
 import { formatHeads, type Head, parseHeads } from '../../receipts/head.ts'
 import type { Receipt } from '../../receipts/receipt.ts'
-import { FAULTS, type Verdict, verifyReceipts } from '../../receipts/verify.ts'
+import { type Expectations, FAULTS, type Fault, type Verdict, verifyReceipts } from '../../receipts/verify.ts'
 import { refuseUnderSystemGuard, systemSocket } from '../../server/system.ts'
-import { ownKeys, signerOf } from '../../store/chain.ts'
+import { openStore, type StoreLocation } from '../../store/open.ts'
 import { makePrivateHome } from '../../store/private-home.ts'
-import { ReceiptLog } from '../../store/receipt-log.ts'
+import { ownKeys, signerOf } from '../../store/receipt-keys.ts'
+import type { ReceiptLog } from '../../store/receipt-log.ts'
 import { DAY_MS } from '../../time.ts'
 import { fileLines } from '../file-lines.ts'
 import { wholeNumber } from '../options.ts'
 import { localTime, print, printJson, table } from '../print.ts'
+import { withLog } from '../receipt-log.ts'
 
-async function withLog<T>(work: (log: ReceiptLog) => Promise<T>): Promise<T> {
+function printKey(): void {
   refuseUnderSystemGuard()
   const home = resolveHome()
-  const log = await ReceiptLog.open({ home, url: (await loadConfig(home)).store })
-  return work(log).finally(() => log.close())
+  makePrivateHome(home)
+  print(signerOf(home).key)
 }
 
-function ownSigner() {
-  const home = resolveHome()
-  makePrivateHome(home)
-  return signerOf(home)
+/** A salt that was given out early would let anyone confirm guesses at a later receipt. */
+async function printSalt(log: ReceiptLog, number: number): Promise<void> {
+  const { key, salt } = await log.signer()
+  if (!(await log.heads()).some((head) => head.key === key && head.seq >= number))
+    throw new GloveboxError('ERR_NOT_FOUND', `This home's key has signed no receipt ${number}.`)
+  print(salt(number))
 }
+
+async function newKey(log: ReceiptLog, location: StoreLocation): Promise<void> {
+  await log.acceptLostKey()
+  const { key } = await log.signer()
+  const replaces = ownKeys(location.home).filter((other) => other !== key)
+  const store = await openStore(location)
+  const entry = { stream: `keys/${randomUUID()}`, seq: 1, at: Date.now(), body: '' }
+  await store.append(entry, [{ action: 'policy', facts: { replaces } }]).finally(() => store.close())
+  print(
+    `New receipts are signed by ${key}.`,
+    'The old ones still verify here. An auditor needs each key as --key; the earlier ones are:',
+    ...replaces.map((other) => `  ${other}`),
+  )
+}
+
+/** Hex as it was copied: PowerShell and some password managers write it in capitals. */
+const plain = (text: string): string => text.trim().toLowerCase()
 
 function collectKey(key: string, keys: string[] = []): string[] {
-  if (/^[0-9a-f]{64}$/.test(key.trim())) return [...keys, key.trim()]
+  if (/^[0-9a-f]{64}$/.test(plain(key))) return [...keys, plain(key)]
   throw new InvalidArgumentError('Expected 64 hex digits, as `glovebox audit key` prints.')
 }
 
-const collectHeads = (word: string, heads: Head[] = []): Head[] => [...heads, ...parseHeads(word.trim())]
+const collectHeads = (word: string, heads: Head[] = []): Head[] => [...heads, ...parseHeads(plain(word))]
 
 function parseDate(text: string): number {
   const [day = ''] = /^\d{4}-\d\d-\d\d/.exec(text) ?? []
@@ -65,16 +87,29 @@ async function trustedKeys(named: string[] | undefined, heads: Head[]): Promise<
   return [...inHeads, ...((await loadConfig(home)).store ? await withLog((log) => log.keys()) : ownKeys(home))]
 }
 
-function describe(verdict: Verdict, pinned: boolean): string[] {
-  if (!verdict.ok) {
-    const { line, code, key } = verdict
-    const advice = code === 'other-key' ? ' If you trust it, name it and every other key with --key.' : ''
-    return [`Not verified: line ${line}: ${FAULTS[code]}.`, ...(key ? [`The key is ${key}.${advice}`] : [])]
-  }
-  const keys = verdict.heads.map(({ key, seq }) => `  ${key}, up to number ${seq}`)
-  const caveat = pinned ? [] : ['The key was taken from the log itself. Compare it with `glovebox audit key`.']
+function describeFault({ line, code, key }: Fault): string[] {
+  const advice = code === 'other-key' ? ' If you trust it, name it and every other key with --key.' : ''
+  return [
+    `Not verified: line ${line}: ${FAULTS[code]}.`,
+    ...(key ? [`The key is ${key}.${advice}`] : []),
+    ...(code === 'malformed' && line === 1 ? ['An export that was compressed or reformatted does not verify.'] : []),
+  ]
+}
+
+function describe(verdict: Verdict, { keys, heads = [] }: Expectations): string[] {
+  if (!verdict.ok) return describeFault(verdict)
   const count = `Verified ${verdict.receipts} ${verdict.receipts === 1 ? 'receipt' : 'receipts'}`
-  return keys.length > 0 ? [`${count}, signed by:`, ...keys, ...caveat] : [`${count}: the log is empty.`]
+  if (verdict.heads.length === 0) return [`${count}: the log is empty.`]
+  const prunedOf = (key: string) => verdict.pruned.find((cut) => cut.key === key)?.seq ?? 0
+  const pruning = (key: string) => (prunedOf(key) > 0 ? `; those up to ${prunedOf(key)} were pruned` : '')
+  return [
+    `${count}, signed by:`,
+    ...verdict.heads.map(({ key, seq }) => `  ${key}, up to number ${seq}${pruning(key)}`),
+    ...heads.flatMap(({ key, seq }) =>
+      seq < prunedOf(key) ? `The head at number ${seq} was pruned, so only an earlier export can be held to it.` : [],
+    ),
+    ...(keys.length > 0 ? [] : ['The key was taken from the log itself. Compare it with `glovebox audit key`.']),
+  ]
 }
 
 async function verify(file: string | undefined, options: { key?: string[]; head?: Head[]; json?: boolean }) {
@@ -84,7 +119,7 @@ async function verify(file: string | undefined, options: { key?: string[]; head?
     ? withLog((log) => log.verify(expected))
     : verifyReceipts(fileLines(file), expected))
   if (options.json) printJson(verdict)
-  else print(...describe(verdict, expected.keys.length > 0))
+  else print(...describe(verdict, expected))
   if (!verdict.ok) process.exitCode = 1
 }
 
@@ -138,15 +173,16 @@ export function define(command: Command): void {
     .command('head')
     .description('print the head as one word, to keep somewhere else')
     .action(async () => print(formatHeads(await withLog((log) => log.heads()))))
+  command.command('key').description("print this home's public key").action(printKey)
   command
-    .command('key')
-    .description("print this home's public key")
-    .action(() => print(ownSigner().key))
+    .command('new-key')
+    .description('go on with a new chain, if the key is lost for good')
+    .action(() => withLog(newKey))
   command
     .command('salt')
     .description("print the salt of one receipt's digest, to prove its content to someone")
     .argument('<number>', "the receipt's number", wholeNumber(1))
-    .action((seq: number) => print(ownSigner().salt(seq)))
+    .action((seq: number) => withLog((log) => printSalt(log, seq)))
   command
     .command('prune')
     .description('drop old receipts, and the history of old sessions; the rest still verify, and no taint is forgotten')

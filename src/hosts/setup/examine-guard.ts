@@ -4,7 +4,7 @@ import { loadConfig } from '../../config/load.ts'
 import { chooseDetector } from '../../detect/choose.ts'
 import { type Detector, THRESHOLDS } from '../../detect/detector.ts'
 import { FAULTS } from '../../receipts/verify.ts'
-import { keyFileOf } from '../../store/chain.ts'
+import { keyFileOf } from '../../store/receipt-keys.ts'
 import { ReceiptLog } from '../../store/receipt-log.ts'
 import { type Finding, fail, ok, type Surroundings, warn } from './host.ts'
 
