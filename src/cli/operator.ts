@@ -4,11 +4,11 @@ import { operatorOf } from '../guard/operator.ts'
 import { refuseUnderSystemGuard } from '../server/system.ts'
 
 /** Works on the store directly, so no server is needed. One that runs sees the change at its next call. */
-export async function withOperator(work: (operator: Operator) => Promise<void>): Promise<void> {
+export async function withOperator<T>(work: (operator: Operator) => Promise<T>): Promise<T> {
   refuseUnderSystemGuard()
   const core = await openCore({})
   try {
-    await work(operatorOf(core))
+    return await work(operatorOf(core))
   } finally {
     await closeCore(core)
   }

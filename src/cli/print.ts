@@ -6,6 +6,8 @@ export function print(...lines: string[]): void {
   process.stdout.write(`${printable(lines.join('\n'))}\n`)
 }
 
+export const warn = (line: string): void => void process.stderr.write(`glovebox: ${oneLine(line)}\n`)
+
 export const printJson = (value: unknown): void => print(asciiJson(value))
 
 /** Rows in aligned columns. No cell can start a line of its own and pose as another row. */

@@ -1,7 +1,7 @@
 // The flags that `token issue` and `token derive` share, and the terms that they spell.
 import { existsSync } from 'node:fs'
 import { type Command, InvalidArgumentError } from 'commander'
-import { loadToken, readJson } from '../guard/token-file.ts'
+import { loadToken } from '../guard/token-file.ts'
 import { realFolder } from '../guard/token-terms.ts'
 import { isRecord } from '../json.ts'
 import { excerpt } from '../printable.ts'
@@ -80,10 +80,16 @@ export const withTermFlags = (command: Command): Command =>
     .option('--holder <file|key>', "its holder: another token file's, or a public key (default: a new key)")
     .option('--terms <file>', 'take the terms from a JSON file, which can say all that the library can')
 
+/** A command line has only text, and a tool may take `5` as a number or as a string. */
+function valuesOf(text: string): (string | number | boolean)[] {
+  if (text === 'true' || text === 'false') return [text, text === 'true']
+  return Number.isFinite(Number(text)) && String(Number(text)) === text ? [text, Number(text)] : [text]
+}
+
 function constraintOf(pinned: Pin[]): Constraint {
-  const values = pinned.flatMap(({ value }) => value ?? [])
-  if (values.length === 0) return { constraint_type: 'wildcard', optional: true }
-  if (values.length === pinned.length) return { constraint_type: 'one_of', values }
+  const texts = pinned.flatMap(({ value }) => value ?? [])
+  if (texts.length === 0) return { constraint_type: 'wildcard', optional: true }
+  if (texts.length === pinned.length) return { constraint_type: 'one_of', values: texts.flatMap(valuesOf) }
   throw usage(`The argument ${excerpt(pinned[0]?.name ?? '')} is both fixed and left free.`, 'Keep one of the two.')
 }
 
@@ -127,7 +133,7 @@ function spelt(flags: TermFlags, inherited: string[]): Terms {
 async function termsIn(file: string, others: object): Promise<Terms> {
   if (Object.keys(others).length > 0)
     throw usage('--terms was given with flags that also set terms.', 'Put those in the file too.')
-  const terms = await readJson(file)
+  const terms = (await import('../config/parse.ts')).readSettings(file)
   if (isRecord(terms)) return terms
   throw usage(`${file} does not hold a JSON object.`, 'docs/tokens.md describes the terms.')
 }

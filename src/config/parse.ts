@@ -22,8 +22,10 @@ export function parseConfig(value: unknown, where = 'The config'): Config {
   })
 }
 
-/** Reads a config file: JSON, with comments and trailing commas allowed. */
-export function readConfig(file: string): Config {
+export const readConfig = (file: string): Config => parseConfig(readSettings(file), file)
+
+/** Reads a file that a person wrote: JSON, with comments and trailing commas allowed, and no key given twice. */
+export function readSettings(file: string): unknown {
   let text: string
   try {
     text = decodeText(readFileSync(file))
@@ -33,7 +35,7 @@ export function readConfig(file: string): Config {
   const plain = parsedIfJson(text)
   // Of a key that is given twice, one goes missing, and its colon with it.
   const isWhole = plain !== text && JSON.stringify(plain).split(':').length === text.split(':').length
-  return parseConfig(isWhole ? plain : parseWithComments(text, file), file)
+  return isWhole ? plain : parseWithComments(text, file)
 }
 
 /** This parser comes in several files, which plain JSON spares a cold start. */
@@ -53,7 +55,7 @@ function parseWithComments(text: string, file: string): unknown {
       const fault = printParseErrorCode(code)
         .replace(/\B[A-Z]/g, ' $&')
         .toLowerCase()
-      refuse(`is not valid JSON: ${fault}`, line, 'Correct that line, or remove the file to use the defaults.')
+      refuse(`is not valid JSON: ${fault}`, line, 'Correct that line.')
     },
   }
   visit(text, visitor, { allowTrailingComma: true })

@@ -11,17 +11,13 @@ import { leafOf, type Token } from '../tokens/token.ts'
 
 const isToken = shape({ chain: isChainText }, { key: isPrivateKey })
 
-/** The JSON object in a file, else its text. No parser's message gets out, since it could quote a private key. */
-export async function readJson(file: string): Promise<unknown> {
+/** Reads a token file. Whether the token is valid is for the guard to say. */
+export async function loadToken(file: string): Promise<Token> {
   const bytes = await readFile(file).catch((cause: unknown) => {
     throw new GloveboxError('ERR_NOT_FOUND', `${file} cannot be read.`, { cause, hint: messageOf(cause) })
   })
-  return parsedIfJson(decodeText(bytes))
-}
-
-/** Reads a token file. Whether the token is valid is for the guard to say. */
-export async function loadToken(file: string): Promise<Token> {
-  const token = await readJson(file)
+  // No parser's message gets out, since it could quote a private key.
+  const token = parsedIfJson(decodeText(bytes))
   if (isToken(token)) return token as Token
   throw new GloveboxError('ERR_TOKEN_MALFORMED', `${file} is not a token file.`, {
     hint: '`glovebox token issue` and `glovebox token derive` write one.',

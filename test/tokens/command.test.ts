@@ -51,7 +51,9 @@ test('a mistake is named, and writes nothing', async () => {
   const { cwd, run } = shell()
   await run('token issue --out root --tool get --read notes')
   const before = readFileSync(join(cwd, 'root'), 'utf8')
+  writeFileSync(join(cwd, 'twice'), '{"tools": {"get": {"cleanOnly": true},\n"get": {}}}')
   for (const [line, words] of [
+    ['issue --out x --terms twice', 'gives "get" a second time on line 2'],
     ['derive root --out x --write notes', 'wider than its parent: get writes'],
     ['derive root --out root', 'there already'],
     ['derive notes/a.txt --out x', 'not a token file'],
@@ -68,6 +70,30 @@ test('a mistake is named, and writes nothing', async () => {
   expect(readFileSync(join(cwd, 'root'), 'utf8')).toBe(before)
 })
 
+test('a revocation that ends no token says so', async () => {
+  const { cwd, run } = shell()
+  const id = (await run('token issue --out root --tool get')).stdout.trim()
+  const slip = (id.startsWith('0') ? '1' : '0') + id.slice(1)
+  expect(await run(`token revoke ${slip}`)).toMatchObject({ code: 4, stdout: '', stderr: expect.stringContaining(id) })
+  const elsewhere = await glovebox(['token', 'revoke', 'root'], { home: tempDir(), cwd })
+  expect(elsewhere).toMatchObject({ code: 4, stderr: expect.stringContaining('No token was ended') })
+
+  const unused = (await run('token derive root --out child')).stdout.trim()
+  expect(await run(`token revoke ${unused}`)).toMatchObject({ code: 0, stdout: expect.stringContaining('no receipt') })
+  expect([(await run('token verify child')).code, (await run('token verify root')).code]).toEqual([1, 0])
+  for (const named of [id.toUpperCase(), 'root'])
+    expect((await run(`token revoke ${named}`)).stdout).toContain(`Revoked ${id}`)
+})
+
+test('a fixed number is one with or without quotes, and a folder that is not there is named', async () => {
+  const { cwd, run, links } = shell()
+  const issued = await run(
+    'token issue --out root --tool get --read ntoes --arg get.n=5 --arg get.n=007 --arg get.n=true',
+  )
+  expect(issued).toMatchObject({ code: 0, stderr: expect.stringContaining(join(cwd, 'ntoes')) })
+  expect((await links('root'))[0].tools.get.args.n.values).toEqual(['5', 5, '007', 'true', true])
+})
+
 test('a token that cannot be written whole leaves no file', async () => {
   const { cwd, run } = shell()
   await run('token issue --out root --tool get')
@@ -82,7 +108,7 @@ test('terms and tokens are read as editors save them, and a holder can keep its 
   const asUtf16 = (file: string, text: string) =>
     writeFileSync(join(cwd, file), `\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le')
   const { x } = createKey()
-  asUtf16('terms.json', '{\n"tools": { "get": { "read": ["notes"] } }\n}')
+  asUtf16('terms.json', '{ // A comment.\n"tools": { "get": { "read": ["notes"] } },\n}')
   await run(`token issue --out root --terms terms.json --holder=${x}`)
   asUtf16('root', readFileSync(join(cwd, 'root'), 'utf8'))
   expect(await links('root')).toMatchObject([{ holder: x, tools: { get: { read: [join(cwd, 'notes')] } } }])

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs'
 import type { Command } from 'commander'
+import { peek } from '../../effects/path-resolve.ts'
 import type { Token, TokenView } from '../../guard/api.ts'
 import { isTokenFault } from '../../guard/bearer.ts'
 import { loadToken, saveToken } from '../../guard/token-file.ts'
@@ -7,7 +7,8 @@ import { deriveToken } from '../../guard/token-terms.ts'
 import type { Allowance } from '../../tokens/allowance.ts'
 import { leafOf } from '../../tokens/token.ts'
 import { withOperator } from '../operator.ts'
-import { localTime, print, printJson, table } from '../print.ts'
+import { localTime, print, printJson, table, warn } from '../print.ts'
+import { revoke } from '../token-revoke.ts'
 import { type TermFlags, termsFrom, withTermFlags } from '../token-terms.ts'
 
 type NewToken = TermFlags & { out: string }
@@ -16,7 +17,11 @@ const OUT = ['--out <file>', "where to write the token and its holder's private 
 
 async function save(file: string, token: Token): Promise<void> {
   await saveToken(file, token)
-  print(leafOf(token).id)
+  const { id, tools } = leafOf(token)
+  print(id)
+  // It may be made later, or be on another machine. Until then, a sandbox that is given it does not start.
+  const folders = new Set(Object.values(tools).flatMap(({ read = [], write = [] }) => [...read, ...write]))
+  for (const folder of folders) if (!peek(folder)?.isDirectory()) warn(`${folder} is not a folder on this machine.`)
 }
 
 /** Such as `read /srv/notes; cleanOnly`. */
@@ -52,14 +57,6 @@ const verify = (file: string, { json }: { json?: boolean }) =>
       process.exitCode = 1
       return json ? printJson({ valid: false, code: error.code, message: error.message }) : print(error.message)
     }
-  })
-
-const revoke = (named: string, { reason }: { reason?: string }) =>
-  withOperator(async (operator) => {
-    const isId = /^[\da-f]+$/.test(named) && !existsSync(named)
-    const id = isId ? named : leafOf(await loadToken(named)).id
-    await operator.tokens.revoke(id, reason)
-    print(`Revoked ${id}, and every token derived from it.`)
   })
 
 export function define(command: Command): void {
