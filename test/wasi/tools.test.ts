@@ -95,6 +95,15 @@ describe('write and edit', () => {
     expect(statSync(at('script')).mode & 0o777).toBe(0o770)
   })
 
+  test('put no UTF-8 into a file of another encoding, and make no file of a folder', async () => {
+    const { call, at } = await agentIn({ ansi: Buffer.from('caf\xe9 one', 'latin1'), utf8: '😀 one', ascii: 'one' })
+    const edit = (path: string) => call('edit', { path, old_text: 'one', new_text: 'twö' })
+    expect(await edit('ansi')).toMatch(/^! .*not UTF-8/)
+    expect(readFileSync(at('ansi'), 'latin1')).toBe('caf\xe9 one')
+    for (const path of ['utf8', 'ascii']) expect(await edit(path)).toMatch(/^Made 1/)
+    expect(await call('write', { path: 'new/', content: '' })).toMatch(/^! .*ends in a slash/)
+  })
+
   test('edits that arrive together all land', async () => {
     const { call, at } = await agentIn({ file: numbered(20) })
     const edit = (_: unknown, n: number) => call('edit', { path: 'file', old_text: `line ${n + 1}\n`, new_text: 'x' })
@@ -126,6 +135,8 @@ describe('list and search', () => {
     expect(await call('list', { path: 'src/', depth: 2 })).toBe('src/b.ts\nsrc/deep/\nsrc/deep/c.js\nsrc/loop@\n')
     expect(await call('list', { path: '.', glob: '*.ts' })).toBe(`a.ts\nsrc/b.ts\n${SKIPPED}`)
     expect(await call('list', { path: '.', glob: 'src/**/[!a].{js,ts}' })).toBe(`src/b.ts\nsrc/deep/c.js\n${SKIPPED}`)
+    expect(await call('list', { path: 'src', glob: '!*.ts' })).toBe('src/deep/\nsrc/deep/c.js\nsrc/loop@\n')
+    expect(await call('list', { path: 'src', glob: '!deep/' })).toBe('src/b.ts\nsrc/loop@\n')
     expect(await call('search', { path: at('src'), pattern: 'call(', literal: true, glob: '*.js' })).toBe(
       `${at('src/deep/c.js')}:1:call(3)\n`,
     )

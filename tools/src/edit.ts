@@ -62,6 +62,9 @@ const withEnds = (text: string, crlf: bool): Uint8Array =>
 /** Replaces exact text, and leaves every other byte as it was. */
 export function edit(path: string, draft: string, old: string, by: string, all: bool): void {
   const text = Text.load(path)
+  // UTF-8 among such bytes would be garbled, whichever way the file is read.
+  if (bytesOf(old + by).length > old.length + by.length && text.isInCodePage())
+    fail('That file is not UTF-8, so old_text and new_text can hold only ASCII.')
   // Models write bare line feeds, whatever the file has. So its own line ends are tried first, and are kept.
   const firstEnd = text.bytes.indexOf(LF)
   let crlf = firstEnd > 0 && text.bytes[firstEnd - 1] === CR && !old.includes('\r')

@@ -50,6 +50,15 @@ export class Text {
     return text as Text
   }
 
+  /** Whether its first byte beyond ASCII starts no UTF-8 character, as in a file that was saved as Windows-1252. */
+  isInCodePage(): bool {
+    const at = this.bytes.findIndex((byte) => byte >= 0x80)
+    if (at < 0 || this.mark.length > 0) return false
+    const length = clz(~(i32(this.bytes[at]) << 24))
+    const rest = this.bytes.subarray(at + 1, at + length)
+    return length < 2 || length > 4 || rest.length < length - 1 || rest.some((byte) => (byte & 0xc0) !== 0x80)
+  }
+
   /** Other text, in this file's encoding. */
   encode(bytes: Uint8Array): Uint8Array {
     if (this.mark.length !== 2) return joined([this.mark, bytes])

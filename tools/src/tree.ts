@@ -22,6 +22,7 @@ export class Tree {
   private readonly shown: string
   private readonly depth: i32
   private readonly glob: Regex
+  private readonly excludes: bool
   private readonly unentered: string[]
   private readonly budgetMs: i32
   private readonly pending: Node[] = []
@@ -29,12 +30,17 @@ export class Tree {
   private unreadable: i32 = 0
   private isLate: bool = false
 
-  /** The words are: start, its shown name, depth, a pattern for paths, names not to enter, and milliseconds. */
+  /**
+   * The words are: start, its shown name, depth, a pattern for paths (after a `!`, for those to leave out), names not
+   * to enter, and milliseconds.
+   */
   constructor(words: string[]) {
     this.start = words[0]
     this.shown = words[1]
     this.depth = i32.parse(words[2])
-    this.glob = new Regex(words[3], false)
+    const excludes = words[3].startsWith('!')
+    this.excludes = excludes
+    this.glob = new Regex(words[3].slice(i32(excludes)), false)
     this.unentered = words[4].split('/')
     this.budgetMs = i32.parse(words[5])
     if (!this.enter({ path: this.start })) {
@@ -55,7 +61,8 @@ export class Tree {
       const node = this.pending.pop()
       if (node.type === FOLDER && node.depth < this.depth) this.descend(node)
       const below = bytesOf(node.below)
-      if (node.depth === 0 || this.glob.find(below, 0, below.length) >= 0) return node
+      const fits = this.glob.find(below, 0, below.length) >= 0
+      if (node.depth === 0 || fits !== this.excludes) return node
     }
     return null
   }

@@ -4,6 +4,7 @@ import { dirname, join, relative } from 'node:path'
 import * as z from 'zod/mini'
 import { typeOfName } from '../../content/format.ts'
 import { DEPENDENCY_FOLDERS } from '../../effects/path-tables.ts'
+import { GloveboxError } from '../../errors.ts'
 import { packageFile } from '../../install.ts'
 import { Program } from '../../sandbox/wasi/program.ts'
 import { globPattern, literalPattern } from './patterns.ts'
@@ -39,6 +40,8 @@ const inFolder = ({ folder }: Target, path: string): string => relative(folder, 
 
 function replace(sandbox: Sandbox, tool: string, input: Uint8Array, ...more: string[]): Promise<Answer> {
   const target = targetOf(sandbox)
+  if (target.given.endsWith('/'))
+    throw new GloveboxError('ERR_USAGE', 'That path ends in a slash, so it names no file.')
   const draft = join(dirname(target.path), `.glovebox-draft-${randomBytes(8).toString('hex')}`)
   return launch(sandbox, {
     args: [tool, inFolder(target, target.path), inFolder(target, draft), ...more],

@@ -15,5 +15,9 @@ function piecePattern(piece: string): string {
 const piecesPattern = (glob: string): string => glob.replace(GLOB_PIECE, piecePattern)
 
 /** As in .gitignore, a glob with no slash fits a name at any depth. */
+const startPattern = (glob: string): string =>
+  `${glob.includes('/') ? '^' : '(^|/)'}${piecesPattern(glob.replace(/^\.?\//, ''))}`
+
+/** As in ripgrep, a `!` leaves out what fits, with all that is below it. */
 export const globPattern = (glob: string): string =>
-  `${glob.includes('/') ? '^' : '(^|/)'}${piecesPattern(glob.replace(/^\.?\//, ''))}$`
+  glob.startsWith('!') ? `!${startPattern(glob.slice(1).replace(/\/$/, ''))}(/|$)` : `${startPattern(glob)}$`
