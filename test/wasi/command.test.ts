@@ -3,6 +3,7 @@ import { once } from 'node:events'
 import { existsSync, openSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
+import { namedForGo } from '../../src/sandbox/wasi/files/go-names.ts'
 import { gateway, homeWith, overStdio, textOf } from '../mcp/sdk.ts'
 import { newHome } from '../server/support.ts'
 import { BIN, glovebox } from '../support/cli.ts'
@@ -91,6 +92,36 @@ describe('glovebox run', () => {
     const { code, stderr } = await run([ESBUILD, '--write', `${dir}::/`, '--time-ms', '100000', '--', ...words])
     expect(code, stderr).toBe(0)
     expect(readFileSync(join(dir, 'out/a.js'), 'utf8')).toMatch(/"héllo".*alert/)
+  })
+
+  test.each([
+    ['--read . --write out', 'out/a.js'],
+    ['--write . --read src', 'src.js'],
+  ])('a Go program finds its folders by relative names: %s', async (flags, made) => {
+    const cwd = tempDir({ 'src/a.js': 'alert(1)', 'out/keep': '' })
+    const words = `${flags} --time-ms 100000 -- src/a.js --outfile=${made}`.split(' ')
+    const { code, stderr } = await run([ESBUILD, ...words], { cwd })
+    expect(code, stderr).toBe(0)
+    expect(readFileSync(join(cwd, made), 'utf8')).toBe('alert(1);\n')
+  })
+
+  // esbuild cannot show this, since it lists every folder above its input.
+  test('a Go program starts above its folders, and the first is still descriptor 3', () => {
+    const [src, out] = ['src', 'out'].map((name) => ({ name, path: `/work/${name}`, writable: name === 'out' }))
+    expect(namedForGo([src!, out!])).toEqual([
+      { ...src, name: '//' },
+      { ...out, name: '/out' },
+      { ...src, name: '/src' },
+    ])
+  })
+
+  test("a token's folder that is not there is named, and taints nothing", async () => {
+    const [dir, own] = [tempDir(), newHome({ detector: 'none' })]
+    const token = join(tempDir(), 'token.json')
+    const terms = ['--tool', 'show', '--untrusted', dir, '--read', join(dir, 'gone')]
+    await glovebox(['token', 'issue', '--out', token, ...terms], { home: own })
+    expect((await run([show, '--token', token], { home: own })).stderr).toContain('gone is not a folder')
+    expect((await glovebox(['sessions', '--json'], { home: own })).stdout).toContain('"taint":"clean"')
   })
 
   test('a token gives the folders and limits, flags only narrow it, and revoking ends it', async () => {

@@ -6,6 +6,7 @@ import { placesOf } from '../../guard/places.ts'
 import { resolveHome } from '../../home.ts'
 import type { RunTerms } from '../../hosts/sandboxed/token-run.ts'
 import { printable } from '../../printable.ts'
+import { namedForGo } from '../../sandbox/wasi/files/go-names.ts'
 import type { Bounds, Grant } from '../../sandbox/wasi/files/reach.ts'
 import { Program } from '../../sandbox/wasi/program.ts'
 import { runProgram } from '../../sandbox/wasi/run.ts'
@@ -37,7 +38,11 @@ export function define(command: Command): void {
       const program = await Program.load(file)
       const streams = { stdin: process.stdin, stdout: outputTo(process.stdout), stderr: outputTo(process.stderr) }
       const run = async (terms: RunTerms) =>
-        runProgram(program, { args, ...terms, bounds: await boundsOf(terms.folders) })
+        runProgram(program, {
+          args,
+          ...terms,
+          bounds: await boundsOf(program.isGo ? namedForGo(terms.folders) : terms.folders),
+        })
       try {
         const asked = { name: program.name, args, folders, streams, limits: limitsIn(options) }
         const { exitCode } =

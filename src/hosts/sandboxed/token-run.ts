@@ -11,7 +11,7 @@ import type { Streams } from '../../sandbox/wasi/stdio.ts'
 import { keptOutput } from '../../sandbox/wasi/streams.ts'
 import { connectGuard } from '../../server/client.ts'
 import { leafOf } from '../../tokens/token.ts'
-import { grantsOfPermit, permits } from './grants.ts'
+import { grantOf, grantsOfPermit, permits } from './grants.ts'
 
 export interface RunTerms {
   folders: Grant[]
@@ -68,6 +68,8 @@ export async function runWithToken(
     const { id, outcome, message, permit } = await session.decide(call)
     if (outcome !== 'allow' || !permit) throw new GloveboxError('ERR_UNAUTHORIZED', message)
     const [folders, limits] = narrowed(permit, asked)
+    // Checked first, since a run that fails counts as having read all of them.
+    for (const { path, writable } of folders) grantOf(path, writable)
     const [stdout, stderr] = [heldBack(asked.streams.stdout), heldBack(asked.streams.stderr)]
     const streams = { ...asked.streams, stdout: stdout.stream, stderr: stderr.stream }
     const running = run({ folders, limits, streams })

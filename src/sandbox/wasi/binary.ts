@@ -113,6 +113,16 @@ const cappedMemory = (reader: Reader, pages: number): number[] =>
     throw new GloveboxError('ERR_SANDBOX_LIMIT', `The program starts with ${needed} of memory; the limit is ${limit}.`)
   })
 
+/** Whether the `producers` section of the tool conventions names Go's own compiler. */
+export function isBuiltByGo(bytes: Buffer): boolean {
+  if (!bytes.subarray(0, 8).equals(HEADER)) return false
+  for (const file = new Reader(bytes.subarray(HEADER.length)); !file.isDone; ) {
+    const [id, body] = [file.byte(), file.sized()]
+    if (id === SECTION.custom && body.indexOf('producers') === 1) return body.includes('Go cmd/compile')
+  }
+  return false
+}
+
 /** The same module with its memory held to `pages`. Throws if it has anything else that could grow or reach out. */
 export function cappedModule(bytes: Buffer, pages: number): Buffer {
   if (!bytes.subarray(0, 4).equals(HEADER.subarray(0, 4))) refuse('is not a WebAssembly binary')

@@ -2,7 +2,7 @@ import { readFile, stat } from 'node:fs/promises'
 import { basename } from 'node:path'
 import { GloveboxError, messageOf } from '../../errors.ts'
 import { excerpt } from '../../printable.ts'
-import { cappedModule, PAGE_BYTES, refuse } from './binary.ts'
+import { cappedModule, isBuiltByGo, PAGE_BYTES, refuse } from './binary.ts'
 import { MAX_MODULE_BYTES, sizeInWords } from './limits.ts'
 import { type WasmModule, wasm } from './webassembly.ts'
 
@@ -29,6 +29,10 @@ export class Program {
     if (!stats.isFile()) refuse('is not a file')
     if (stats.size > MAX_MODULE_BYTES) refuse(`is larger than ${sizeInWords(MAX_MODULE_BYTES)}`)
     return new Program(basename(file), await readFile(file).catch(unreadable))
+  }
+
+  get isGo(): boolean {
+    return isBuiltByGo(this.#bytes)
   }
 
   compiled(memoryBytes: number): Promise<WasmModule> {
