@@ -3,7 +3,9 @@ import { PassThrough } from 'node:stream'
 import { onTestFinished, vi } from 'vitest'
 import type { Session } from '../../src/guard/api.ts'
 import { runGateway } from '../../src/hosts/mcp/gateway.ts'
+import { listen } from '../../src/hosts/mcp/links/listener.ts'
 import { stdioClient } from '../../src/hosts/mcp/links/stdio.ts'
+import type { Connect } from '../../src/hosts/mcp/wire/peer.ts'
 import { createGuard } from '../../src/index.ts'
 import { tempDir } from '../support/temp.ts'
 
@@ -65,6 +67,14 @@ export async function openGuard(config: object = {}) {
   const guard = await createGuard({ home: tempDir(), log() {}, config: { detector: 'none', tools, ...config } as any })
   onTestFinished(() => guard.close())
   return guard
+}
+
+/** The address of a gateway that listens in front of `upstream`. */
+export async function gatewayFor(upstream: Connect) {
+  const session = (await openGuard()).session('agent', { withhold: true })
+  const listener = await listen(0, (client) => runGateway({ session, server: 'mail', client, upstream }))
+  onTestFinished(() => listener.close())
+  return new URL(listener.url)
 }
 
 interface RigOptions {

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { request as httpRequest } from 'node:http'
@@ -6,24 +7,18 @@ import { join } from 'node:path'
 import { json } from 'node:stream/consumers'
 import { getRequestListener } from '@hono/node-server'
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client'
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js'
+import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js'
 import { createMcpHandler } from '@modelcontextprotocol/server'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { runGateway } from '../../src/hosts/mcp/gateway.ts'
 import { childServer } from '../../src/hosts/mcp/links/child.ts'
 import { listen } from '../../src/hosts/mcp/links/listener.ts'
 import { remoteServer } from '../../src/hosts/mcp/links/remote.ts'
-import { type Connect, Peer } from '../../src/hosts/mcp/wire/peer.ts'
+import { Peer } from '../../src/hosts/mcp/wire/peer.ts'
 import { loopbackServer } from '../support/http.ts'
 import { tempDir } from '../support/temp.ts'
 import { mailServer } from './mail-server.mjs'
-import { eventually, MAIL, openGuard, statelessMeta } from './rig.ts'
-
-async function gatewayFor(upstream: Connect) {
-  const session = (await openGuard()).session('agent', { withhold: true })
-  const listener = await listen(0, (client) => runGateway({ session, server: 'mail', client, upstream }))
-  onTestFinished(() => listener.close())
-  return new URL(listener.url)
-}
+import { eventually, gatewayFor, MAIL, statelessMeta } from './rig.ts'
 
 const UPSTREAMS = {
   async stdio() {
@@ -105,6 +100,34 @@ test("a log line goes to the stateless request that asked for logs, and not to a
   await listener.listen({ toolsListChanged: true })
   await caller.callTool({ name: 'chatty', _meta: { 'io.modelcontextprotocol/logLevel': 'info' } })
   expect(heard).toEqual(['caller'])
+})
+
+test('an official server that restarts is heard again, though its client has sent nothing', async () => {
+  let running!: { server: McpServer; transport: StreamableHTTPServerTransport }
+  async function start() {
+    const server = new McpServer({ name: 'old', version: '1' })
+    server.registerTool('read', {}, () => ({ content: [] }))
+    const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: randomUUID })
+    await server.connect(transport)
+    onTestFinished(() => server.close())
+    running = { server, transport }
+  }
+  await start()
+  const http = await loopbackServer((request, response) => {
+    const id = request.headers['mcp-session-id']
+    if (id && id !== running.transport.sessionId) response.writeHead(404).end()
+    else void running.transport.handleRequest(request, response)
+  })
+  const { client } = await connect(await gatewayFor(remoteServer(new URL(http.origin))), 'legacy')
+  await client.listTools()
+  await start()
+  http.server.closeAllConnections()
+  const heard = vi.fn()
+  client.setNotificationHandler('notifications/tools/list_changed', heard)
+  await eventually(() => {
+    running.server.sendToolListChanged()
+    expect(heard).toHaveBeenCalled()
+  })
 })
 
 describe('the listener', () => {
@@ -215,6 +238,36 @@ describe('a remote server', () => {
       `ping ${id} v`,
     ]
     expect(seen).toEqual([...handshake('s1'), ...handshake('s2')])
+  })
+
+  test.each([
+    ['a notification', 'POST', 2],
+    ['the first GET, for which it may have no route,', 'GET', 1],
+  ])('that answers %s with 404 (%s) has %i sessions opened', async (_name, refused, expected) => {
+    let [sessions, refusals] = [0, 0]
+    const peer = await remote(({ id, method }, request, response) => {
+      const session = method === 'initialize' && { 'mcp-session-id': `s${++sessions}` }
+      if (id) response.writeHead(200, { ...JSON_TYPE, ...session }).end(answer(id))
+      else if (request.method === refused && method !== 'notifications/initialized') {
+        response.writeHead(404).end(() => refusals++)
+      }
+    })
+    await peer.request({ method: 'initialize' })
+    peer.notify({ method: 'notifications/initialized' })
+    peer.notify({ method: 'notifications/roots/list_changed' })
+    await eventually(() => expect(refusals).toBeGreaterThan(0))
+    for (const _ of 'ab') await peer.request({ method: 'ping' })
+    expect(sessions).toBe(expected)
+  })
+
+  test('that pings before it answers the greeting gets its answer', async () => {
+    let finish = () => {}
+    const peer = await remote(({ id, method }, _request, response) => {
+      if (method !== 'initialize') return finish()
+      response.writeHead(200, STREAM_TYPE).write('data: {"id":"p","method":"ping"}\n\n')
+      finish = () => response.end(`data: ${answer(id)}\n\n`)
+    })
+    expect(await peer.request({ method: 'initialize' })).toEqual({ result: {} })
   })
 
   test('that is still starting when it is greeted again gets another greeting later', async () => {

@@ -1,7 +1,6 @@
 import fc from 'fast-check'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { GloveboxError } from '../../src/errors.ts'
-import { mirroredHeaders } from '../../src/hosts/mcp/links/headers.ts'
 import { serverName } from '../../src/hosts/mcp/server-name.ts'
 import { parseJson, stringifyJson } from '../../src/hosts/mcp/wire/json.ts'
 import { GARBLED_MS, type LinkEvents, Peer } from '../../src/hosts/mcp/wire/peer.ts'
@@ -36,18 +35,6 @@ test('JSON comes out as it went in, long integers and all', () => {
     expect(stringifyJson(parseJson(json))).toBe(json)
   })
   fc.assert(law)
-})
-
-test('no value can add a header', () => {
-  const _meta = { 'io.modelcontextprotocol/protocolVersion': '2026-07-28' }
-  const params = { name: 'envío', arguments: { region: 'a\r\nb: c', other: 'x' }, _meta }
-  const properties = { region: { 'x-mcp-header': 'Region' }, other: { 'x-mcp-header': 'A: b' } }
-  expect(mirroredHeaders({ method: 'tools/call', params }, { properties })).toEqual({
-    'mcp-protocol-version': '2026-07-28',
-    'mcp-method': 'tools/call',
-    'mcp-name': '=?base64?ZW52w61v?=',
-    'mcp-param-Region': '=?base64?YQ0KYjogYw==?=',
-  })
 })
 
 test('garbage and then silence fails the calls that were open, and no others', async () => {

@@ -22,6 +22,7 @@ import {
   SUBSCRIPTION_KEY,
   UNSUPPORTED_VERSION,
 } from '../wire/protocol.ts'
+import { listedTools } from './header-parameters.ts'
 import { EVENT_STREAM } from './http-io.ts'
 
 /** The errors for which the stateless generation requires an HTTP status. */
@@ -83,6 +84,8 @@ function unaliased(message: Message, alias: Id, original: Request): Message {
 export class HttpClient {
   readonly #stateless: boolean
   readonly #open = new Map<Id, { request: Request; response: ServerResponse }>()
+  /** The input schemas that were last listed, by tool. */
+  readonly #schemas = new Map<unknown, unknown>()
   #events: LinkEvents | undefined
   #standing: ServerResponse | undefined
   #backlog: Message[] = []
@@ -103,6 +106,11 @@ export class HttpClient {
 
   get idle(): boolean {
     return this.#open.size === 0 && !this.#standing
+  }
+
+  /** The schema from which a client was to make a call's headers. */
+  schemaFor({ method, params }: Request): unknown {
+    return method === 'tools/call' ? this.#schemas.get(params?.name) : undefined
   }
 
   /** False if the messages reuse the id of an open request. Then none of them is taken. */
@@ -165,6 +173,7 @@ export class HttpClient {
       if (!isAnswer && !this.#stateless) this.#sendUnrelated(message)
       return
     }
+    for (const { name, inputSchema } of listedTools(open.request, message) ?? []) this.#schemas.set(name, inputSchema)
     const restored = this.#stateless ? unaliased(message, id, open.request) : message
     if (!isAnswer || open.response.headersSent) sendEvent(open.response, restored)
     else sendJson(open.response, STATUS_OF_ERROR.get('error' in message && message.error.code) ?? 200, restored)

@@ -11,19 +11,10 @@ import { makePrivateHome } from '../../../store/private-home.ts'
 import { loadSecret } from '../../../store/secret.ts'
 import { log } from '../log.ts'
 import { parseJson } from '../wire/json.ts'
-import {
-  failure,
-  INVALID_REQUEST,
-  isRequest,
-  type Message,
-  PARSE_ERROR,
-  type Reply,
-  type Request,
-  toMessage,
-} from '../wire/message.ts'
+import { failure, INVALID_REQUEST, isRequest, type Message, PARSE_ERROR, toMessage } from '../wire/message.ts'
 import type { Connect } from '../wire/peer.ts'
-import { HEADER_MISMATCH, isStateless, lackOfCapabilities, SESSION_VERSIONS } from '../wire/protocol.ts'
-import { decodeHeader, mirroredHeaders, SESSION_HEADER, VERSION_HEADER } from './headers.ts'
+import { isStateless, lackOfCapabilities, SESSION_VERSIONS } from '../wire/protocol.ts'
+import { mismatchIn, SESSION_HEADER, VERSION_HEADER } from './headers.ts'
 import { HttpClient, sendJson } from './http-client.ts'
 import { mediaTypeOf, readBody } from './http-io.ts'
 
@@ -46,14 +37,6 @@ function ownPath(): string {
 function isAt({ url = '' }: IncomingMessage, path: string): boolean {
   const [given, wanted] = [Buffer.from(url.split('?')[0] ?? ''), Buffer.from(path)]
   return given.length === wanted.length && timingSafeEqual(given, wanted)
-}
-
-function mismatchIn({ headers }: IncomingMessage, request: Request): Reply | undefined {
-  const [name] =
-    Object.entries(mirroredHeaders(request)).find(
-      ([name, value]) => decodeHeader(String(headers[name])) !== decodeHeader(value),
-    ) ?? []
-  return name ? failure(HEADER_MISMATCH, `The header ${name} is missing, or contradicts the body.`) : undefined
 }
 
 const refuse = (response: ServerResponse, status: number, why: string, code = INVALID_REQUEST): void =>
@@ -116,7 +99,7 @@ export async function listen(port: number, serve: (client: Connect) => Promise<v
     if (!only || !('method' in only)) return sessionOf(http, response)
     if (!isStateless(only)) return only.method === 'initialize' ? newSession(response) : sessionOf(http, response)
     if (isRequest(only)) {
-      const fault = lackOfCapabilities(only) ?? mismatchIn(http, only)
+      const fault = lackOfCapabilities(only) ?? mismatchIn(http.headers, only, clients.get(STATELESS)?.schemaFor(only))
       if (fault) return void sendJson(response, 400, { id: only.id, ...fault })
     }
     return clients.get(STATELESS) ?? start(STATELESS)

@@ -7,6 +7,7 @@ import { fieldsOf, parseJson, stringifyJson } from '../wire/json.ts'
 import { type Id, isRequest, type Message, type Request, toMessage, withVersion } from '../wire/message.ts'
 import type { Connect, Link, LinkEvents, SendOptions } from '../wire/peer.ts'
 import { CANCELLED, INITIALIZED, isStateless } from '../wire/protocol.ts'
+import { withoutInvalidTools } from './header-parameters.ts'
 import { mirroredHeaders, SESSION_HEADER, VERSION_HEADER } from './headers.ts'
 import { EVENT_STREAM, httpCall, mediaTypeOf, readBody, readEvents, type StreamPosition } from './http-io.ts'
 import { explained, OLD_TRANSPORT, statusError, wantsCredentials } from './remote-errors.ts'
@@ -43,6 +44,7 @@ class RemoteLink implements Link {
   #ready: Promise<unknown> = Promise.resolve()
   #listening = new AbortController()
   #reached = false
+  #closed = false
 
   constructor(url: URL, headers: Headers, events: LinkEvents) {
     this.#url = url
@@ -61,13 +63,15 @@ class RemoteLink implements Link {
     const flight = isRequest(message) ? { request: message, stream: new AbortController(), answered: false } : undefined
     if (flight) this.#flights.set(flight.request.id, flight)
     if (method === 'initialize') this.#initialize = flight?.request
-    const sent = this.#ready
+    // A server may ping during the handshake, and wait for the answer.
+    const sent = (method === undefined ? Promise.resolve() : this.#ready)
       .then(() => (flight ? this.#ask(flight, options) : this.#tell(message)))
       .catch((error: unknown) => this.#report(error, flight))
     if (method === 'initialize' || method === INITIALIZED) this.#ready = sent
   }
 
   close(): void {
+    this.#closed = true
     this.#listening.abort()
     for (const { stream } of this.#flights.values()) stream.abort()
     this.#endSession()
@@ -100,9 +104,10 @@ class RemoteLink implements Link {
   }
 
   async #tell(message: Message): Promise<void> {
+    const session = this.#session
     const response = await this.#post(message, 'method' in message ? mirroredHeaders(message) : {})
     response.resume()
-    if (!('method' in message) || message.method !== INITIALIZED) return
+    if (!('method' in message) || message.method !== INITIALIZED) return void this.#renewIfLost(session, response)
     await new Promise<void>((opened) => {
       setTimeout(opened, COURTESY_MS).unref()
       this.#listen(opened).finally(opened)
@@ -115,16 +120,22 @@ class RemoteLink implements Link {
     if (request.method === 'initialize') this.#session = {}
     const session = this.#session
     let response = await post()
-    // The server has forgotten the session, so it did not run the request. Our client cannot see a 404 to act on it.
-    if (response.statusCode === 404 && session[SESSION_HEADER]) {
+    // A server that has forgotten the session did not run the request.
+    if (this.#renewIfLost(session, response)) {
       response.resume()
-      if (session === this.#session) this.#ready = this.#reopen()
       await this.#ready
       response = await post()
     }
     const id = response.headers[SESSION_HEADER]
     if (request.method === 'initialize' && typeof id === 'string') this.#session = { [SESSION_HEADER]: id }
     await (isEventStream(response) ? this.#follow(response, flight) : this.#readWhole(response, flight))
+  }
+
+  /** Whether `response` says that the server has forgotten `session`. Our client cannot see a 404 to act on it. */
+  #renewIfLost(session: Headers, { statusCode }: IncomingMessage): boolean {
+    const isLost = statusCode === 404 && SESSION_HEADER in session
+    if (isLost && session === this.#session && !this.#closed) this.#ready = this.#reopen()
+    return isLost
   }
 
   async #reopen(): Promise<void> {
@@ -192,14 +203,21 @@ class RemoteLink implements Link {
     this.#listening = new AbortController()
     const { signal } = this.#listening
     const position: StreamPosition = { retryMs: RETRY_MS }
-    for (let failures = 0; !signal.aborted; failures++) {
+    const session = this.#session
+    let wasOpen = false
+    for (let failures = 0; !signal.aborted && !this.#closed; failures++) {
       try {
         const response = await this.#resume(position, signal)
         if (isEventStream(response)) {
           opened()
+          wasOpen = true
           failures = 0
           await readEvents(response, position, (data) => this.#events.received(parseJson(data)))
-        } else if (!isPassingFault(response)) return
+        } else if (!isPassingFault(response)) {
+          // A 404 at the first try is from a server that has no route for a GET.
+          if (wasOpen) this.#renewIfLost(session, response)
+          return
+        }
       } catch (error) {
         if (!signal.aborted) log(explained(error, this.#url))
       }
@@ -209,7 +227,7 @@ class RemoteLink implements Link {
 
   #deliver(value: unknown, flight: Flight): void {
     const { id, method } = flight.request
-    for (const member of Array.isArray(value) ? value : [value]) {
+    for (const member of [value].flat().map((sent) => withoutInvalidTools(flight.request, sent))) {
       const message = toMessage(member)
       if (message && !('method' in message) && message.id === id) {
         flight.answered = true
