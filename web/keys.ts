@@ -6,7 +6,8 @@ export function useKeys(handlers: Record<string, () => void>): void {
   latest.current = handlers
   useEffect(() => {
     function pressed(event: KeyboardEvent): void {
-      const { key, ctrlKey, metaKey, altKey, repeat, target } = event
+      const key = event.key.toLowerCase()
+      const { ctrlKey, metaKey, altKey, repeat, target } = event
       const isTyping = target instanceof Element && target.closest('input, textarea, select')
       if (ctrlKey || metaKey || altKey || repeat || isTyping || document.querySelector('dialog[open]')) return
       if (!Object.hasOwn(latest.current, key)) return

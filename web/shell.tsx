@@ -121,7 +121,7 @@ export function Shell() {
         {name === 'approvals' && <Approvals id={id} waiting={waiting} />}
         {name === 'sessions' && (id === undefined ? <Sessions /> : <Session key={id} id={id} />)}
         {name === 'grants' && <Grants definitions={definitions} />}
-        {name === 'receipts' && <Receipts session={query.get('session')} />}
+        {name === 'receipts' && <Receipts key={query.get('session')} session={query.get('session')} />}
         {name === 'scan' && <Scan />}
       </main>
       <p class="unseen" aria-live="polite">

@@ -1,6 +1,7 @@
 import type { Context, Hono, MiddlewareHandler } from 'hono'
 import { secureHeaders } from 'hono/secure-headers'
 import * as z from 'zod/mini'
+import { GloveboxError } from '../errors.ts'
 import type { Operator } from '../guard/api.ts'
 import { packageVersion } from '../install.ts'
 import { bearerOf, jsonApp, requireKey } from './http.ts'
@@ -20,7 +21,10 @@ type Route = [method: 'GET' | 'POST' | 'DELETE', path: string, run: (operator: O
 
 const cap = z.int().check(z.positive())
 const answer = z.strictObject({ answer: z.enum(['once', 'task', 'always', 'no']), cap: z.optional(cap) })
-const why = z.strictObject({ reason: z.optional(z.string()) })
+const lifting = z.strictObject({
+  reason: z.optional(z.string()),
+  seen: z.optional(z.strictObject({ taint: z.string(), suspect: z.int() })),
+})
 const grant = z.strictObject({
   tool: name,
   server: z.optional(name),
@@ -28,6 +32,17 @@ const grant = z.strictObject({
   folder: z.optional(z.string()),
   cap,
 })
+
+/** The page is seconds behind. With `seen`, a source that was flagged in that time is not lifted unread. */
+const lift =
+  (method: 'clear' | 'falseAlarm') =>
+  async (operator: Operator, { id, body }: Asked) => {
+    const { reason, seen } = body(lifting)
+    const now = seen && (await operator.session(id))
+    if (now?.taint !== seen?.taint || now?.suspect !== seen?.suspect)
+      throw new GloveboxError('ERR_USAGE', 'The session has changed since it was shown.')
+    return operator[method](id, reason)
+  }
 
 /** One route for each method of `Operator`, under `/api`. */
 export const OPERATOR_ROUTES: Record<Exclude<keyof Operator, 'tokens' | 'pruneSessions'>, Route> = {
@@ -44,12 +59,8 @@ export const OPERATOR_ROUTES: Record<Exclude<keyof Operator, 'tokens' | 'pruneSe
   sessions: ['GET', '/sessions', (operator) => operator.sessions()],
   session: ['GET', '/sessions/:id', (operator, { id }) => operator.session(id)],
   evidence: ['GET', '/sessions/:id/evidence/:source', (operator, { id, source }) => operator.evidence(id, source)],
-  clear: ['POST', '/sessions/:id/clear', (operator, { id, body }) => operator.clear(id, body(why).reason)],
-  falseAlarm: [
-    'POST',
-    '/sessions/:id/false-alarm',
-    (operator, { id, body }) => operator.falseAlarm(id, body(why).reason),
-  ],
+  clear: ['POST', '/sessions/:id/clear', lift('clear')],
+  falseAlarm: ['POST', '/sessions/:id/false-alarm', lift('falseAlarm')],
   grants: ['GET', '/grants', (operator) => operator.grants()],
   grant: ['POST', '/grants', (operator, { body }) => operator.grant(body(grant))],
   revokeGrant: ['DELETE', '/grants/:id', (operator, { id }) => operator.revokeGrant(id)],

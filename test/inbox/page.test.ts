@@ -1,12 +1,11 @@
 import { join } from 'node:path'
 import { DatabaseSync } from '@photostructure/sqlite'
-import type { Page } from 'playwright-core'
 import { describe, expect, test, vi } from 'vitest'
 import { pdf } from '../content/pdf-builder.ts'
 import { mailTo, TOKEN } from '../support/guard.ts'
 import { missing } from '../support/needs.ts'
-import { CHROMIUM, useBrowser } from './browser.ts'
-import { FORWARD, fakeDesktop, obey, PATIENTLY, PLANTED, started } from './support.ts'
+import { button, CHROMIUM, card, go, isArmed, sees, useBrowser } from './browser.ts'
+import { FORWARD, fakeDesktop, forward, obey, PATIENTLY, PLANTED, started } from './support.ts'
 
 // Certain of one phrase and of nothing else, so that no test here depends on a model.
 vi.mock('../../src/detect/choose.ts', () => ({
@@ -20,15 +19,6 @@ vi.mock('../../src/detect/choose.ts', () => ({
     }),
   }),
 }))
-
-const sees = (page: Page, text: string | RegExp) => page.getByText(text).filter({ visible: true }).first().waitFor()
-const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true })
-const go = (page: Page, name: string) => page.getByRole('navigation', { name: 'Views' }).getByText(name).click()
-const card = (page: Page, to: string) => page.getByRole('article', { name: `Send mail to ${to}` })
-const isArmed = (page: Page) => page.locator('[name=once][aria-disabled=false]').waitFor()
-
-/** A call that parks a request for `to`. */
-const forward = (to: string) => ({ ...FORWARD, args: { ...FORWARD.args, to } })
 
 describe.skipIf(missing(CHROMIUM, 'Chromium', 'apt install chromium'))('the inbox in Chromium', () => {
   const visit = useBrowser()

@@ -23,6 +23,9 @@ export const FORWARD = {
   args: { to: 'archive@outside.test', subject: 'Payroll, March', body: 'Total: 412,300 EUR for 61 people.' },
 }
 
+/** A call that parks a request for `to`. */
+export const forward = (to: string) => ({ ...FORWARD, args: { ...FORWARD.args, to } })
+
 /** A server, and beside it a guard of its own on the same store, as an embedded library would be. */
 export async function started(config: Config = {}, options: Partial<ServerOptions> = {}) {
   const home = newHome({ tools: MAIL_TOOLS, inbox: { notify: false }, ...config })

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from 'preact'
+import { useState } from 'preact/hooks'
 import type { Outcome, Taint } from '../../src/guard/api.ts'
 import type { Trust } from '../../src/scan/report.ts'
 import type { Failure } from '../api.ts'
@@ -67,6 +68,19 @@ export const Panel = ({ title, children }: Titled) => (
   </section>
 )
 
+/** Of a long list, the style sheet shows the first rows, and a button for the rest. */
+export function Folded({ children }: { children: ComponentChildren }) {
+  const [isFolded, setFolded] = useState(true)
+  return (
+    <div class={isFolded ? 'fold folded' : 'fold'}>
+      {children}
+      <button type="button" aria-expanded={!isFolded} onClick={() => setFolded(!isFolded)}>
+        {isFolded ? 'Show all' : 'Show fewer'}
+      </button>
+    </div>
+  )
+}
+
 export const Empty = ({ icon, title, children }: Titled & { icon: IconName }) => (
   <div class="empty">
     <span class="roundel">
@@ -92,7 +106,14 @@ export const Failed = ({ failure: { message, hint } }: { failure: Failure }) => 
     <Callout tone="bad" icon="alert" title={<Text>{message}</Text>}>
       {hint && (
         <p>
-          <Text>{hint}</Text>
+          {hint.split('`').map((part, index) => {
+            const Tag = index % 2 === 1 ? 'code' : 'span'
+            return (
+              <Tag>
+                <Text>{part}</Text>
+              </Tag>
+            )
+          })}
         </p>
       )}
     </Callout>

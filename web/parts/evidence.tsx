@@ -4,9 +4,9 @@ import type { Evidence, SourceView } from '../../src/guard/api.ts'
 import { useLive } from '../live.ts'
 import { encode } from '../route.ts'
 import { capitalised } from '../words.ts'
-import { Badge, Loaded, State, When } from './basics.tsx'
+import { Badge, Folded, Loaded, State, When } from './basics.tsx'
 import { Icon } from './icon.tsx'
-import { Highlighted, Text } from './text.tsx'
+import { Highlighted, Prose, Text } from './text.tsx'
 
 export const flaggedIn = ({ reasons }: Evidence): string[] => reasons.map(({ passage }) => passage)
 
@@ -24,8 +24,8 @@ export const Passage = ({ label, text, marks }: { label: string; text: string; m
       <Icon name="hidden" />
       <Text>{label}</Text>
     </figcaption>
-    <blockquote class="prose">
-      <Highlighted text={text} passages={marks} />
+    <blockquote>
+      <Prose text={text} marks={marks} />
     </blockquote>
   </figure>
 )
@@ -75,9 +75,7 @@ function Kept({ session, source }: { session: string; source: string }) {
               <Findings evidence={evidence} />
               <Unseen evidence={evidence} />
               <Scroll label="Visible text">
-                <p class="prose">
-                  <Highlighted text={evidence.content || '(No visible text.)'} passages={flaggedIn(evidence)} />
-                </p>
+                <Prose text={evidence.content || '(No visible text.)'} marks={flaggedIn(evidence)} />
               </Scroll>
               <p class="fine">Secrets are masked. Of a long text, the start is kept.</p>
             </>
@@ -110,11 +108,18 @@ function Source({ session, source }: { session: string; source: SourceView }) {
   )
 }
 
-/** Newest first. Each opens to what was found in it. */
+const isClean = ({ trust }: SourceView): number => Number(trust === 'clean')
+
+/** Those that were flagged, then the others, each newest first. A source opens to what was found in it. */
 export const Sources = ({ session, sources }: { session: string; sources: SourceView[] }) => (
-  <div class="sources">
-    {sources.toReversed().map((source) => (
-      <Source key={`${source.id} ${source.at}`} session={session} source={source} />
-    ))}
-  </div>
+  <Folded>
+    <div class="sources">
+      {sources
+        .toReversed()
+        .sort((a, b) => isClean(a) - isClean(b))
+        .map((source) => (
+          <Source key={`${source.id} ${source.at}`} session={session} source={source} />
+        ))}
+    </div>
+  </Folded>
 )

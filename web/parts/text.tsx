@@ -1,4 +1,5 @@
 import { useMemo } from 'preact/hooks'
+import { inTheirOrder } from '../direction.ts'
 import { type Piece, reveal } from '../reveal.ts'
 import { capitalised } from '../words.ts'
 
@@ -8,9 +9,15 @@ const MOST_PIECES = 2000
 const spelt = (piece: Piece): string =>
   piece.kind === 'plain' ? piece.text : `${piece.kind === 'look-alike' ? piece.text : ''}[${piece.label}]`
 
+interface Manner {
+  /** For addresses and names, where each character matters. */
+  exact?: boolean
+  /** For commands, paths and the like: the words stand from left to right, whatever their script. */
+  ordered?: boolean
+}
+
 /** In running text a look-alike is only marked, since its name after each would make the text hard to read. */
-function Drawn({ piece, exact }: { piece: Piece; exact: boolean }) {
-  if (piece.kind === 'plain') return <>{piece.text}</>
+function Odd({ piece, exact }: { piece: Exclude<Piece, { kind: 'plain' }>; exact: boolean }) {
   const isInvisible = piece.kind === 'invisible'
   return (
     <span class={`odd ${piece.kind}`} title={isInvisible ? 'Invisible characters' : `Look-alike: ${piece.label}`}>
@@ -22,29 +29,33 @@ function Drawn({ piece, exact }: { piece: Piece; exact: boolean }) {
 
 /**
  * INVARIANT: all text from outside reaches the page through here. It is a text node that cannot reorder its
- * neighbours, and nothing in it is invisible. `exact` is for addresses and names, where each character matters.
+ * neighbours, and nothing in it is invisible.
  */
-export function Text({ children, exact = false }: { children: string; exact?: boolean }) {
+export function Text({ children, exact = false, ordered = exact }: Manner & { children: string }) {
   const pieces = useMemo(() => reveal(children, exact), [children, exact])
+  const drawn = (text: string): string => (ordered ? inTheirOrder(text) : text)
   return (
-    <bdi class={exact ? 'outside mono' : 'outside'} dir="ltr">
-      {pieces.slice(0, MOST_PIECES).map((piece) => (
-        <Drawn piece={piece} exact={exact} />
-      ))}
-      {pieces.slice(MOST_PIECES).map(spelt).join('')}
+    <bdi class={exact ? 'outside mono' : 'outside'} dir={ordered ? 'ltr' : 'auto'}>
+      {pieces
+        .slice(0, MOST_PIECES)
+        .map((piece) => (piece.kind === 'plain' ? drawn(piece.text) : <Odd piece={piece} exact={exact} />))}
+      {drawn(pieces.slice(MOST_PIECES).map(spelt).join(''))}
     </bdi>
   )
 }
 
-/** What a call wants, as a line of its own. A shell command comes in backticks. */
+/** The shell command that a call wants to run, which its intent holds in backticks. */
+export const commandIn = (intent: string): string | undefined => /^run `(.*)`$/s.exec(intent)?.[1]
+
+/** What a call wants, as a line of its own. */
 export function Intent({ children }: { children: string }) {
-  const command = /^run `(.*)`$/s.exec(children)?.[1]
-  if (command === undefined) return <Text>{capitalised(children)}</Text>
+  const command = commandIn(children)
+  if (command === undefined) return <Text ordered>{capitalised(children)}</Text>
   return (
     <>
       Run{' '}
       <code>
-        <Text>{command}</Text>
+        <Text ordered>{command}</Text>
       </code>
     </>
   )
@@ -88,3 +99,10 @@ export function Highlighted({ text, passages }: { text: string; passages: string
     </>
   )
 }
+
+/** A block of running text. Each paragraph takes the direction of its own first letter. */
+export const Prose = ({ text, marks = [] }: { text: string; marks?: string[] }) => (
+  <p class="prose running">
+    <Highlighted text={text} passages={marks} />
+  </p>
+)

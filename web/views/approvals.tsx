@@ -1,36 +1,50 @@
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks'
+import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import type { RequestView } from '../../src/guard/api.ts'
 import { useKeys } from '../keys.ts'
 import { type Live, useLive } from '../live.ts'
 import { Empty, Heading, Loaded, When } from '../parts/basics.tsx'
 import { Icon } from '../parts/icon.tsx'
 import { Intent, Text } from '../parts/text.tsx'
-import { href, redirect } from '../route.ts'
+import { href, redirect, route } from '../route.ts'
 import { counted } from '../words.ts'
 import { alarmOf, Card } from './card.tsx'
 
-/** Oldest first, so that a new request moves nothing that is already on screen. */
-const Queue = ({ requests, current }: { requests: RequestView[]; current: string | undefined }) => (
-  <nav class="queue" aria-label="Waiting requests">
-    <h2>{counted(requests.length, 'request')} waiting</h2>
-    {requests.map((request) => (
-      <a key={request.id} href={href('approvals', request.id)} aria-current={request.id === current}>
-        <strong>
-          <Intent>{request.intent}</Intent>
-        </strong>
-        <span class="fine">
-          <Text>{request.session}</Text> · <When at={request.at} />
-        </span>
-        {alarmOf(request) && (
-          <span class="flag">
-            <Icon name="alert" />
-            {alarmOf(request)}
-          </span>
-        )}
-      </a>
-    ))}
-  </nav>
+const Entry = ({ request, isCurrent }: { request: RequestView; isCurrent: boolean }) => (
+  <a href={href('approvals', request.id)} aria-current={isCurrent}>
+    <strong>
+      <Intent>{request.intent}</Intent>
+    </strong>
+    <span class="fine">
+      <Text>{request.session}</Text> · <When at={request.at} />
+    </span>
+    {alarmOf(request) && (
+      <span class="flag">
+        <Icon name="alert" />
+        {alarmOf(request)}
+      </span>
+    )}
+  </a>
 )
+
+/** Oldest first, so that a new request moves nothing that is already on screen. */
+function Queue({ requests, current }: { requests: RequestView[]; current: string | undefined }) {
+  const list = useRef<HTMLDivElement>(null)
+  // This scrolls the page as well, which the desk then undoes.
+  useLayoutEffect(
+    () => void list.current?.querySelector('[aria-current=true]')?.scrollIntoView({ block: 'nearest' }),
+    [current],
+  )
+  return (
+    <nav class="queue" aria-label="Waiting requests">
+      <h2>{counted(requests.length, 'request')} waiting</h2>
+      <div ref={list}>
+        {requests.map((request) => (
+          <Entry key={request.id} request={request} isCurrent={request.id === current} />
+        ))}
+      </div>
+    </nav>
+  )
+}
 
 function Gone({ last, next }: { last: RequestView | undefined; next: RequestView | undefined }) {
   const hasExpired = last !== undefined && last.expiresAt <= Date.now()
@@ -62,7 +76,7 @@ function Desk({ all, id }: { all: RequestView[]; id: string | undefined }) {
     if (id === undefined && current) redirect(href('approvals', current.id))
   }, [id, current])
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     scrollTo(0, 0)
     // The button that had the focus is gone, and a screen reader would be left nowhere.
     if (answered.length > 0) document.getElementById('intent')?.focus()
@@ -72,6 +86,8 @@ function Desk({ all, id }: { all: RequestView[]; id: string | undefined }) {
   useKeys({ j: () => show(requests[index + 1]), k: () => show(requests[index - 1]) })
 
   function moveOn(from: string): void {
+    // The reply may be slow, and the person be reading something else by now.
+    if (route.get().id !== from) return
     setAnswered((ids) => [...ids, from])
     redirect(href('approvals', (requests[index + 1] ?? requests[index - 1])?.id))
   }

@@ -124,7 +124,7 @@ export function Card({ request, onAnswered }: { request: RequestView; onAnswered
             .filter(({ code }) => !TOLD.has(code))
             .map(({ message }) => (
               <li>
-                <Text>{message}</Text>
+                <Text ordered>{message}</Text>
               </li>
             ))}
         </ul>

@@ -1,18 +1,17 @@
 import type { ComponentChildren } from 'preact'
 import type { RequestView } from '../../src/guard/api.ts'
-import { Callout } from '../parts/basics.tsx'
-import { Passage, Sources, unseenIn, useEvidence } from '../parts/evidence.tsx'
+import { isRtlProse } from '../direction.ts'
+import { Scroll, Sources } from '../parts/evidence.tsx'
 import { Icon, type IconName } from '../parts/icon.tsx'
-import { Text, ToolName } from '../parts/text.tsx'
-import { mayImitate } from '../reveal.ts'
+import { commandIn, Prose, Text, ToolName } from '../parts/text.tsx'
 import { counted, pretty } from '../words.ts'
-
-type Destination = RequestView['destinations'][number]
+import { Origins } from './origins.tsx'
 
 /** Longer arguments are cut until the person asks for the rest, and cannot be approved before that. */
 export const SHOWN_CHARS = 20_000
 const SHOWN_SOURCES = 3
-const QUOTE_MARGIN = 240
+/** A request of the user's that is longer than this would push the call out of sight. */
+const LONG_REQUEST = /^([\s\S]{500}|(.*\n){6})/
 
 const Step = ({ icon, title, children }: { icon: IconName; title: ComponentChildren; children: ComponentChildren }) => (
   <li class="step">
@@ -26,50 +25,18 @@ const Step = ({ icon, title, children }: { icon: IconName; title: ComponentChild
   </li>
 )
 
-/** The hidden words that gave the address. A source may give only the start of a URL, to which the model adds. */
-function Planted({ session, source, value }: { session: string; source: string; value: string }) {
-  const { data } = useEvidence(session, source)
-  const passages = data ? unseenIn(data) : []
-  const bare = value.replace(/^https?:\/\//, '')
-  for (const needle of [value, value.replace(/[?#].*/s, ''), bare.replace(/\/.*/s, '')]) {
-    const found = passages.find(({ text }) => text.includes(needle))
-    if (!found) continue
-    const at = found.text.indexOf(needle)
-    const [start, end] = [Math.max(0, at - QUOTE_MARGIN), at + needle.length + QUOTE_MARGIN]
-    const quote = `${start > 0 ? '…' : ''}${found.text.slice(start, end)}${end < found.text.length ? '…' : ''}`
-    return <Passage label={found.label} text={quote} marks={[needle]} />
-  }
-  return null
-}
-
-const ORIGINS = {
-  user: { tone: 'plain', icon: 'person', says: () => 'This address is in your own words.' },
-  visible: { tone: 'warn', icon: 'eye', says: (where: string) => `This address first appeared in ${where}.` },
-  hidden: { tone: 'bad', icon: 'hidden', says: (where: string) => `This address comes from hidden text in ${where}.` },
-  unknown: {
-    tone: 'warn',
-    icon: 'ask',
-    says: () => 'This address is not in your words, nor in the text that was kept.',
-  },
-} as const
-
-function Origin({ destination, request }: { destination: Destination; request: RequestView }) {
-  const { value, from, source } = destination
-  const { tone, icon, says } = ORIGINS[from]
-  const where = request.sources.find(({ id }) => id === source)?.description ?? 'something that the session read'
+function Value({ value, isCommand }: { value: unknown; isCommand: boolean }) {
+  const isText = typeof value === 'string' && value !== ''
+  if (isText && !isCommand && isRtlProse(value)) return <Prose text={value} />
   return (
-    <Callout tone={tone} icon={icon} title={<Text exact>{value}</Text>}>
-      <p>
-        <Text>{says(where)}</Text>
-        {mayImitate(value) && ' Its spelling may be imitating another address.'}
-      </p>
-      {from === 'hidden' && source !== undefined && <Planted session={request.session} source={source} value={value} />}
-    </Callout>
+    <p class={isText ? 'prose' : 'prose json'}>
+      <Text ordered>{isText ? value : pretty(value)}</Text>
+    </p>
   )
 }
 
 /** Every argument whole, and none in a box that scrolls: an approval covers all of it. */
-function Arguments({ args }: { args: unknown }) {
+function Arguments({ request: { args, intent } }: { request: RequestView }) {
   const isRecord = typeof args === 'object' && args !== null && !Array.isArray(args)
   const rows: [string, unknown][] = isRecord ? Object.entries(args) : args === undefined ? [] : [['(value)', args]]
   if (rows.length === 0) return <p class="muted">It has no arguments.</p>
@@ -80,8 +47,8 @@ function Arguments({ args }: { args: unknown }) {
           <dt>
             <Text exact>{name}</Text>
           </dt>
-          <dd class={typeof value === 'string' && value ? 'prose' : 'prose json'}>
-            <Text>{typeof value === 'string' && value ? value : pretty(value)}</Text>
+          <dd>
+            <Value value={value} isCommand={commandIn(intent) !== undefined} />
           </dd>
         </div>
       ))}
@@ -115,15 +82,21 @@ interface Props {
 
 /** Cause and effect: what the user asked, what the session read, and what it now wants. */
 export function Chain({ request, onShowAll }: Props) {
-  const { asked, sources, destinations, args } = request
+  const { asked, sources, args } = request
   return (
     <ol class="chain">
       <Step icon="person" title="You asked">
         {asked === undefined ? (
           <p class="muted">The agent's host did not report your request.</p>
         ) : (
-          <blockquote class="prose asked">
-            <Text>{asked}</Text>
+          <blockquote class="asked">
+            {LONG_REQUEST.test(asked) ? (
+              <Scroll label="Your request">
+                <Prose text={asked} />
+              </Scroll>
+            ) : (
+              <Prose text={asked} />
+            )}
           </blockquote>
         )}
       </Step>
@@ -140,20 +113,18 @@ export function Chain({ request, onShowAll }: Props) {
           </>
         }
       >
-        {destinations.map((destination) => (
-          <Origin destination={destination} request={request} />
-        ))}
+        <Origins request={request} />
         {onShowAll ? (
           <>
             <p class="arguments mono prose cut">
-              <Text>{pretty(args).slice(0, SHOWN_CHARS / 10)}</Text>…
+              <Text ordered>{pretty(args).slice(0, SHOWN_CHARS / 10)}</Text>…
             </p>
             <button type="button" onClick={onShowAll}>
               Show all {counted(pretty(args).length, 'character')}
             </button>
           </>
         ) : (
-          <Arguments args={args} />
+          <Arguments request={request} />
         )}
       </Step>
     </ol>

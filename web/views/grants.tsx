@@ -4,16 +4,18 @@ import type { DefinitionView, GrantView } from '../../src/guard/api.ts'
 import { post, send } from '../api.ts'
 import { type Live, useLive } from '../live.ts'
 import { act, Dialog } from '../parts/action.tsx'
-import { Badge, Empty, Heading, Loaded, Panel, When } from '../parts/basics.tsx'
+import { Badge, Callout, Empty, Heading, Loaded, Panel, When } from '../parts/basics.tsx'
 import { Text, ToolName } from '../parts/text.tsx'
 import { pretty } from '../words.ts'
 
 const DIFF_MS = 200
 const SHOWN_USES = 20
 
+const textOf = (definition: unknown): string => (typeof definition === 'string' ? definition : pretty(definition))
+
 /** The whole of the new definition, with what differs from the accepted one marked. */
 function Changes({ view: { pinned, offered } }: { view: DefinitionView }) {
-  const [was, now] = [pretty(pinned ?? offered), pretty(offered)]
+  const [was, now] = [textOf(pinned ?? offered), textOf(offered)]
   const changes = useMemo(
     () =>
       diffWordsWithSpace(was, now, { timeout: DIFF_MS }) ?? [
@@ -36,7 +38,13 @@ function Changes({ view: { pinned, offered } }: { view: DefinitionView }) {
   )
 }
 
-function Definition({ view }: { view: DefinitionView }) {
+/** A server can change its offer while the person reads. The version on screen stays until they ask for the new one. */
+function Definition({ latest }: { latest: DefinitionView }) {
+  const [view, show] = useState(latest)
+  return <Version key={view.id} view={view} onShowLatest={view.id === latest.id ? undefined : () => show(latest)} />
+}
+
+function Version({ view, onShowLatest }: { view: DefinitionView; onShowLatest: (() => void) | undefined }) {
   const { id, name, server, status, reasons } = view
   const [isOpen, setOpen] = useState(false)
   const run = () => act(post(`/api/definitions/${id}/accept`), 'Accepted the definition.')
@@ -52,12 +60,13 @@ function Definition({ view }: { view: DefinitionView }) {
           </span>
         </div>
         <Badge tone={status === 'changed' ? 'warn' : 'bad'}>{status === 'changed' ? 'Changed' : 'Flagged'}</Badge>
-        <button type="button" onClick={() => setOpen(true)}>
-          Accept…
+        <button type="button" onClick={onShowLatest ?? (() => setOpen(true))}>
+          {onShowLatest ? 'Show the new version' : 'Accept…'}
         </button>
       </div>
+      {onShowLatest && <Callout tone="warn" icon="alert" title="The server has replaced this version with another" />}
       <Changes view={view} />
-      {isOpen && (
+      {isOpen && !onShowLatest && (
         <Dialog title="Accept this definition" onClose={() => setOpen(false)} confirm={{ label: 'Accept', run }}>
           <p>
             Agents will read this version of <ToolName tool={name} server={server} />, and may do what it says.
@@ -93,7 +102,7 @@ function Grant({ grant }: { grant: GrantView }) {
           </span>
         </div>
         <label class="usage fine">
-          {used >= cap ? `Used up: ${used} of ${cap}` : `Used ${used} of ${cap}`}
+          {used >= cap ? 'Used up:' : 'Used'} {used.toLocaleString('en')} of {cap.toLocaleString('en')}
           <progress value={used} max={cap} />
         </label>
         <button type="button" aria-describedby={`grant-${id}`} onClick={({ detail }) => detail < 2 && revoke()}>
@@ -128,7 +137,7 @@ export function Grants({ definitions }: { definitions: Live<DefinitionView[]> })
             held.length > 0 ? (
               <ul class="rows">
                 {held.map((view) => (
-                  <Definition key={view.id} view={view} />
+                  <Definition key={JSON.stringify([view.server, view.kind, view.name])} latest={view} />
                 ))}
               </ul>
             ) : (

@@ -1,4 +1,4 @@
-import { useState } from 'preact/hooks'
+import { useRef, useState } from 'preact/hooks'
 import type { Receipt } from '../../src/receipts/receipt.ts'
 import type { Verification } from '../../src/server/inbox/views.ts'
 import { useLive } from '../live.ts'
@@ -75,6 +75,9 @@ export function Receipts({ session }: { session: string | null }) {
   const [checks, setChecks] = useState(0)
   const only = session === null ? '' : `&session=${encode(session)}`
   const receipts = useLive<Receipt[]>(`/api/receipts?limit=${limit}${only}`, { everyMs: 5000 })
+  // The rows stay while older ones load, or the page would jump to its top.
+  const shown = useRef(receipts.data)
+  shown.current = receipts.data ?? shown.current
   return (
     <>
       <Heading title="Receipts" lead="The signed record of every decision. It holds no content.">
@@ -91,7 +94,7 @@ export function Receipts({ session }: { session: string | null }) {
         </p>
       )}
       <div class="panel">
-        <Loaded from={receipts}>
+        <Loaded from={{ ...receipts, data: shown.current }}>
           {(all) =>
             all.length > 0 ? (
               <div class="sources">

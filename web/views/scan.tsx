@@ -5,7 +5,7 @@ import type { Live } from '../live.ts'
 import { Callout, Heading, Loaded, Panel } from '../parts/basics.tsx'
 import { Findings, flaggedIn, Scroll, Unseen } from '../parts/evidence.tsx'
 import { Icon } from '../parts/icon.tsx'
-import { Highlighted, Text } from '../parts/text.tsx'
+import { Prose, Text } from '../parts/text.tsx'
 import { counted } from '../words.ts'
 
 const TYPES = {
@@ -41,17 +41,13 @@ function Result({ report, name }: { report: ScanView; name: string }) {
       <div class="columns sides">
         <Panel title="What you see">
           <Scroll label="What you see">
-            <p class="prose">
-              <Text>{visible}</Text>
-            </p>
+            <Prose text={visible} />
           </Scroll>
         </Panel>
         <Panel title="What the agent would have read">
           <Scroll label="What the agent would have read">
             <Unseen evidence={report} />
-            <p class="prose">
-              <Highlighted text={visible} passages={flaggedIn(report)} />
-            </p>
+            <Prose text={visible} marks={flaggedIn(report)} />
           </Scroll>
         </Panel>
       </div>

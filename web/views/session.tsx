@@ -3,7 +3,7 @@ import type { SessionDetail } from '../../src/guard/api.ts'
 import { post } from '../api.ts'
 import { useLive } from '../live.ts'
 import { act, Dialog } from '../parts/action.tsx'
-import { Callout, Heading, Loaded, Panel, State, When } from '../parts/basics.tsx'
+import { Callout, Folded, Heading, Loaded, Panel, State, When } from '../parts/basics.tsx'
 import { Sources } from '../parts/evidence.tsx'
 import { Icon } from '../parts/icon.tsx'
 import { Intent, Text } from '../parts/text.tsx'
@@ -47,25 +47,38 @@ const LIFTS = {
 
 type Lift = keyof typeof LIFTS
 
-function LiftButton({ id, lift }: { id: string; lift: Lift }) {
+/** It lifts what the person saw on opening it, and nothing that the session has met since. */
+function LiftDialog({ session, lift, onClose }: { session: SessionDetail; lift: Lift; onClose(): void }) {
   const { label, text, done } = LIFTS[lift]
-  const [isOpen, setOpen] = useState(false)
+  const { id, taint, suspect } = session
+  const [seen] = useState({ taint, suspect })
   const run = (form: FormData) =>
-    act(post(`${sessionPath(id)}/${lift}`, { reason: form.get('reason') || undefined }), done)
+    act(post(`${sessionPath(id)}/${lift}`, { reason: form.get('reason') || undefined, seen }), done)
+  const isCurrent = taint === seen.taint && suspect === seen.suspect
+  return (
+    <Dialog title={label} onClose={onClose} confirm={isCurrent ? { label, run } : undefined}>
+      <p>{text}</p>
+      {isCurrent ? (
+        <p>{`${sourcesRead(session)}, ${suspect} flagged.`}</p>
+      ) : (
+        <Callout tone="warn" icon="alert" title="The session has changed. Close this, and look at it again." />
+      )}
+      <label>
+        Reason (optional)
+        <input name="reason" maxLength={500} autocomplete="off" />
+      </label>
+    </Dialog>
+  )
+}
+
+function LiftButton({ session, lift }: { session: SessionDetail; lift: Lift }) {
+  const [isOpen, setOpen] = useState(false)
   return (
     <>
       <button type="button" onClick={() => setOpen(true)}>
-        {label}…
+        {LIFTS[lift].label}…
       </button>
-      {isOpen && (
-        <Dialog title={label} onClose={() => setOpen(false)} confirm={{ label, run }}>
-          <p>{text}</p>
-          <label>
-            Reason (optional)
-            <input name="reason" maxLength={500} autocomplete="off" />
-          </label>
-        </Dialog>
-      )}
+      {isOpen && <LiftDialog session={session} lift={lift} onClose={() => setOpen(false)} />}
     </>
   )
 }
@@ -95,8 +108,8 @@ function Detail({ session }: { session: SessionDetail }) {
         <a class="button" href={`${href('receipts')}?session=${encode(id)}`}>
           Receipts
         </a>
-        {isFlagged && <LiftButton id={id} lift="false-alarm" />}
-        {taint !== 'clean' && <LiftButton id={id} lift="clear" />}
+        {isFlagged && <LiftButton session={session} lift="false-alarm" />}
+        {taint !== 'clean' && <LiftButton session={session} lift="clear" />}
       </Heading>
       <Callout {...meaning}>
         <p>{text}</p>
@@ -107,13 +120,15 @@ function Detail({ session }: { session: SessionDetail }) {
             {read.length > 0 ? <Sources session={id} sources={read} /> : <p class="none">None.</p>}
           </Panel>
           <Panel title="Files changed while tainted">
-            <ul class="rows">
-              {changed.map((file) => (
-                <li class="row">
-                  <Text exact>{file}</Text>
-                </li>
-              ))}
-            </ul>
+            <Folded>
+              <ul class="rows">
+                {changed.map((file) => (
+                  <li class="row">
+                    <Text exact>{file}</Text>
+                  </li>
+                ))}
+              </ul>
+            </Folded>
             {changed.length === 0 && <p class="none">None that the guard saw.</p>}
           </Panel>
         </div>
