@@ -21,7 +21,7 @@ export function SignedOut({ isLinkSpent }: { isLinkSpent: boolean }) {
         <p class="muted">
           {isLinkSpent
             ? 'A link signs one browser in, once. This one has been used, has expired, or is for another user.'
-            : "This browser is signed out. A sign-in ends when the guard's server stops."}
+            : "This browser is signed out, as it is whenever the guard's server has stopped."}
         </p>
         {isLocal && (
           <button type="button" class="primary" onClick={open}>
