@@ -7,7 +7,7 @@ import { intentOf, targetsOf } from '../policy/chain.ts'
 import type { Asked, Parked } from '../policy/events.ts'
 import { REQUEST_LIFE } from '../policy/state.ts'
 import type { Answer, Reason } from '../policy/verdict.ts'
-import { mentions } from '../policy/words.ts'
+import { mentions, type Request } from '../policy/words.ts'
 import { excerpt } from '../printable.ts'
 import type { Call, OperatorAnswer, RequestView } from './api.ts'
 import type { Core } from './core.ts'
@@ -19,6 +19,8 @@ import { unlessDamaged } from './journal.ts'
 const REQUESTS = 'request/'
 const MOST_WAITING = 100
 const SHOWN_SOURCES = 20
+const SHOWN_TARGETS = 50
+const SORTED_TARGETS = 2000
 const ASKED_CHARS = 4000
 const POLL_MS = 200
 const READ_AT_ONCE = 64
@@ -46,6 +48,14 @@ function keyOf({ effects, asked, unattended }: Question): string {
   return targets.length > 0 ? digestOf([effects.tool, effects.server, [...new Set(targets)].sort()]) : asked.digest
 }
 
+/** Of a long list, those that the user named are the first to go, or a planted address could hide behind them. */
+function shownTargets(effects: CallEffects, requests: Request[]): string[] {
+  const targets = [...new Set(targetsOf(effects))].slice(0, SORTED_TARGETS)
+  if (targets.length <= SHOWN_TARGETS) return targets
+  const named = new Set(targets.filter((value) => mentions(requests, value)))
+  return [...targets.filter((value) => !named.has(value)), ...named].slice(0, SHOWN_TARGETS)
+}
+
 /** The request under which a question waits: the one already open, or a new one. Nothing if too many wait. */
 export async function park(core: Core, { id: session, state }: Group, question: Question): Promise<Parked | undefined> {
   const { call, effects, asked, reasons, now } = question
@@ -58,7 +68,7 @@ export async function park(core: Core, { id: session, state }: Group, question: 
   const id = idOf([session, asked.digest, now])
   const { tool, server } = effects
   const record: RequestRecord = {
-    ...{ id, session, tool, args: call.args, reasons, at: now, targets: targetsOf(effects).slice(0, 50) },
+    ...{ id, session, tool, args: call.args, reasons, at: now, targets: shownTargets(effects, state.requests) },
     ...{ intent: intentOf(effects), taint: state.taint },
     ...(server !== undefined && { server }),
     ...(state.requests[0] && { asked: bounded(state.requests[0].text, ASKED_CHARS) }),
@@ -120,7 +130,8 @@ function viewOf({ record: { targets, ...record }, request, group }: Open, whereF
     answers: request.scope ? ['once', 'task', 'always', 'no'] : ['once', 'no'],
     ...(request.scope && { covers: request.scope.destinations }),
     sources: read.filter(
-      ({ id }, index) => index >= read.length - SHOWN_SOURCES || destinations.some(({ source }) => source === id),
+      ({ id, trust }, index) =>
+        index >= read.length - SHOWN_SOURCES || trust !== 'clean' || destinations.some(({ source }) => source === id),
     ),
     destinations,
     expiresAt: request.expiresAt,

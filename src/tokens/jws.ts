@@ -48,8 +48,9 @@ function decode(kind: Kind, text: string): Buffer {
 }
 
 export function split(kind: Kind, text: string): Jws {
-  const [first, last] = [text.indexOf('.'), text.lastIndexOf('.')]
-  if (first === last) throw malformed(kind, 'it is not a compact JWS')
+  const first = text.indexOf('.')
+  const last = text.indexOf('.', first + 1)
+  if (last < 0) throw malformed(kind, 'it is not a compact JWS')
   if (!HEADERS[kind].includes(text.slice(0, first)))
     throw malformed(kind, `its header is not that of an Ed25519 ${kind}`)
   return {
