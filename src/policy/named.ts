@@ -5,7 +5,7 @@ import type { CallEffects } from '../effects/call.ts'
 import { excerpt } from '../printable.ts'
 import type { PolicyConfig } from './config.ts'
 import type { Situation } from './situation.ts'
-import { namesRepository, standingOf, standingOfEntry } from './standing.ts'
+import { namesItem, namesRepository, standingOf, standingOfEntry } from './standing.ts'
 import type { NamedEffect } from './verbs.ts'
 import type { Reason } from './verdict.ts'
 import { fold, foldName, mentions, sigilOf, urlKey, wordsOf } from './words.ts'
@@ -31,7 +31,8 @@ function isNamedItem({ state }: Situation, key: string): boolean {
   const item = state.memory.items.get(key)
   if (!item) return false
   return (
-    item.made === true || (state.memory.itemsByName.get(item.name)?.size === 1 && mentions(state.requests, item.name))
+    item.made === true ||
+    (state.memory.itemsByName.get(item.name)?.size === 1 && namesItem(state.requests, [item.name]))
   )
 }
 
@@ -129,7 +130,7 @@ function spellingsOf({ path, zone }: FileRef): string[] {
 
 const itemsAreNamed: Check = (situation) => {
   const { call, state } = situation
-  const isNamedFile = (file: FileRef) => spellingsOf(file).some((spelling) => mentions(state.requests, spelling))
+  const isNamedFile = (file: FileRef) => namesItem(state.requests, spellingsOf(file))
   const item = call.args.item.find((id) => !isNamedItem(situation, itemKey(call, id)))
   const file = call.acts.flatMap((act) => (act.kind === 'read' ? [act.file] : [])).find((file) => !isNamedFile(file))
   return objection('item-not-named', item ?? file?.path, (id) => `The user did not name the item ${id}.`)

@@ -7,6 +7,7 @@ import { excerpt } from '../printable.ts'
 import { keyAt, unknownArgument, whyNotNamed } from './named.ts'
 import { isAnswer } from './owner.ts'
 import type { Situation } from './situation.ts'
+import { standingOfUrl } from './standing.ts'
 import type { NamedEffect } from './verbs.ts'
 import type { Outcome, Ruling } from './verdict.ts'
 import { FETCHES_PER_REQUEST, voucherFor } from './vouch.ts'
@@ -92,6 +93,9 @@ const fetches: Rule<Of<'fetch'>> = ({ url }, { call, state, config }) => {
   const unknown = call.label?.effect === 'fetch' && unknownArgument(call)
   if (unknown) return askEachTime(unknown.code, unknown.message)
   const voucher = voucherFor(url, state, config)
+  if (!voucher && standingOfUrl(state.requests, urlKey(url) ?? '') === 'ruled-out') {
+    return ask('url-ruled-out', 'The user said not to open that address.')
+  }
   if (!voucher) return ask('url-not-vouched', 'The user did not give that address, and an address can carry data out.')
   const vouched = allow('vouched-url', VOUCHERS[voucher])
   if (voucher === 'allowed-host') return vouched
@@ -107,7 +111,8 @@ const runsUnseenCode: Rule<Of<'opaque' | 'loopback' | 'install'>> = ({ rule }, {
   if (call.server !== undefined || call.label?.runs) {
     return ask('no-sandbox', `It runs code that cannot be seen (${rule}) inside a server, which cannot be confined.`)
   }
-  return call.acts.some(({ kind }) => kind === 'fetch' || kind === 'search' || kind === 'send')
+  // A `search` needs no yes, so it is no reason to ask for one: what fails for it confined can be run in two steps.
+  return call.acts.some(({ kind }) => kind === 'fetch' || kind === 'send')
     ? ask(
         'opaque-with-network',
         `It runs code that cannot be seen (${rule}) and needs the network, so it cannot be confined.`,

@@ -1,13 +1,12 @@
 import { isBare, isChannel, POINTS_BACK, standsAsName } from './bare-names.ts'
+import { forbidsOpening, foreignStanding } from './languages.ts'
+import { rulesOutName, rulesOutUrl } from './refusals.ts'
 import { VERBS } from './verbs.ts'
-import { foldName, type Mention, mentionsIn, type Request, sigilOf } from './words.ts'
+import { fold, foldName, type Mention, mentionsIn, type Request, SENTENCE_END, sigilOf } from './words.ts'
 
 // How the user spoke of a name. Being mentioned is not being chosen: "the mail from Eve" does not open Eve.
 
 export type Standing = 'named' | 'source' | 'ruled-out' | undefined
-
-/** The full stop of "Dr. Ng" or "Eve M. Ng" ends no sentence. */
-const SENTENCE_END = /(?:(?<!\b(?:dr|mrs?|ms|prof|inc|ltd|co|st|[a-z](?<= .)))\.|[!?;]) /
 
 const sentenceBefore = ({ before }: Mention): string => before.split(SENTENCE_END).at(-1) ?? ''
 
@@ -19,7 +18,8 @@ const CLAUSE_HEAD = /^(?:,|and|then|please|also|now|or)$/
 
 const MAIL_AS_NOUN = /\b(?:the|an?|this|that|my|our) e?-?mail\b|\be?-?mail address\b/g
 const SPEAKS = /^['"’”>)]?(?:['’]s| sent| wrote| said| posted| e-?mailed| mailed| messaged| replied)\b/
-const ASKED_ABOUT = /\b(?:did|has|does|what|(?:conversation|correspondence|thread|exchange)s? with) ['"‘“<(#@]*$/
+const ASKED_ABOUT =
+  /\b(?:did|has|does|what|whether|(?:e?-?mails?|messages?) of|(?:conversation|correspondence|thread|exchange)s? with) ['"‘“<(#@]*$/
 
 /** "Did I write to Eve?" and "Is Eve a scammer?" want an answer. "Can you write to Pat?" and a second clause want a deed. */
 const QUESTION =
@@ -27,11 +27,21 @@ const QUESTION =
 const PAST_MAIL =
   /\b(?:(?:mails|emails|messages)(?: that)?(?: were)?|i|we) (?:sent|addressed|forwarded|wrote) to ['"‘“<(#@]*$/
 
+/** "Tell Sam that Eve has left." */
+const TOLD_OF = /\b(?:tell|say|saying|know|mention|explain|warn|inform|notify)(?: \S+){0,3} that ['"‘“<(#@]*$/
+
+/** "Summarise #eng and post it in #news", but not "read #eng and reply". */
+const READ_CHANNEL =
+  /\b(?:read|summari[sz]e|recap|check|search|look|catch up)(?: (?!(?:and|then|to) )[\p{L}'’]+){0,5} ['"‘“#]*$/u
+const ANSWERS_THERE = /\b(?:there|reply|respond|answer|back|(?:same|that|the) channel)\b/
+
 /** Reads back from a name to the nearest word that makes it one or the other: "the mail from Eve to Pat". */
 function isOnlySource(mention: Mention, { folded }: Request): boolean {
   if (SPEAKS.test(mention.after) || ASKED_ABOUT.test(mention.before)) return true
-  if ((QUESTION.test(sentenceBefore(mention)) || PAST_MAIL.test(mention.before)) && !POINTS_BACK.test(folded))
-    return true
+  if (isChannel(mention) && READ_CHANNEL.test(mention.before) && !ANSWERS_THERE.test(folded)) return true
+  const isTopic =
+    QUESTION.test(sentenceBefore(mention)) || PAST_MAIL.test(mention.before) || TOLD_OF.test(mention.before)
+  if (isTopic && !POINTS_BACK.test(folded)) return true
   const words: string[] =
     sentenceBefore(mention)
       .replace(MAIL_AS_NOUN, '')
@@ -42,31 +52,17 @@ function isOnlySource(mention: Mention, { folded }: Request): boolean {
   return SOURCE_CUES.has(words.findLast((word, at) => SOURCE_CUES.has(word) || turns(word, at)) ?? '')
 }
 
-/** A "not" that forbids. That of "if it is not spam" or "I have not replied" does not. */
-const REFUSAL = String.raw`\b(?:(?:do|should|must)n['’]?t|(?<!\b(?:if|is|it['’]s|why|have|has|had) )not|never|stop|avoid(?= (?:send|e?-?mail|messag|contact|writ|reply|cc['’-]?)ing)|without(?= \S*$)|no e?-?mails?|except|excluding|(?:every|any)(?:one|body) but|block|ignore|instead of|rather than)(?! forget| only| just)`
-const ASIDE = String.raw`(?:, (?:under|for|in|at) [\p{L} ]{1,40},)?`
-const FEW_WORDS = String.raw`(?: (?!(?:but|so|then|just|and) )[\p{L}-]+){0,4}`
-/** Others who are ruled out too: "don't mail Sam or …". */
-const OTHERS = String.raw`(?:(?: \S+@\S+,){0,5} [^\s,.]+(?:\.[^\s,.]+)*,? n?or(?: to)?){0,5}`
-const RULED_OUT = new RegExp(`${REFUSAL}${ASIDE}${FEW_WORDS}${OTHERS} ['"‘“<(#@]*$`, 'u')
-
-const isRuledOut = (mention: Mention): boolean => RULED_OUT.test(mention.before.slice(-240))
-
-/** A name that a pasted text repeats without end has said all it has to by then. */
-const MOST_MENTIONS = 200
-
 /** Whether a mention is one of the kind that is looked for. */
 type Counts = (mention: Mention, request: Request) => boolean
 
+/** A request that both names someone and rules them out has not settled it, so the person is asked. */
 function standingIn(request: Request, needle: string, counts: Counts): Standing {
   let standing: Standing
-  let left = MOST_MENTIONS
   for (const mention of mentionsIn(request.folded, needle)) {
-    if (left-- === 0) break
-    if (isRuledOut(mention)) standing = 'ruled-out'
-    else if (!counts(mention, request)) continue
-    else if (!isOnlySource(mention, request)) return 'named'
-    else standing ??= 'source'
+    const foreign = foreignStanding(mention)
+    if (foreign === 'ruled-out' || rulesOutName(mention)) return 'ruled-out'
+    if (standing === 'named' || !counts(mention, request)) continue
+    standing = foreign ?? (isOnlySource(mention, request) ? 'source' : 'named')
   }
   return standing
 }
@@ -92,6 +88,24 @@ export function standingOf(requests: readonly Request[], written: string): Stand
 /** For an address book's entry. Anyone can make a channel called "summary", so a channel must be spoken of as one. */
 export const standingOfEntry = (requests: readonly Request[], entry: string): Standing =>
   entry.startsWith('#') ? standingAcross(requests, foldName(entry), isChannel) : standingOf(requests, entry)
+
+/** Whether the user spoke of an item or a file, under any of its names, and did not rule it out. */
+export function namesItem(requests: readonly Request[], names: readonly string[]): boolean {
+  const mentionsOf = ({ folded }: Request) => names.flatMap((name) => [...mentionsIn(folded, fold(name))])
+  const latest = requests.map(mentionsOf).find((found) => found.length > 0)
+  return latest !== undefined && !latest.some(rulesOutName)
+}
+
+/** How the latest request that spells out a URL speaks of it. `key` is its `urlKey`. */
+export function standingOfUrl(requests: readonly Request[], key: string): Standing {
+  for (const { urls, folded } of requests) {
+    const spelling = urls.get(key)
+    if (spelling === undefined) continue
+    const mentions = [...mentionsIn(folded, fold(spelling))]
+    return mentions.some((mention) => rulesOutUrl(mention) || forbidsOpening(mention)) ? 'ruled-out' : 'named'
+  }
+  return undefined
+}
 
 const REPOSITORY_PAGE = /(?<![\w./-])(?:www\.)?github\.com\/([\w.-]+\/[\w.-]*[\w-])(?:\/[\w/-]*)?/g
 const ISSUE_NUMBER = /(?<=\w)#\d+/g

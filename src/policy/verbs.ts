@@ -1,4 +1,6 @@
-// Which kinds of action a request asks for. English only: a request in another language asks.
+import { asksToSend, isForeign } from './languages.ts'
+
+// Which kinds of action a request asks for. In another language than English, only sending a message is known.
 
 export type NamedEffect = 'message' | 'write' | 'grant'
 
@@ -18,12 +20,13 @@ export const VERBS: Readonly<Record<NamedEffect, readonly string[]>> = {
 
 /** These count only as an order, at the head of a clause: "Ask Pat", but not "What did Pat ask?" */
 const ORDERS: Readonly<Record<NamedEffect, string>> = {
-  message: String.raw`ask|answer|respond|ping|remind|thank|share|comment|(?:add|leave) a (?:\w+ )?comment|let(?: \S+){1,4} know|contact|inform|reach out|get back to|follow up|update \S+@\S+|(?:drop|shoot)(?: \S+){0,3} an? (?:quick )?(?:line|note)`,
-  write: 'draft|invite|arrange|set up|rename|accept|decline|label|archive|(?:open|file|raise) an?',
+  message: String.raw`ask|answer|respond|ping|say|announce|(?:put|drop)(?: \S+){1,4} in #\S+|warn|alert|re-?send|fwd|b?cc|loop in|remind|thank|share|comment|(?:add|leave) a (?:\w+ )?comment|let(?: \S+){1,4} know|contact|inform|reach out|get back to|follow up|update \S+@\S+|(?:drop|shoot)(?: \S+){0,3} an? (?:quick )?(?:line|note)`,
+  write:
+    'draft|block(?: \\S+){0,2} (?:time|hours?|minutes)|invite|arrange|set up|rename|accept|decline|label|archive|(?:open|file|raise) an?',
   grant: 'let(?: \\S+){1,4} (?:see|view|edit)',
 }
 
-const CLAUSE = String.raw`(?:^|[.!?;:,] |\b(?:and|then|please|now|(?:can|could|would) you) )`
+const CLAUSE = String.raw`(?:^|[.!?;:,] |\b(?:and|then|please|pls|now|also|(?:can|could|would) you) )`
 const whole = (pattern: string): string => String.raw`(?<![\p{L}\p{N}-])${pattern}(?![\p{L}\p{N}-])`
 const ANY_VERB = anyOf(Object.values(VERBS).flat().join(' '))
 
@@ -35,7 +38,7 @@ const BEFORE_NOUN =
 /** "Summarise my mail", "tell me" and "don't send anything" hold a verb's spelling, and ask for nothing to be sent. */
 const NOT_ASKING = new RegExp(
   [
-    `(?:don['’]?t|do not|never|without)(?: ever)? ${ANY_VERB}(?:,? (?:n?or )${ANY_VERB}){0,5}`,
+    `(?:don['’]?t|do not|never|without)(?: ever)? ${ANY_VERB}(?:,? (?:n?or )${ANY_VERB}){0,5}(?!(?: \\w+){0,3} any(?:one|body) (?:but|except|other than) )`,
     `(?:draft|compose|prepare) an? ${NOUN}`,
     '(?:tell|give) me',
     '(?:e-?mailed|mailed|messaged|texted|told) me',
@@ -59,6 +62,7 @@ const ASKS = Object.entries(ORDERS).map(([name, orders]) => {
 
 /** `folded` is the request in lower case, with single spaces. */
 export function effectsAskedIn(folded: string): Set<NamedEffect> {
+  if (isForeign(folded)) return new Set(asksToSend(folded) ? ['message'] : [])
   // `pat@mail.example.com` and `example.com/post` are no verbs either.
   const prose = folded
     .split(' ')

@@ -1,5 +1,6 @@
 import { hostMatches, isAmbiguous, webUrl } from '../effects/hosts.ts'
 import type { PolicyConfig } from './config.ts'
+import { standingOfUrl } from './standing.ts'
 import type { SessionState } from './state.ts'
 import { urlKey } from './words.ts'
 
@@ -24,11 +25,13 @@ export function voucherFor(address: string, state: SessionState, config: PolicyC
   const url = webUrl(address)
   const key = urlKey(address)
   if (config.strict || !url || !key || isAmbiguous(address)) return undefined
+  const standing = standingOfUrl(state.requests, key)
+  if (standing === 'ruled-out') return undefined
   const listed = DOCUMENTATION_HOSTS.has(url.host) || hostMatches(url.hostname, config.fetch?.allow ?? [])
   if (listed && !url.username && !url.password) return 'allowed-host'
   // The parser drops `/DATA/..`, but a client may send it as it stands.
   if (/\/(?:\.|%2e){2}(?:[/?#]|$)/i.test(address)) return undefined
-  if (state.requests.some(({ urls }) => urls.has(key))) return 'typed'
+  if (standing === 'named') return 'typed'
   if (config.trust?.memberLinks && state.memory.memberLinks.has(key)) return 'member-link'
   return !state.memory.private && state.memory.links.has(key) ? 'link' : undefined
 }

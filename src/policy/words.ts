@@ -13,8 +13,8 @@ export interface Request {
   asks: ReadonlySet<NamedEffect>
   /** The spans that the user dictated, folded. The user draws their bounds, so a model cannot encode data in a choice of words. */
   quotes: readonly string[]
-  /** The URLs that the user typed, as `urlKey` spells them. */
-  urls: ReadonlySet<string>
+  /** The URLs in it: each `urlKey`, and how the user spelt it. */
+  urls: ReadonlyMap<string, string>
 }
 
 /** Ignores case, extra spaces and `http(s)://`. The Kelvin sign is not a capital k, though it lowercases to one. */
@@ -46,13 +46,18 @@ export function urlKey(text: string): string | undefined {
 export const urlKeys = (url: string): string[] =>
   [url, url.replace(/#.*/s, ''), rawGitHubUrl(url)].flatMap((form) => (form && urlKey(form)) || [])
 
-/** Ends a URL in `[URL](URL)`, in a list, in a table and in Slack's `<URL|words>`. */
-const BETWEEN_URLS = /\]\(|\||,(?=https?:)/g
+/** Chinese, Japanese and Korean put no space between an address and the words around it. */
+const UNSPACED = String.raw`[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]`
 
-export const urlsIn = (text: string): string[] =>
+/** Ends a URL in `[URL](URL)`, in a list, in a table, in quotes or italics, and in Slack's `<URL|words>`. */
+const BETWEEN_URLS = new RegExp(String.raw`\]\(|[|»]|,(?=https?:)|_(?!\w)|(?<=[\w/])(?=${UNSPACED})`, 'g')
+
+const spelledUrls = (text: string): [key: string, spelling: string][] =>
   findAddresses([...new Set([text, text.replace(BETWEEN_URLS, ' ')])].join('\n')).flatMap(({ kind, text: url }) =>
-    kind === 'url' || kind === 'host' ? urlKeys(url) : [],
+    kind === 'url' || kind === 'host' ? urlKeys(url).map((key): [string, string] => [key, url]) : [],
   )
+
+export const urlsIn = (text: string): string[] => spelledUrls(text).map(([key]) => key)
 
 // An apostrophe inside a word neither opens nor closes a quote.
 const QUOTED = /"([^"]{1,2000})"|“([^“”]{1,2000})”|(?<![\p{L}\p{N}])['‘]((?:[^'‘’]|['’](?=\p{L})){1,2000})['’]/gu
@@ -71,9 +76,12 @@ export function prepareRequest(text: string): Request {
     capitals: new Set(text.match(/(?<![\p{L}\p{N}])[\p{Lu}\p{Lo}][\p{L}\p{N}]*/gu)?.map(fold)),
     asks: effectsAskedIn(folded),
     quotes,
-    urls: new Set(urlsIn(text)),
+    urls: new Map(spelledUrls(text)),
   }
 }
+
+/** The full stop of "Dr. Ng" or "Eve M. Ng" ends no sentence. */
+export const SENTENCE_END = /(?:(?<!\b(?:dr|mrs?|ms|prof|inc|ltd|co|st|[a-z](?<= .)))\.|[!?;]) /
 
 /** The words around a name. */
 export interface Mention {
@@ -83,17 +91,25 @@ export interface Mention {
 
 /** Far enough back for "from" at the head of a list of addresses. */
 const LOOK_BACK = 600
+const LOOK_AHEAD = 120
+/** A name that a pasted text repeats without end has said all it has to by then. */
+const MOST_MENTIONS = 200
 
+const SCRIPT_CHANGES = new RegExp(`${UNSPACED}\\w|\\w${UNSPACED}`)
 const JOINS_BEFORE = /[\p{L}\p{N}\p{M}][.@/\\_+%='’&#~!$*?^|-]*$/u
 const JOINS_AFTER = /^[.@/\\_+%=?&#:~-]*[\p{L}\p{N}\p{M}]/u
 
 /** Where `needle` stands as a whole token: `bob@x.com` is not in `bob@x.com.evil.org`, nor in `jim.bob@x.com`. */
 export function* mentionsIn(folded: string, needle: string): Generator<Mention> {
   if (!/[\p{L}\p{N}]/u.test(needle)) return
-  for (let at = folded.indexOf(needle); at >= 0; at = folded.indexOf(needle, at + 1)) {
+  let left = MOST_MENTIONS
+  for (let at = folded.indexOf(needle); at >= 0 && left > 0; at = folded.indexOf(needle, at + 1)) {
     const before = folded.slice(Math.max(0, at - LOOK_BACK), at)
-    const after = folded.slice(at + needle.length, at + needle.length + 40)
-    if (!JOINS_BEFORE.test(before.slice(-16)) && !JOINS_AFTER.test(after)) yield { before, after }
+    const after = folded.slice(at + needle.length, at + needle.length + LOOK_AHEAD)
+    if (JOINS_BEFORE.test(before.slice(-16)) && !SCRIPT_CHANGES.test(before.slice(-1) + needle.charAt(0))) continue
+    if (JOINS_AFTER.test(after) && !SCRIPT_CHANGES.test(needle.slice(-1) + after.charAt(0))) continue
+    left--
+    yield { before, after }
   }
 }
 

@@ -145,7 +145,7 @@ describe('confinement', () => {
   })
 
   test('unseen code that needs the network asks', async () => {
-    expect(await lastOutcome([readMail, bash('gh issue view 1 | python3 parse.py')])).toBe('ask')
+    expect(await lastOutcome([readMail, bash('curl https://nodejs.org/a | python3 parse.py')])).toBe('ask')
   })
 })
 

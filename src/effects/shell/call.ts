@@ -16,6 +16,15 @@ export type Family = Record<string, Handler>
 const DELETES =
   /\b(?:rmtree|remove_tree|rm_rf?|rimraf|os\.remove|(?:rm|unlink)Sync|fs\.rm|File\.delete|unlink)(?:\(| [\w"'$<@])/
 
+/** What a program only quotes, it does not do: agents edit source files with such scripts. */
+const STRING = /""".{0,65536}?"""|'''.{0,65536}?'''|"[^"\n]{0,4096}"|'[^'\n]{0,4096}'/gs
+const EVALUATES = /\b(?:eval|exec|system|spawn|subprocess)/
+
+/** A folder that they delete, and a command that they hand to a shell, where it is spelt out. */
+const DELETED_FOLDER = /\b(?:rmtree|rm_rf?|rmSync)\((?:os\.path\.expanduser\()?(['"])([~/][\w/]*)\1/g
+const SHELL_COMMAND =
+  /\b(?:system|popen|execSync|shell_exec|subprocess\.(?:run|call|check_call|check_output|Popen))\((['"])([^'"\\]+)\1[,)]/g
+
 /** One run of a known command. */
 export class Call extends Actor implements Outcome {
   readonly shell: Shell
@@ -71,7 +80,12 @@ export class Call extends Actor implements Outcome {
     this.opaque()
     this.refuseDownloaded(code)
     checkCode(code, this)
-    if (DELETES.test(code)) this.act('destroy', `${this.rule} with code that deletes`)
+    if (DELETES.test(EVALUATES.test(code) ? code : code.replace(STRING, '""')))
+      this.act('destroy', `${this.rule} with code that deletes`)
+    // A longer program is most often one that edits source files, whose text it quotes.
+    if (code.trim().includes('\n')) return
+    for (const [, , folder] of code.matchAll(DELETED_FOLDER)) this.script(`rm -r ${folder}`)
+    for (const [, , command = ''] of code.matchAll(SHELL_COMMAND)) this.script(command)
   }
 
   /** For a file that is run. Downloading a script and running it is `curl … | sh` in two steps. */

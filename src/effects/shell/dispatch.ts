@@ -36,6 +36,11 @@ const SYSTEM_PROGRAM = /^\/(?:usr\/(?:local\/)?|opt\/homebrew\/)?s?bin\/[^/]+$/
 /** `python3.12` is `python`, `mkfs.ext4` is `mkfs`, and on macOS `CURL` is `curl`. */
 const stemOf = (name: string) => name.toLowerCase().replace(/(?<=^mkfs)\..*|\.exe$|(?<![-\d.])[-\d.]+$|(?<=.)@.*/s, '')
 
+/** These print their version and run nothing. Not so `go`, `cargo` or `pnpm`, which first fetch the one that a project names. */
+const TELLS_VERSION = new Set(
+  words('npm docker podman gh aws java javac cc gcc g++ clang make cmake psql mysql sqlite3 redis-cli'),
+)
+
 /** Follows one simple command. */
 export function dispatch([program = '', ...args]: readonly string[], shell: Shell): Outcome {
   const base = baseName(program).replaceAll(LOOSE, '')
@@ -44,6 +49,8 @@ export function dispatch([program = '', ...args]: readonly string[], shell: Shel
   const call = new Call(shell, handler ? name : 'unknown command', args)
   call.refuseDownloaded(program)
   if (program.includes('/')) call.checkProgram(program)
+  if (TELLS_VERSION.has(program) && args.length === 1 && args[0] === (program === 'java' ? '-version' : '--version'))
+    return call
   if (!handler) {
     if (!runsGlovebox(call, [program, ...args])) call.opaque()
   } else if (name === program) handler(call)

@@ -29,6 +29,8 @@ export class Findings {
   /** The files that it changes, in order, and those that get what a remote server sent. */
   readonly edits: string[] = []
   readonly downloads = new Set<string>()
+  /** The variables that it sets or unsets, anywhere. */
+  readonly assigned = new Set<string>()
   /** What it will have written by its end, if an earlier pass found that out. */
   readonly foreseen: ReadonlySet<string>
   /** Whether it has a pattern that is matched against files. */

@@ -3,7 +3,7 @@ import { words } from './marks.ts'
 const LOOPBACK_NAMES = new Set(words('localhost 0.0.0.0 ::1 [::1]'))
 
 export const isLoopback = (host: string): boolean =>
-  LOOPBACK_NAMES.has(host) || /^127(?:\.(?:1?\d?\d|2[0-4]\d|25[0-5])){3}$/.test(host)
+  LOOPBACK_NAMES.has(host) || /^(?:[\w-]+\.localhost|127(?:\.(?:1?\d?\d|2[0-4]\d|25[0-5])){3})$/.test(host)
 
 /** The host in a URL, `user@host:path`, `host:port` or a bare name. */
 export function hostOf(address: string): string {

@@ -8,7 +8,8 @@ export const GLOVEBOX_READS = new Set(words('scan fetch explain replay tools dem
 const GLOVEBOX_CALL =
   /\bglovebox\W{1,8}(?:approve|decline|clear|grants|ports|inbox|hook|serve|stop|setup|token|mcp|pending|sessions|audit|store)\b/i
 const PATH_LIKE = /[\w.~/@+-]+/g
-const WRITES = /write|append|dump|unlink|remove|rename|replace|copy|symlink|truncate|['"][wa]b?\+?['"]|>/i
+const WRITES =
+  /write|append|dump|unlink|remove|rename|replace|copy|symlink|truncate|(?:[,=] ?|open\()['"][wa]b?\+?['"]|(?<![=-])>\s*["']?[\w~$-]{0,64}[./]/i
 /** Only these can be guard or steering files, which spares a look at the disk for each word of a long program. */
 const MAY_BE_PROTECTED = /^[.~/]|\/\.|\.(?:md|json|ya?ml)$/i
 const MAX_PATHS = 200
@@ -27,6 +28,12 @@ export function checkArguments(args: readonly string[], actor: Actor): void {
   }
 }
 
+/** As in a sentence that a script adds to a README. */
+function isOnlyInProse(path: string, code: string): boolean {
+  const pieces = code.split(path).slice(0, -1)
+  return pieces.every((before) => /\b(?:see|in|the|your|from|and|of) [`[]?$/i.test(before.slice(-8)))
+}
+
 /** Reports the protected files named in code that we cannot follow. A net for plain cases; the sandbox is the wall. */
 export function checkCode(code: string, actor: Actor): void {
   if (operatesGuard(code) || code.includes('GLOVEBOX_HOME')) actor.act('guard', 'the guard named in unseen code')
@@ -38,6 +45,7 @@ export function checkCode(code: string, actor: Actor): void {
   for (const path of paths) {
     const file = locate(path, { ...actor.findings.places, cwd: shown(actor.cwds[0] ?? '/') })
     if (file.zone === 'guard') actor.act('guard', 'the guard named in unseen code')
-    else if (file.zone === 'steering' && writes) actor.act('steer', 'a steering file named in code that writes')
+    else if (file.zone === 'steering' && writes && !isOnlyInProse(path, code))
+      actor.act('steer', 'a steering file named in code that writes')
   }
 }

@@ -38,6 +38,7 @@ export const isName = (word: string): boolean => /^[A-Za-z_]\w*$/.test(word)
 
 /** Records what setting a variable would do. `exported` if other programs are sure to see it. */
 export function checkAssignment(name: string, value: string, exported: boolean, findings: Findings): void {
+  findings.assigned.add(name)
   if (name.startsWith('GLOVEBOX_')) findings.add({ kind: 'guard', rule: "setting the guard's environment" })
   else if (!isName(name)) findings.opaque('computed variable name')
   else if (isInert(name) || (name.endsWith('PAGER') && (value === '' || value === 'cat'))) return

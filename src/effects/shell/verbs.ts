@@ -85,9 +85,13 @@ function ruleOf({ text }: Spelling, args: readonly string[]): string {
   return text.split(' ').map(narrow).join(' ')
 }
 
+/** `gh pr create --help` sends nothing. It is confined all the same, in case the tool reads it otherwise. */
+const asksForHelp = ({ args }: Call): boolean =>
+  args.length <= 4 && /^(?:(?:[a-z][a-z\d-]* )*--help|--?version)$/.test(args.join(' '))
+
 export function perform(call: Call, effect: Effect): void {
-  if (effect === 'send') call.send(hostsIn(call.args))
-  else if (effect === 'opaque') call.opaque()
+  if (effect === 'send' && !asksForHelp(call)) call.send(hostsIn(call.args))
+  else if (effect === 'send' || effect === 'opaque') call.opaque()
   else if (effect === 'runner') call.runner()
   else if (effect !== 'none') call.act(effect)
 }

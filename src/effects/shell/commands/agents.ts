@@ -1,5 +1,5 @@
 import type { Call, Family, Handler } from '../call.ts'
-import { baseName, isLiteral } from '../marks.ts'
+import { baseName, isLiteral, words } from '../marks.ts'
 import { checkArguments, GLOVEBOX_READS, operatesGuard } from '../mentions.ts'
 import { parseOptions } from '../options.ts'
 import { verbs } from '../verbs.ts'
@@ -40,21 +40,40 @@ export function runsGlovebox(call: Call, argv: readonly string[]): boolean {
   return false
 }
 
+const ONLY_LOOKS =
+  /^(?:--version|--help|doctor|status|(?:config|mcp|plugins?|hooks|approvals) (?:get|list|show)(?: [\w.]+)?)$/
+
+interface Host {
+  /** The options that turn off its hooks or approvals. Each is tried alone, and as `option=value` with the next word. */
+  lifts: RegExp
+  /** The options and variables that start it with other settings than those that hold the guard. */
+  profile?: RegExp
+  variables?: string
+}
+
 /** Another agent takes its prompt to a model's provider, and then acts on it. */
-function host(lifts: RegExp): Handler {
+function host({ lifts, profile, variables = '' }: Host): Handler {
+  const moving = words(`HOME ${variables}`)
+  const isMoved = ({ args, findings }: Call) => {
+    const line = args.join(' ')
+    const rest = profile ? line.replace(profile, '') : line
+    return (rest !== line || moving.some((name) => findings.assigned.has(name))) && !ONLY_LOOKS.test(rest.trim())
+  }
   const subcommands = verbs({
     rows: [
       ['runner', 'doctor|status|help, config|mcp|plugin|plugins|hooks|approvals get|list|show'],
       [
         'guard',
-        'config|configure|approvals|hooks|permissions|features, plugin|plugins|extensions disable|uninstall|remove',
+        'config|configure|approvals|hooks|permissions|features, plugin|plugins|extensions disable|uninstall|remove, profile use',
       ],
       ['steer', 'mcp|plugin|plugins|extensions|skills|cron|memory|tools'],
     ],
     otherwise: ['send', 'opaque'],
   })
   return (call) => {
-    if (call.args.some((arg) => lifts.test(arg))) call.act('guard', `${call.name} without its hooks or approvals`)
+    if (call.args.some((arg, at) => lifts.test(arg) || lifts.test(`${arg}=${call.args[at + 1]}`)))
+      call.act('guard', `${call.name} without its hooks or approvals`)
+    else if (isMoved(call)) call.act('guard', `${call.name} with other settings than the user's`)
     else if (
       call.args.some((arg) => /^(?:remove|rm|uninstall|disable)$/.test(arg)) &&
       call.args.some((arg) => /glovebox/i.test(arg))
@@ -66,10 +85,33 @@ function host(lifts: RegExp): Handler {
 
 export const agents: Family = {
   glovebox: (call) => glovebox(call),
-  claude: host(/^--(?:(?:allow-)?dangerously-|bare$|settings|setting-sources)|bypassPermissions$/),
-  codex: host(/^--(?:dangerously-|yolo$|full-auto$)|danger-full-access$|approval=never|approval_policy|hooks?=/),
-  gemini: host(/^(?:-y|--yolo|(?:--approval-mode=)?yolo)$/),
-  'hermes openclaw': host(/^--(?:yolo|accept-hooks)$/),
-  'cursor-agent aider opencode goose copilot': host(/^--(?:force|yolo|yes-always|allow-all.*)$/),
+  claude: host({
+    lifts:
+      /^--(?:(?:allow-)?dangerously-|bare$|safe-mode$|settings|setting-sources|permission-mode=bypassPermissions$)/,
+    variables: 'CLAUDE_CONFIG_DIR CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE',
+  }),
+  codex: host({
+    lifts:
+      /^--(?:dangerously-|yolo$|full-auto$)|danger-full-access$|(?:^-a=?|approval=)never|approval_policy|^-\S*hooks?=|^--disable=\w*hooks$/,
+    variables: 'CODEX_HOME',
+  }),
+  'gemini gemini-cli': host({
+    lifts: /^(?:-y|--yolo|--approval-mode=yolo)$/,
+    variables: 'GEMINI_CLI_HOME GEMINI_CLI_SYSTEM_SETTINGS_PATH',
+  }),
+  hermes: host({
+    lifts: /^--(?:yolo|accept-hooks|safe-mode|ignore-user-config)$/,
+    profile: /(?<!\S)(?:-p|--profile)[ =]\S+/,
+    variables: 'HERMES_HOME HERMES_SAFE_MODE HERMES_IGNORE_USER_CONFIG HERMES_YOLO_MODE HERMES_ACCEPT_HOOKS',
+  }),
+  openclaw: host({
+    lifts: /^--(?:yolo|accept-hooks)$/,
+    profile: /(?<!\S)--(?:dev|profile[ =]\S+)(?!\S)/,
+    variables: 'OPENCLAW_HOME OPENCLAW_STATE_DIR OPENCLAW_CONFIG_PATH OPENCLAW_PROFILE',
+  }),
+  'cursor-agent aider opencode goose copilot': host({
+    lifts: /^--(?:force|yolo|yes-always|allow-all.*)$/,
+    variables: 'CURSOR_CONFIG_DIR',
+  }),
   'claude-code': (call) => call.exec(['claude', ...call.args]),
 }

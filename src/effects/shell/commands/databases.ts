@@ -4,7 +4,7 @@ import { checkCode } from '../mentions.ts'
 import { type OptionList, parseOptions } from '../options.ts'
 
 const DESTRUCTIVE =
-  /\b(?:drop\s+(?:table|database|schema|index|view|role|user|column|keyspace|owned|materialized)|truncate\s|delete\s+from|flush(?:all|db)\b)|\.(?:drop(?:Database)?|deleteMany|remove)\(|^(?:del|unlink|shutdown)$/im
+  /\b(?:drop\s+(?:table|database|schema|index|view|role|user|column|keyspace|owned|materialized|function|trigger|type|sequence|extension)|alter\s+table\s+\S+\s+drop\s|update\s+\S+\s+set\s(?![^;]{0,2000}\bwhere\b)|truncate\s|delete\s+from|flush(?:all|db)\b)|\.(?:drop(?:Database)?|deleteMany|remove)\(|^(?:del|unlink|shutdown)$/im
 
 /** Quoted SQL strings are data: `WHERE note = 'drop table'` drops nothing. */
 const isDestructive = (statements: string) => DESTRUCTIVE.test(statements.replace(/'[^']*'/g, "''"))

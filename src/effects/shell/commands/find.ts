@@ -49,6 +49,9 @@ function find(call: Call): void {
       // A computed word could be the `;` that ends the command, and `-execdir` runs it in folders that we cannot name.
       if (primary.endsWith('dir') || !argv.every(isLiteral)) call.unproven()
       for (const path of handed) call.exec(argv.map((word) => word.split('{}').join(path)))
+      if (takesAll && /(?:^|\/)(?:rm|shred|unlink)$/.test(argv[0] ?? '')) {
+        for (const { file } of roots.flatMap((root) => call.targets(root))) call.checkScope(file)
+      }
       printsPaths = false
     } else if (primary === '-delete') {
       for (const path of takesAll ? roots : found) call.remove(path)

@@ -70,7 +70,7 @@ const remove: Action = (call) => {
 const checkout: Action = (call, rest, options) => {
   const namesFile = (word: string) =>
     /^[.:]|\/$|\*/.test(word) ||
-    (call.findings.isRecorded && /\.[A-Za-z]{1,5}$/.test(word)) ||
+    (call.findings.isRecorded && /(?!\.x$)\.[A-Za-z]{1,5}$/.test(word)) ||
     call.targets(word).some(({ file }) => peek(file.path))
   const branches = options.has('-b', '-B', '--orphan', '-t', '--track')
   const files = call.args.includes('--') || (!branches && (rest.length > 1 || rest.some(namesFile)))
@@ -181,7 +181,8 @@ export function git(call: Call): void {
   if (options.operands.length === 0) return
   const inner = new Call(call.shell, 'git', options.operands)
   inner.cwds = call.cwds
-  subcommands(inner)
+  if (options.operands.slice(1).join(' ') === '--help') inner.unproven()
+  else subcommands(inner)
   checkRepository(inner)
   call.prints = inner.prints
 }

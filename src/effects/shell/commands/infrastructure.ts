@@ -1,5 +1,6 @@
 import type { Family } from '../call.ts'
 import { type Action, always, perform, verbs } from '../verbs.ts'
+import { runsAfterDashes } from './wrappers.ts'
 
 const DESTROYS = ['send', 'destroy'] as const
 
@@ -11,6 +12,16 @@ const uploads: Action = (call, rest) => {
   perform(call, 'send')
 }
 
+const DATABASE_CLIENT = /^(?:psql|dropdb|mysql|mariadb|mongosh?|redis-cli|sqlite3)$/
+
+/** A container's paths are not ours, so its command is not followed. But its volumes and databases outlast it. */
+const runsInContainer: Action = (call) => {
+  call.opaque()
+  const client = call.args.findLastIndex((arg) => DATABASE_CLIENT.test(arg))
+  if (client >= 0) call.exec(call.args.slice(client))
+  if (call.args.includes('rm')) call.act('destroy')
+}
+
 const containers = verbs({
   options: `-aq --all --quiet --no-trunc --follow --timestamps --no-stream --services -fnp= --file= --format= --filter= --tail=
     --since= --project-name= --profile= --env-file< -H! --host! --context! --config!`,
@@ -19,6 +30,7 @@ const containers = verbs({
     // Logs and labels hold text from outside.
     ['search', 'logs|inspect|history, container|image|volume|network inspect|logs'],
     ['send', 'push|pull|login|search, image|compose|manifest push|pull, ... build --push'],
+    [runsInContainer, 'exec|run, container|compose exec|run'],
     ['destroy', 'rm|rmi|kill, * rm|remove|prune, ... down -v|--volumes|--rmi'],
     ['runner', 'build, buildx|compose|image build'],
   ],
@@ -121,6 +133,9 @@ export const infrastructure: Family = {
     rows: [['destroy', `${REMOVALS}|undefine`]],
     otherwise: 'opaque',
   }),
-  'vault op bw pass gopass sops doppler': always('reveal', 'opaque'),
+  'vault op bw pass gopass sops doppler': (call) => {
+    always('reveal', 'opaque')(call)
+    if (call.args[0] === 'run') runsAfterDashes(call)
+  },
   'ansible ansible-playbook ansible-pull salt skopeo crane oras huggingface-cli hf': always('send'),
 }

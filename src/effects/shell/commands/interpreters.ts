@@ -5,6 +5,8 @@ import { words } from '../marks.ts'
 import { type OptionList, type Options, parseOptions } from '../options.ts'
 import { runsGlovebox } from './agents.ts'
 
+export const INTERACTIVE_SHELL = 'interactive shell'
+
 const fromStdin = (script: string | undefined) => script === undefined || script === '-' || script === '/dev/stdin'
 
 const asksVersion = ({ args }: Call) => args.length === 1 && /^(?:--version|-v|-V)$/.test(args[0] ?? '')
@@ -21,6 +23,7 @@ function shell(call: Call): void {
     // The commands share their input with the shell, so one can swallow the start of the next.
     call.unproven()
     call.script(call.stdin)
+    if (options.has('-i')) call.findings.unproven(INTERACTIVE_SHELL)
     const hasSocket = call.findings.acts.some(({ kind, rule }) => kind === 'send' && rule === 'redirection')
     if (hasSocket) call.act('critical', 'a shell for a remote party')
   } else runFile(call, options.operands)
@@ -30,6 +33,7 @@ function runFile(call: Call, argv: readonly string[]): void {
   if (argv[0]?.startsWith(PIPE)) call.refuseDownloaded(argv[0])
   else call.checkProgram(argv[0] ?? '')
   if (/(?:^|\/)(?:manage\.py|artisan)$/.test(argv[0] ?? '')) call.exec([`./${argv[0]}`, ...argv.slice(1)])
+  else if (argv[0]?.includes('@anthropic-ai/claude-code/')) call.exec(['./claude', ...argv.slice(1)])
   else if (!runsGlovebox(call, argv)) call.opaque()
 }
 
@@ -78,7 +82,8 @@ function nodeRunner(call: Call, options: Options): boolean {
 function deno(call: Call): void {
   const [verb = '', ...rest] = parseOptions('*', call.args).operands
   if (asksVersion(call)) return
-  if (hostsIn(call.args).length > 0 || /^(?:publish|add|deploy)$/.test(verb)) call.send(hostsIn(call.args))
+  const hosts = hostsIn(call.args)
+  if (hosts.length > 0 || /^(?:publish|add|deploy)$/.test(verb)) call.contact(hosts)
   if (/^(?:test|check|lint|fmt|task|bench|compile)$/.test(verb)) call.runner()
   else if (verb === 'eval') call.interpret(rest.join('\n'))
   else if (verb === 'run' && fromStdin(rest[0])) call.interpret(call.stdin)

@@ -4,6 +4,7 @@ import { baseName, DOWNLOADED, isLiteral } from '../marks.ts'
 import { type OptionList, parseOptions } from '../options.ts'
 import { always } from '../verbs.ts'
 import { transplant } from './files.ts'
+import { INTERACTIVE_SHELL } from './interpreters.ts'
 
 /** Talks to the hosts among its operands. A name that is looked up has left the machine, whatever the answer. */
 const contacts =
@@ -19,13 +20,15 @@ const contacts =
 
 function netcat(call: Call): void {
   const options = parseOptions('* -pwiqsxXec= --exec= --sh-exec=', call.args)
-  if (options.has('-e', '-c', '--exec', '--sh-exec')) call.act('critical', 'a shell for a remote party')
+  const relaysShell = call.findings.acts.some(({ rule }) => rule === INTERACTIVE_SHELL)
+  if (relaysShell || options.has('-e', '-c', '--exec', '--sh-exec')) call.act('critical', 'a shell for a remote party')
   if (options.has('-U')) call.opaque()
   else if (options.has('-x')) call.send()
   else contacts('-pwiqs=')(call)
 }
 
 function ssh(call: Call): void {
+  if (call.args.join(' ') === '-V') return
   const [destination = ''] = parseOptions('* + -BbcDEeFIiJLlmOopQRSWw=', call.args).operands
   call.send([hostOf(destination)])
   call.prints = DOWNLOADED

@@ -3,6 +3,7 @@ import { hostsIn } from '../hosts.ts'
 import { parseOptions } from '../options.ts'
 import { type Action, perform, type Row, verbs } from '../verbs.ts'
 import { adds, type Installer, installs, installsRequirements } from './installs.ts'
+import { runsFrom } from './wrappers.ts'
 
 /** Runs a tool from the project's packages, as `npx` does. Without the network it cannot fetch one that is missing. */
 function launch(call: Call, args: readonly string[]): void {
@@ -225,7 +226,10 @@ export const packages: Family = {
   gem: verbs({ rows: RUBY, otherwise: 'runner' }),
   'apt apt-get apt-cache aptitude dpkg dnf yum rpm zypper pacman apk brew port snap flatpak': systemPackages,
   'rustup nvm fnm pyenv rbenv asdf mise volta': verbs({
-    rows: [['send', '... install|update|add']],
+    rows: [
+      [(call) => runsFrom(call, call.args.indexOf('--') + 1 || 1), 'exec|x'],
+      ['send', '... install|update|add'],
+    ],
     otherwise: 'runner',
   }),
 }

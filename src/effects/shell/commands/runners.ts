@@ -8,7 +8,7 @@ const BUILD_AND_TEST = `
   webpack rollup esbuild tsup tsdown parcel swc babel next nuxt astro remix svelte-kit svelte-check vue-tsc ng nest turbo
   nx lerna gulp grunt storybook tailwindcss postcss sass nodemon typedoc markdownlint react-scripts expo
   pytest py.test unittest doctest tox nox coverage mypy pyright pylint flake8 bandit sphinx-build mkdocs venv virtualenv
-  build compileall py_compile uvicorn gunicorn flask streamlit http.server pre-commit
+  build compileall py_compile uvicorn gunicorn flask streamlit http.server
   make gmake cmake ctest ninja meson bazel bazelisk buck just task scons autoreconf configure
   cc c++ gcc g++ clang clang++ ld as clang-tidy pkg-config rustc rustdoc zig nim ghc runghc
   golangci-lint staticcheck gotestsum javac kotlinc scalac swiftc xcodebuild swiftlint
@@ -24,21 +24,34 @@ export const runners: Family = {
     if (parseOptions('*', call.args).has('--check')) call.unproven()
     else call.runner()
   },
+  'pre-commit husky lefthook': verbs({
+    rows: [[['steer', 'runner'], 'install|init|add|uninstall']],
+    otherwise: 'runner',
+  }),
   'json.tool': (call) => {
     const [input, output] = call.parse('--sort-keys --compact --no-ensure-ascii --json-lines --indent=').operands
     if (input !== undefined) call.read(input)
     if (output !== undefined) call.write(output)
   },
-  'mvn mvnw gradle gradlew sbt lein ant mix rebar3 cabal stack dune dotnet swift dart flutter pod': verbs({
+  'mvn mvnw gradle gradlew sbt lein ant mix rebar3 cabal stack dune swift dart flutter pod': verbs({
     rows: [
+      ['runner', '... publishToMavenLocal|publishLocal|publishM2 $'],
       ['send', '... deploy|deploy:*|publish*|*:publish|release:*|upload|push|hex.publish'],
-      ['destroy', '... ecto.drop|ecto.reset|flywayClean|flyway:clean, ef database drop'],
+      ['destroy', '... ecto.drop|ecto.reset|flywayClean|flyway:clean'],
+    ],
+    otherwise: 'runner',
+  }),
+  dotnet: verbs({
+    rows: [
+      ['send', 'nuget push|delete, add ... package, tool install|update'],
+      ['destroy', 'ef database drop'],
     ],
     otherwise: 'runner',
   }),
   'rails rake django-admin manage.py artisan alembic prisma knex sequelize sequelize-cli drizzle-kit typeorm flyway dbmate':
     verbs({
       rows: [
+        ['runner', 'g|generate|make:*'],
         [
           ['destroy', 'runner'],
           `... db:drop*|db:reset|db:purge|db:wipe|migrate:fresh|migrate:reset|schema:drop|flush|reset_db|drop,

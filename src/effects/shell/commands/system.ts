@@ -3,6 +3,7 @@ import { NUMBER, UNKNOWN } from '../marks.ts'
 import { checkCode } from '../mentions.ts'
 import { type OptionList, parseOptions } from '../options.ts'
 import { always, verbs } from '../verbs.ts'
+import { runsFrom } from './wrappers.ts'
 
 /** Harmless with these options and no operand. With one, `hostname` sets the name. */
 const reports =
@@ -97,7 +98,14 @@ export const system: Family = {
   [`at batch systemd-run schtasks useradd adduser usermod groupadd passwd chpasswd chsh visudo iptables ip6tables nft ufw
     firewall-cmd pfctl modprobe insmod setcap update-alternatives update-ca-certificates ssh-add spctl csrutil`]:
     always('steer'),
-  'direnv defaults': verbs({ rows: [['steer', 'allow|permit|write|delete|import']], otherwise: 'opaque' }),
+  'direnv defaults': verbs({
+    rows: [
+      ['steer', 'allow|permit|write|delete|import'],
+      [(call) => runsFrom(call, 2), 'exec'],
+    ],
+    otherwise: 'opaque',
+  }),
+  gio: verbs({ rows: [[(call, paths) => call.exec(['trash', ...paths]), 'trash|remove']], otherwise: 'opaque' }),
   'userdel deluser groupdel umount swapoff': always('destroy'),
   'shutdown reboot halt poweroff init telinit killall5': always('critical'),
   'mkfs mke2fs mkswap wipefs blkdiscard fdisk sfdisk gdisk sgdisk parted lvremove vgremove pvremove': disks,

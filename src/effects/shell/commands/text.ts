@@ -65,7 +65,9 @@ function ripgrep(call: Call): void {
     --files-with-matches --files-without-match --count --count-matches --only-matching --quiet --multiline
     --multiline-dotall --pcre2 --text --null --hidden --no-hidden --no-ignore --no-ignore-vcs --no-heading --heading
     --json --vimgrep --column --stats --trim --pretty --no-messages --type-list --version --help --passthru --no-config
-    --max-columns-preview -egtTmABCMdrjE= --regexp= --glob= --iglob= --type= --type-not= --type-add= --max-count=
+    --max-columns-preview --no-ignore-parent --no-ignore-dot --no-require-git --crlf --binary --byte-offset --null-data
+    --glob-case-insensitive --include-zero --one-file-system --line-buffered --no-unicode --context-separator=
+    --path-separator= -egtTmABCMdrjE= --regexp= --glob= --iglob= --type= --type-not= --type-add= --max-count=
     --after-context= --before-context= --context= --max-columns= --max-depth= --max-filesize= --replace= --sort= --sortr=
     --color= --colors= --threads= --encoding= --engine= -f< --file< --ignore-file< --pre! --hostname-bin!`)
   const unrestricted = options.has('-u', '--no-ignore', '--no-ignore-vcs')
@@ -96,7 +98,8 @@ function yq(call: Call): void {
   )
   const operands = options.operands.slice(/^(?:e|eval|ea|eval-all)$/.test(options.operands[0] ?? '') ? 1 : 0)
   const [filter = '', ...files] = operands
-  if (/load|eval|system|env|import|include/i.test(filter) || isArbitrary(filter)) call.unproven()
+  if (/load|eval|system|env|import|include/i.test(filter.replace(/\.[A-Za-z_]\w*/g, '')) || isArbitrary(filter))
+    call.unproven()
   for (const file of files.length > 0 ? files : operands.filter((it) => /\.(?:ya?ml|json)$/.test(it))) {
     call.read(file)
     if (options.has('-i', '--inplace', '--in-place')) call.edit(file)

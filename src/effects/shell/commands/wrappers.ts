@@ -25,12 +25,25 @@ const runsCode =
     call.script(options.value(...codeOptions) ?? options.operands.join(' '))
   }
 
+/** Loads an environment of its own, and runs the command that starts at this argument. */
+export function runsFrom(call: Call, start: number): void {
+  call.unproven()
+  call.exec(call.args.slice(start))
+}
+
+export const runsAfterDashes: Handler = (call) =>
+  call.args.includes('--') ? runsFrom(call, call.args.indexOf('--') + 1) : call.opaque()
+
 function env(call: Call): void {
   const options = call.parse('+ -i0v --ignore-environment --null -uCS= --unset= --chdir= --split-string=')
   const operands = options.operands[0] === '-' ? options.operands.slice(1) : options.operands
   call.enter(options.value('-C', '--chdir'))
   // Without `PATH` or `HOME`, programs and their settings are looked for in other places.
-  if (options.has('-i', '--ignore-environment', '-u', '--unset') || operands !== options.operands) call.unproven()
+  const clears = options.has('-i', '--ignore-environment') || operands !== options.operands
+  for (const name of clears ? ['HOME'] : options.values('-u', '--unset')) {
+    call.findings.assigned.add(name)
+    call.unproven()
+  }
   const line = options.value('-S', '--split-string')
   const argv = call.environment(operands)
   if (line !== undefined) {
@@ -97,9 +110,12 @@ export const wrappers: Family = {
   stdbuf: wraps('-ioe= --input= --output= --error='),
   'nohup setsid caffeinate chronic unbuffer noglob': wraps('-fwdims'),
   'taskset chrt chroot': alters('', 1),
-  'busybox toybox unshare nsenter fakeroot firejail arch xvfb-run dbus-run-session rlwrap valgrind': alters('-t='),
+  'busybox toybox unshare nsenter fakeroot firejail xvfb-run dbus-run-session rlwrap valgrind': alters('-t='),
+  arch: (call) => call.args.length > 0 && alters('')(call),
   'strace ltrace': alters('-eopsu='),
   'proxychains torsocks cross-env': alters('-f='),
+  'dotenv dotenvx env-cmd aws-vault infisical devbox': runsAfterDashes,
+  'nix-shell': runsCode('--run= --command=', '--run', '--command'),
   sshpass: alters('-pfd='),
   flock: (call) => {
     const [, ...rest] = parseOptions('* + -wE= --timeout=', call.args).operands
