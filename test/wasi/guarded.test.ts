@@ -37,6 +37,19 @@ describe('what taints', () => {
     ])
   })
 
+  test('a call that the sandbox refuses has read nothing', async () => {
+    const modules = { gone: { file: 'gone.wasm', description: 'x', parameters: { path: { type: 'read' as const } } } }
+    const { call, taint } = await agentIn(FILES, { config: { ...config, modules } })
+    expect(await call('read', { path: 'inbox/mail.txt', $nothing: true })).toMatch(/^! The arguments are not valid/)
+    for (const tool of ['read', 'list', 'write', 'gone']) {
+      const args = { path: '../elsewhere', ...(tool === 'write' && { content: '' }) }
+      expect([await call(tool, args), await taint()]).toEqual([
+        expect.stringMatching(/^! That path is outside/),
+        'clean',
+      ])
+    }
+  })
+
   test("an external page's hidden text is set apart, and the same page in the workspace is exact", async () => {
     const { call } = await agentIn({ ...FILES, 'page.html': FILES['inbox/page.html'] }, { config })
     expect(await call('read', { path: 'page.html' })).toBe(FILES['inbox/page.html'])

@@ -8,18 +8,29 @@ export const OWN_SERVERS = /^(plugin_glovebox_)?glovebox$/
 /** When a program's result is admitted, this stands for its arguments: the files and folders that it read. */
 export const FILES_READ = '$read'
 
+/**
+ * The same for a failure, whose words are the sandbox's own. With no path, a read would count as one of the working
+ * folder. A model gains nothing by sending it: the tools refuse any argument that they do not know.
+ */
+export const NOTHING_READ = '$nothing'
+
 /** The server of a program that `glovebox run --token` starts. */
 export const RUN_SERVER = 'glovebox run'
 
 /** Shallow, since a result is admitted under the paths that were in fact read. */
 const reading = (args: Record<string, Role>): Label => ({ effect: 'read', provenance: 'files', shallow: true, args })
 
+const reader = (args: Record<string, Role>): Label => ({
+  ...reading(args),
+  when: [{ if: { [NOTHING_READ]: true }, effect: 'local', provenance: 'trusted' }],
+})
+
 /** The tools that `glovebox mcp` serves itself. */
 export const GLOVEBOX: Labels = {
   web_fetch: { effect: 'fetch', args: { url: 'destination', page: 'value' } },
-  read: reading({ path: 'path', offset: 'value', limit: 'value', column: 'value' }),
-  list: reading({ path: 'path', depth: 'value', glob: 'text' }),
-  search: reading({ path: 'path', pattern: 'text', glob: 'text', literal: 'value', ignore_case: 'value' }),
+  read: reader({ path: 'path', offset: 'value', limit: 'value', column: 'value' }),
+  list: reader({ path: 'path', depth: 'value', glob: 'text' }),
+  search: reader({ path: 'path', pattern: 'text', glob: 'text', literal: 'value', ignore_case: 'value' }),
   write: { effect: 'edit', provenance: 'trusted', creates: true, args: { path: 'path', content: 'text' } },
   edit: {
     effect: 'edit',

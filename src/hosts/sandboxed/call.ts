@@ -4,6 +4,7 @@ import { rm } from 'node:fs/promises'
 import { en } from 'zod/locales'
 import * as z from 'zod/mini'
 import type { Config } from '../../config/schema.ts'
+import { NOTHING_READ } from '../../effects/labels/glovebox.ts'
 import { peek } from '../../effects/path-resolve.ts'
 import { GloveboxError } from '../../errors.ts'
 import { extended } from '../../extended.ts'
@@ -68,7 +69,7 @@ const writing = new Turns()
 function failureOf(error: unknown): Answer {
   // Any other error could quote text that nobody has scanned.
   if (!(error instanceof GloveboxError)) throw error
-  return { text: error.message, isError: true, from: {}, notes: [] }
+  return { text: error.message, isError: true, from: { [NOTHING_READ]: true }, notes: [] }
 }
 
 async function runAllowed(

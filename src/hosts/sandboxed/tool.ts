@@ -42,7 +42,7 @@ export interface Answer {
    * Arguments that name the files and folders that `text` comes from. The guard judges the result by these in place
    * of the call's own, so a search of the workspace taints if it quotes the inbox inside it, and not otherwise.
    */
-  from?: Record<string, string[]> | undefined
+  from?: Record<string, string[] | true> | undefined
   /** Glovebox's own remarks, which quote nothing. */
   notes: string[]
 }
