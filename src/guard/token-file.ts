@@ -2,7 +2,7 @@ import { readFile, rm, writeFile } from 'node:fs/promises'
 import { decodeText } from '../content/decode.ts'
 import type { ToolRef } from '../effects/labels/lookup.ts'
 import { GloveboxError, messageOf } from '../errors.ts'
-import { parsedIfJson } from '../json.ts'
+import { isRecord, parsedIfJson } from '../json.ts'
 import { allowanceFor, fullName } from '../tokens/allowance.ts'
 import { isChainText } from '../tokens/chain.ts'
 import { isPrivateKey, pairOf } from '../tokens/keys.ts'
@@ -10,6 +10,12 @@ import { shape } from '../tokens/shape.ts'
 import { leafOf, type Token } from '../tokens/token.ts'
 
 const isToken = shape({ chain: isChainText }, { key: isPrivateKey })
+
+function flawOf(token: unknown): string {
+  if (!isRecord(token)) return 'it is not a JSON object'
+  if (!isChainText(token.chain)) return 'it has no "chain"'
+  return 'key' in token && !isPrivateKey(token.key) ? 'its "key" is damaged' : 'it has fields besides "chain" and "key"'
+}
 
 /** Reads a token file. Whether the token is valid is for the guard to say. */
 export async function loadToken(file: string): Promise<Token> {
@@ -19,7 +25,7 @@ export async function loadToken(file: string): Promise<Token> {
   // No parser's message gets out, since it could quote a private key.
   const token = parsedIfJson(decodeText(bytes))
   if (isToken(token)) return token as Token
-  throw new GloveboxError('ERR_TOKEN_MALFORMED', `${file} is not a token file.`, {
+  throw new GloveboxError('ERR_TOKEN_MALFORMED', `${file} is not a token file: ${flawOf(token)}.`, {
     hint: '`glovebox token issue` and `glovebox token derive` write one.',
   })
 }

@@ -16,6 +16,7 @@ export const FAULTS = {
   'out-of-order': 'receipts were removed or reordered here',
   unlinked: 'it does not follow from the receipt before it',
   'rolled-back': 'the log was cut short or rolled back',
+  empty: 'the file holds no receipt, as when an export has failed',
   'chain-missing': "a server's whole chain is missing",
 } as const
 

@@ -254,6 +254,8 @@ test('the command exports, and an auditor verifies with the public key alone', a
   expect(await glovebox(['audit', 'verify', '-'], { home: other, input: text })).toMatchObject(failsAt(1))
   expect(await verify(text, '--head', 'nonsense')).toMatchObject({ code: 4 })
   expect(await verify(lines.slice(0, 3).join('\n'), '--head', head, '--head', 'empty')).toMatchObject(failsAt(4))
+  expect(await verify('', '--key', key)).toMatchObject(failsAt(1))
+  expect(await verify('', '--key', key, '--head', 'empty')).toMatchObject({ code: 0 })
   // As from a variable that is not set. The store's verdict must not pass for the file's.
   expect(await glovebox(['audit', 'verify', ''], { home })).toMatchObject({ code: 4, stdout: '' })
   writeFileSync(join(home, 'store.db'), 'damaged'.repeat(100))

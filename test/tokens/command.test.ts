@@ -52,11 +52,13 @@ test('a mistake is named, and writes nothing', async () => {
   await run('token issue --out root --tool get --read notes')
   const before = readFileSync(join(cwd, 'root'), 'utf8')
   writeFileSync(join(cwd, 'twice'), '{"tools": {"get": {"cleanOnly": true},\n"get": {}}}')
+  writeFileSync(join(cwd, 'cut'), before.replace(/"d": "./, '"d": "'))
   for (const [line, words] of [
     ['issue --out x --terms twice', 'gives "get" a second time on line 2'],
     ['derive root --out x --write notes', 'wider than its parent: get writes'],
     ['derive root --out root', 'there already'],
-    ['derive notes/a.txt --out x', 'not a token file'],
+    ['derive notes/a.txt --out x', 'not a token file: it is not a JSON object'],
+    ['derive cut --out x', 'its "key" is damaged'],
     ['issue --out x', 'at least one tool'],
     ['issue --out x --tool write --clean-only wirte', 'wirte'],
     ['issue --out x --tool get --host https://example.com', '"hosts" must be a list'],

@@ -112,12 +112,19 @@ function describe(verdict: Verdict, { keys, heads = [] }: Expectations): string[
   ]
 }
 
+/** A key that was expected to have signed something must have, unless a head says that the log was empty. */
+async function verifyFile(file: string, expected: Expectations, hasHead: boolean): Promise<Verdict> {
+  const verdict = await verifyReceipts(fileLines(file), expected)
+  const isBlank = verdict.ok && verdict.heads.length === 0 && expected.keys.length > 0 && !hasHead
+  return isBlank ? { ok: false, code: 'empty', line: 1 } : verdict
+}
+
 async function verify(file: string | undefined, options: { key?: string[]; head?: Head[]; json?: boolean }) {
   const heads = options.head ?? []
   const expected = { keys: await trustedKeys(options.key, heads), heads }
   const verdict = await (file === undefined
     ? withLog((log) => log.verify(expected))
-    : verifyReceipts(fileLines(file), expected))
+    : verifyFile(file, expected, options.head !== undefined))
   if (options.json) printJson(verdict)
   else print(...describe(verdict, expected))
   if (!verdict.ok) process.exitCode = 1
