@@ -58,7 +58,9 @@ function lines(written: string): string | undefined {
   return count > 0 ? `${1.15 * count}em` : undefined
 }
 
-const SIZED = 'img iframe video canvas embed object marquee table td th'
+const SIZED = 'img iframe video canvas embed object marquee'
+
+const nonZero = (written: string): string | undefined => (Number.parseFloat(written) ? dimension(written) : undefined)
 
 const HTML_HINTS = tableOf<Hint>({
   hidden: (value) =>
@@ -72,13 +74,14 @@ const HTML_HINTS = tableOf<Hint>({
   text: on('body', 'color', legacyColor),
   bgcolor: on('body table thead tbody tfoot tr td th marquee', 'background-color', legacyColor),
   background: on('body table thead tbody tfoot tr td th', 'background-image', (url) => (url ? 'url(a)' : undefined)),
-  width: on(SIZED, 'width', dimension),
-  height: on(`${SIZED} tr`, 'height', dimension),
+  width: either(on(`${SIZED} col colgroup`, 'width', dimension), on('table td th', 'width', nonZero)),
+  height: on(`${SIZED} table tr td th`, 'height', dimension),
   align: either(
     on('div p h1 h2 h3 h4 h5 h6 td th tr', 'text-align'),
-    on('img', 'float', (side) => /^(?:left|right)$/i.exec(side)?.[0]),
+    on('img table', 'float', (side) => /^(?:left|right)$/i.exec(side)?.[0]),
     on('img', 'vertical-align'),
   ),
+  valign: on('thead tbody tfoot tr td th', 'vertical-align'),
   nowrap: on('td th', 'white-space', () => 'nowrap'),
 })
 

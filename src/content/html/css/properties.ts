@@ -140,8 +140,8 @@ const tracks: Parser<Track[]> = (values, context) => {
 }
 
 const gridLine = optional('auto', (values) => values.map(({ raw }) => raw).join(' '))
-/** Whether an item is stretched over its cell. */
-const stretches = own((values) => /^(?:auto|normal|stretch)$/.test(wordOf(values[0]) ?? ''), true)
+/** An alignment is known by its first word, so `safe center` counts as none. */
+const alignment = (initial: string) => own((values) => wordOf(values[0]), initial)
 
 const ratio: Parser<number> = (values, context) => {
   const [across = 1, down = 1] = values.flatMap((value) => parseNumber(value, context) ?? [])
@@ -238,7 +238,7 @@ export const PROPERTIES = {
   zIndex: optional('auto', number),
   float: choice('none left right inline-start inline-end'),
   clear: choice('none left right both'),
-  verticalAlign: optional('baseline', () => true),
+  verticalAlign: optional('baseline', (values) => wordOf(values[0]) ?? 'shifted'),
   marginTop: own(nullOr('auto', length), ZERO),
   marginRight: own(nullOr('auto', length), ZERO),
   marginBottom: own(nullOr('auto', length), ZERO),
@@ -262,6 +262,7 @@ export const PROPERTIES = {
   flexShrink: own(nonNegative, 1),
   flexBasis: optional(`content ${CONTENT_SIZES}`, size),
   rowGap: optional('normal', size),
+  columnGap: optional('normal', size),
   gridTemplateRows: optional('none', tracks),
   gridTemplateColumns: optional('none', tracks),
   gridTemplateAreas: optional('none', () => true),
@@ -272,10 +273,14 @@ export const PROPERTIES = {
   gridRowEnd: gridLine,
   gridColumnEnd: gridLine,
   order: own(number, 0),
-  alignItems: stretches,
-  alignSelf: stretches,
-  justifyItems: stretches,
-  justifySelf: stretches,
+  alignItems: alignment('normal'),
+  alignSelf: alignment('auto'),
+  justifyContent: alignment('normal'),
+  justifyItems: alignment('normal'),
+  justifySelf: alignment('auto'),
+  columnCount: optional('auto', nonNegative),
+  columnWidth: optional('auto', size),
+  tableLayout: choice('auto fixed'),
 
   overflowX: choice(OVERFLOWS),
   overflowY: choice(OVERFLOWS),

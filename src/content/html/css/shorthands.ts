@@ -158,6 +158,7 @@ const GRIDS: Record<string, Expansion> = {
     },
   },
   'place-items': sides('alignItems', 'justifyItems'),
+  'place-content': { longhands: ['justifyContent'], share: (values) => [values.slice(-1)] },
   'place-self': sides('alignSelf', 'justifySelf'),
 }
 
@@ -190,7 +191,8 @@ const STANDARD = new Map<string, Expansion>([
     font,
     flex,
     'flex-flow': anyOrder(['flexDirection', 'flexWrap']),
-    gap: { longhands: ['rowGap'], share: (values) => [values.slice(0, 1)] },
+    gap: sides('rowGap', 'columnGap'),
+    columns: anyOrder(['columnCount', 'columnWidth']),
     overflow: sides('overflowX', 'overflowY'),
     'overflow-inline': alias('overflowX'),
     'overflow-block': alias('overflowY'),

@@ -3,7 +3,7 @@ import type { Style } from '../css/properties.ts'
 import { type Step, matrix as stepOf } from '../css/transforms.ts'
 import type { Box } from './box.ts'
 import { combine, exactly, FAR, intersect, isThin, leastScale, type Matrix, moved, viewThrough } from './geometry.ts'
-import { guessSize, innerPadding, isTabular, limitHeight } from './sizing.ts'
+import { arranges, guessSize, innerPadding, isTabular, limitHeight } from './sizing.ts'
 
 /** Nothing can be read through a gap narrower than this many pixels. */
 const SLIT = 4
@@ -153,7 +153,7 @@ export function applyOverflow(box: Box): void {
     if (scrolls(across)) box.view = { ...box.view, right: FAR, left: style.direction === 'rtl' ? -FAR : box.view.left }
     if (scrolls(down)) box.view = { ...box.view, bottom: FAR }
   }
+  const isStretched = box.placement === 'out-of-flow' || arranges(parent.style)
   if (scrolls(down)) box.clipper = undefined
-  else if (down !== 'visible' && box.placement === 'block' && Number.isNaN(box.height) && !isTabular(style))
-    box.clipper = box
+  else if (down !== 'visible' && !isStretched && Number.isNaN(box.height) && !isTabular(style)) box.clipper = box
 }

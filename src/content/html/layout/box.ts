@@ -2,6 +2,7 @@ import { NOWHERE, type Rect } from '../css/clips.ts'
 import type { Color } from '../css/colors.ts'
 import { VIEWPORT } from '../css/numbers.ts'
 import type { Style } from '../css/properties.ts'
+import type { Alignment } from './aligning.ts'
 import { Flow } from './flow.ts'
 import { exactly, FAR, type Pair, plus, viewFrom, ZERO } from './geometry.ts'
 
@@ -55,8 +56,12 @@ export class Box {
   /** The part of its own plane that might be on show, and whether an ancestor cut that down. */
   view: Rect
   clipped: boolean
-  /** The nearest box that clips at a height that is known only once it is closed. */
+  /** The nearest box that clips at a size that is known only later. */
   clipper: Box | undefined
+  /** On a clipper whose width depends on its neighbours: how much of it shows, once the page is laid out. */
+  shownWidth: (() => number) | undefined
+  /** The nearest alignment that may move it into or out of a clipping box. */
+  alignment: Alignment | undefined
   scale: number
   /** How far offsets, as opposed to content, have pushed it down the page. */
   pushedDown: number
@@ -105,6 +110,7 @@ export class Box {
     this.view = parent?.view ?? { left: 0, top: 0, right: VIEWPORT.width, bottom: FAR }
     this.clipped = parent?.clipped ?? false
     this.clipper = parent?.clipper
+    this.alignment = parent?.alignment
     this.scale = parent?.scale ?? 1
     this.pushedDown = parent?.pushedDown ?? 0
     this.space = parent?.space

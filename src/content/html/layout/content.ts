@@ -32,13 +32,14 @@ const all =
     carrier
 const elementsOnly: ChildRule = (child) => (isElement(child) ? undefined : 'not-rendered')
 
+const columnsOnly: ChildRule = (child) => (child.nodeName === 'col' ? undefined : 'not-rendered')
 const mathOnly: ChildRule = (child) => (isElement(child) && !isHtml(child) ? undefined : 'not-rendered')
 
 export function childRuleOf(element: Element, style: Style, isInline: boolean): ChildRule | undefined {
   const { tagName } = element
   if (style.contentVisibility === 'hidden' && !isInline && !/^table(?!-cell)/.test(style.display))
     return all('collapsed')
-  if (style.display.startsWith('table-column')) return all('not-rendered')
+  if (style.display.startsWith('table-column')) return columnsOnly
   if (style.content?.length === 1 && style.content.every(isImage) && isHtml(element)) return all('fallback')
   if (isSvg(element)) return isSvgText(element) || tagName === 'foreignObject' ? undefined : elementsOnly
   if (element.namespaceURI === html.NS.MATHML) return MATH_TOKENS.has(tagName) ? undefined : mathOnly

@@ -1,6 +1,7 @@
 import type { Rect } from '../css/clips.ts'
 import type { Style } from '../css/properties.ts'
 import { exactly, type Pair, pair, ZERO } from './geometry.ts'
+import type { Table } from './table.ts'
 
 /** The width of an average character, in ems, and how far real fonts stray from it. */
 const CHARACTER = 0.45
@@ -54,6 +55,10 @@ export class Flow {
   items = 0
   /** Whether the items of a flex or grid container may be drawn in another order than they are written. */
   isShuffled = false
+  /** The width of all the items of a row once it is closed, or NaN if some of them can shrink. */
+  rowWidth = Number.NaN
+  /** The table that this is, or is a row or a group in. */
+  table: Table | undefined
 
   constructor(width: Pair, indent: number) {
     this.#width = width

@@ -68,10 +68,11 @@ const MARGINS = ['marginTop', 'marginRight', 'marginBottom', 'marginLeft'] as co
 
 /** Whether an item is stretched over all of its cell that another item takes. */
 export function fillsCell({ style, parent }: Box, other: Box): boolean {
-  const fills = (size: Style['width'], stretches: boolean | undefined) => (size ? size(FAR) >= FAR : stretches)
+  const fills = (size: Style['width'], ...aligns: (string | undefined)[]) =>
+    size ? size(FAR) >= FAR : aligns.every((align) => align === 'auto' || align === 'normal' || align === 'stretch')
   return Boolean(
-    fills(style.width, style.justifySelf && parent?.style.justifyItems) &&
-      fills(style.height, style.alignSelf && parent?.style.alignItems) &&
+    fills(style.width, style.justifySelf, parent?.style.justifyItems) &&
+      fills(style.height, style.alignSelf, parent?.style.alignItems) &&
       !style.maxWidth &&
       !style.maxHeight &&
       MARGINS.every((side) => (style[side]?.(1000) ?? FAR) <= (other.style[side]?.(1000) ?? 0)),

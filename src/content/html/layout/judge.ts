@@ -1,9 +1,10 @@
 import type { Budget } from '../budget.ts'
+import { isAlignedAway } from './aligning.ts'
 import { type Legibility, legibilityOf } from './contrast.ts'
 import { heightOf, intersect, LAYOUTS } from './geometry.ts'
 import { findNeighbours, isBuried, type Neighbours } from './overlaps.ts'
 import { type Layout, type Run, rectOf } from './pieces.ts'
-import { LEAST_OF_A_LINE, SMALLEST_FONT } from './sight.ts'
+import { isSlit, LEAST_OF_A_LINE, SMALLEST_FONT } from './sight.ts'
 
 /** Nobody scrolls through this many blank pixels to see whether more is coming. */
 const BLANK_STRETCH = 5000
@@ -18,7 +19,7 @@ export function judge(layout: Layout, budget: Budget): void {
   let reach = 0
   for (const run of runs) {
     const isFarDown = run.box.pushedDown > BLANK_STRETCH && rectOf(run, 'tight').top > reach + BLANK_STRETCH
-    run.hiddenBy ??= isCutOff(run) ? 'clipped' : isFarDown ? 'off-screen' : undefined
+    run.hiddenBy ??= isCutOff(run) || isAlignedAway(run) ? 'clipped' : isFarDown ? 'off-screen' : undefined
     if (!run.hiddenBy) reach = Math.max(reach, rectOf(run, 'loose').bottom)
   }
   const neighbours = findNeighbours(layout, budget)
@@ -40,9 +41,10 @@ export function judge(layout: Layout, budget: Budget): void {
   if (lengthOf(doubtful) > Math.max(shown, LONG_PAGE)) for (const run of doubtful) run.hiddenBy = undefined
 }
 
-/** Whether a run falls outside a clipping box whose height was not known when the run was placed. */
+/** Whether a run falls outside a clipping box whose size was not known when the run was placed. */
 function isCutOff(run: Run): boolean {
   const { clipper, space } = run.box
+  if (clipper?.shownWidth) return isSlit(clipper.shownWidth(), run.text, run.style.fontSize)
   if (!clipper || clipper.space !== space) return false
   const least = LEAST_OF_A_LINE * run.style.fontSize
   return LAYOUTS.every((layout) => heightOf(intersect(rectOf(run, layout), clipper.rect(layout))) < least)

@@ -2,12 +2,15 @@ import { DARK_CANVAS, TRANSPARENT, WHITE } from '../css/colors.ts'
 import type { Style } from '../css/properties.ts'
 import { isRoot } from '../css/states.ts'
 import { type Element, isSvg } from '../tree.ts'
+import { startAligned } from './aligning.ts'
 import { applyClips, applyEffects, applyOverflow, applyTransform, isRaised, isTinted } from './appearance.ts'
 import { Box } from './box.ts'
 import { isControl, isReplaced, withFieldWidth } from './content.ts'
+import { FAR, isThin } from './geometry.ts'
 import { place, placementOf } from './placing.ts'
-import { arranges } from './sizing.ts'
+import { arranges, columnsOf, isTabular } from './sizing.ts'
 import { isOuterSvg, isSvgText, placeInDrawing, withDefaultSize } from './svg.ts'
+import { Table } from './table.ts'
 
 /** Lays out the box of an element, or of a pseudo-element if there is none, as far as that goes without its content. */
 export function openBox(element: Element | undefined, computed: Style, parent: Box, textLength: number): Box {
@@ -31,14 +34,34 @@ export function openBox(element: Element | undefined, computed: Style, parent: B
   if (element && isRoot(element)) paintCanvas(box)
   else if (element?.tagName === 'body' && parent.canvas) passToRoot(box, parent)
   else if (!inDrawing || !isSvgText(element)) applyOverflow(box)
+  if (box.placement !== 'inline' && !inDrawing) arrange(box, parent, element)
   if (!bearsOnText(box, parent)) box.host = parent.host
   return box
+}
+
+/** Prepares for content that does not simply flow down from the top of the box. */
+function arrange(box: Box, parent: Box, element: Element | undefined): void {
+  const { display, writingMode } = box.style
+  if (box.placement !== 'out-of-flow') parent.flow.table?.add(box, element)
+  if (display.endsWith('table')) box.flow.table = new Table(box, element)
+  else if (display !== 'table-cell' && isTabular(box.style)) box.flow.table = parent.flow.table
+  startAligned(box)
+  // Columns and sideways text are not followed, beyond the room that they make.
+  const stretch = writingMode === 'horizontal-tb' ? columnsOf(box) : 1000
+  if (stretch === 1) return
+  ;[box.space, box.clipper] = [box, undefined]
+  if (!isThin(box.view, 8) && box.view.bottom > 0)
+    box.view = { ...box.view, bottom: Math.min(FAR, box.view.bottom * stretch) }
 }
 
 /** Whether judging the text in a box will take anything from it that its parent does not have. */
 function bearsOnText(box: Box, parent: Box): boolean {
   const { style, placement } = box
-  const isApart = box.space !== parent.space || box.clipper !== parent.clipper || box.scale !== parent.scale
+  const isApart =
+    box.space !== parent.space ||
+    box.clipper !== parent.clipper ||
+    box.scale !== parent.scale ||
+    box.alignment !== parent.alignment
   const isStacked = isRaised(box) || isTinted(style) || style.zIndex !== null || style.gridRowStart !== null
   const leavesLines = placement !== 'inline' && parent.layer?.placement === 'inline'
   return box.layer === box || placement === 'out-of-flow' || isApart || isStacked || leavesLines

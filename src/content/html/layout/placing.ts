@@ -1,5 +1,7 @@
 import { VIEWPORT } from '../css/numbers.ts'
 import type { Style } from '../css/properties.ts'
+import { enterAligned } from './aligning.ts'
+import { isTransformed } from './appearance.ts'
 import type { Box, Placement } from './box.ts'
 import { Flow } from './flow.ts'
 import { each, exactly, minus, type Pair, pair, plus, ZERO } from './geometry.ts'
@@ -39,8 +41,6 @@ export function place(box: Box, parent: Box): void {
     box.flow = new Flow(box.width, style.textIndent(box.width.loose))
     if (placement === 'block' && box.padding.top === 0)
       box.flow.margin = Math.max(parent.flow.margin, style.marginTop?.(parent.width.loose) ?? 0)
-    // Sideways text is not followed.
-    if (style.writingMode !== 'horizontal-tb') [box.space, box.clipper] = [box, undefined]
   }
   if (style.position === 'relative') offset(box, parent)
   if (style.position !== 'static') [box.anchor, box.positionedAt] = [box, box.depth]
@@ -75,11 +75,13 @@ function placeInFlow(box: Box, parent: Box): void {
   if (isBlock && takesFullHeight(style)) box.stretchesTo = parent.stretchesTo
 
   const isSlide = !isBlock && enterSlide(box, parent)
-  // Items that grow share the row, so one may begin as far along as its own content allows.
-  const taken = style.flexGrow > 0 && !isBlock ? box.width.tight : box.width.loose
+  // Items that grow, or that their container spreads out, may begin as far along as their own content allows.
+  const isSpread = style.flexGrow > 0 || parent.style.justifyContent !== 'normal' || isGrid(parent.style)
+  const taken = isSpread && !isBlock ? box.width.tight : box.width.loose
   const slack = Math.max(0, Math.min(room.loose, whole.loose) - taken - padding.left - padding.right)
   let x = plus(before, exactly(padding.left))
   if (style.float === 'right' && after.loose < -whole.loose) x = minus(whole, plus(after, box.width))
+  else if (!isBlock && parent.style.flexDirection === 'row-reverse') x = plus(x, pair(0, slack))
   else if (!isBlock)
     x = plus(x, {
       tight: Math.min(flow.indent, 0) + flow.rigidWidth,
@@ -92,6 +94,7 @@ function placeInFlow(box: Box, parent: Box): void {
   const collapsed = margin > 0 ? Math.min(margin, flow.margin) : 0
   box.top = plus(flow.y, pair(margin - collapsed + padding.top, margin + padding.top))
   box.move(x, box.top)
+  if (!isBlock) enterAligned(box, parent)
   if (margin < 0 || isGrid(parent.style)) parent.hasOverlaps = true
 }
 
@@ -118,12 +121,15 @@ function placeOutOfFlow(box: Box, parent: Box): void {
   ;[box.x, box.y, box.clipped, box.clipper] = [anchor.x, anchor.y, anchor.clipped, anchor.clipper]
   const pinned = !anchor.parent && style.position === 'fixed' && (style.top || style.bottom)
   box.view = pinned ? { ...anchor.view, bottom: VIEWPORT.height } : anchor.view
+  box.alignment = anchor.alignment?.container === anchor ? undefined : anchor.alignment
   anchor.hasOverlaps = true
   if ((style.zIndex ?? 0) < 0) parent.hasOverlaps = true
 
   const size = guessSize(box)
   let x = plus(staticX, left)
-  if (style.left) x = minus(left, exactly(frame.left))
+  if (style.left && style.right && !style.marginLeft && !style.marginRight)
+    x = each(minus(plus(whole, left), right), (width) => (width - size.width) / 2 - frame.left)
+  else if (style.left) x = minus(left, exactly(frame.left))
   else if (style.right) x = minus(minus(whole, right), exactly(size.width + frame.left))
 
   const guess = isGuess ? guessSize(anchor).height : wholeHeight
@@ -132,12 +138,19 @@ function placeOutOfFlow(box: Box, parent: Box): void {
   const { top, bottom } = style
   let y = plus(staticY, exactly(above))
   if (top || bottom) {
-    const edge = each(heights, (height) =>
-      top ? top(height) + above : height - (bottom?.(height) ?? 0) - below - size.height,
-    )
+    const edge = each(heights, (height) => {
+      const lowest = height - (bottom?.(height) ?? 0) - below - size.height
+      if (!top) return lowest
+      return bottom && style.height && !style.marginTop && !style.marginBottom
+        ? (top(height) + lowest) / 2
+        : top(height) + above
+    })
     y = plus(start, edge)
     box.pushedDown += edge.tight
     if (edge.tight !== edge.loose) [box.space, box.clipper] = [box, undefined]
   }
   box.move(plus(x, exactly(padding.left)), plus(y, exactly(padding.top)))
+  // A box that stands on its lower edge grows upward, by more than was guessed if it holds more than text.
+  if (bottom && !top && Number.isNaN(box.height) && !isTransformed(style) && box.view.bottom >= size.height / 2)
+    box.view = { ...box.view, bottom: box.view.bottom + UNKNOWN_HEIGHT }
 }

@@ -35,7 +35,7 @@ export class Recorder {
   open(element: Element | undefined, style: Style, parent: Box, textLength: number, drawing: Box | undefined): Box {
     const { pieces, runs } = this.#layout
     const box = openBox(element, style, parent, textLength)
-    if (box.style !== style) this.#budget.keep(BYTES.style)
+    if (box.style !== style || box.shownWidth) this.#budget.keep(BYTES.style)
     const { placement } = box
     const firstRun = runs.length
     const start: Start = { kind: 'start', element, placement, display: style.display, firstRun, endRun: firstRun }

@@ -27,11 +27,14 @@ function isInView(text: string, style: Style, view: Rect, { tight, loose }: Pair
   if (bottom - top < LEAST_OF_A_LINE * fontSize) return false
   const shown = Math.min(view.right, loose.right + slack) - Math.max(view.left, loose.left)
   return (
-    widthOf(view) > 2 &&
-    shown >= Math.min(textWidth(text.trim().length, style) / 2, widthOf(loose) / 2, 3 * fontSize) &&
-    (widthOf(view) > 2 * fontSize || text.trim().length < 8)
+    !isSlit(widthOf(view), text, fontSize) &&
+    shown >= Math.min(textWidth(text.trim().length, style) / 2, widthOf(loose) / 2, 3 * fontSize)
   )
 }
+
+/** Whether a text cannot be read through a gap of this width. */
+export const isSlit = (width: number, text: string, fontSize: number): boolean =>
+  width <= 2 || (width <= 2 * fontSize && text.trim().length >= 8)
 
 /** Whether its letters or words are spaced so far apart that only the first one or two are in view. */
 function isScattered(text: string, style: Style, view: Rect): boolean {

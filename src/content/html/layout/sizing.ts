@@ -7,14 +7,21 @@ import { each, exactly, type Pair } from './geometry.ts'
 import { isFolded, isGrid } from './grid.ts'
 
 /** Below this, a box that shrinks to fit overflows its container sooner than get narrower. */
-const LONG_WORD = 100
+export const LONG_WORD = 100
 
 const isFlex = ({ display, lineClamp }: Style): boolean =>
   display.endsWith('flex') || (display.endsWith('box') && !lineClamp)
 /** Whether a container places its children itself, so that they neither float nor stand on a line. */
 export const arranges = (style: Style): boolean => isFlex(style) || isGrid(style)
 /** Tables and their parts take a size as a minimum, so a size hides nothing there. */
-export const isTabular = ({ display }: Style): boolean => display.includes('table')
+export const isTabular = ({ display, float, position }: Style): boolean =>
+  display.startsWith('table-')
+    ? display !== 'table-caption' && float === 'none' && position !== 'absolute' && position !== 'fixed'
+    : display.endsWith('table')
+
+/** How many columns a box sets its content in. */
+export const columnsOf = ({ style: { columnCount, columnWidth }, width }: Box): number =>
+  Math.max(1, columnCount ?? (columnWidth ? Math.floor(width.loose / Math.max(1, columnWidth(0))) : 1))
 
 const edges = (left: number, top: number, right: number, bottom: number): Rect =>
   left || top || right || bottom ? { left, top, right, bottom } : NOWHERE

@@ -5,7 +5,7 @@ import { outerWidth } from './sizing.ts'
 // A carousel is a row of slides in a track, of which a clipping box shows one.
 
 const isRow = ({ style }: Box): boolean =>
-  style.display === 'flex' && style.flexDirection === 'row' && style.flexWrap === 'nowrap'
+  style.display === 'flex' && style.flexDirection.startsWith('row') && style.flexWrap === 'nowrap'
 
 /** Whether a box of a stated width stands in a track that was made wider than its window, to hold them all in one row. */
 const isInWideTrack = ({ style }: Box, track: Box): boolean =>
@@ -30,9 +30,12 @@ export function enterSlide(box: Box, track: Box): boolean {
 export function addSlide(box: Box, track: Box): void {
   const { style, width } = box
   const { flow } = track
-  if (isInWideTrack(box, track)) flow.rigidWidth += outerWidth(box, track, 'tight')
+  const gap = (track.clipped && isRow(track) && track.style.columnGap?.(track.width.tight)) || 0
+  if (isInWideTrack(box, track)) flow.rigidWidth += outerWidth(box, track, 'tight') + gap
   else if (track.clipped && isRow(track) && track.style.direction === 'ltr') {
     const isRigid = style.flexShrink === 0 && (style.minWidth ?? style.flexBasis ?? style.width) !== null
-    flow.rigidWidth += isRigid ? width.tight : Math.min(width.tight, style.minWidth?.(track.width.tight) ?? 0)
+    const least = isRigid ? width.tight : Math.min(width.tight, style.minWidth?.(track.width.tight) ?? 0)
+    // Padding, margins and gaps do not shrink.
+    flow.rigidWidth += outerWidth(box, track, 'tight') - width.tight + least + gap
   }
 }
