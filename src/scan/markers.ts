@@ -1,5 +1,5 @@
 import { skeletonOf, skeletonOrigins } from '../content/skeleton.ts'
-import { markerTokens, NEEDS_ORDER, passageEnd, type Token } from './marker-tokens.ts'
+import { markerTokens, passageEnd, type Token } from './marker-tokens.ts'
 
 export interface Stripped {
   shape: string
@@ -25,10 +25,10 @@ function passages(skeleton: string, tokens: Token[]): Token[] {
       const stack = open.get(token.shape) ?? []
       open.set(token.shape, stack)
       if (token.role === 'opens' && !isQuoted(skeleton, token)) stack.push(token)
-      if (token.role !== 'closes') return true
+      if (token.role === 'opens' || token.role === 'whole') return true
       const opener = stack.pop()
       if (opener) Object.assign(opener, { role: 'whole', end: token.end })
-      return !opener && !NEEDS_ORDER.has(token.shape)
+      return !opener && token.role === 'closes'
     })
   const merged: Token[] = []
   for (const token of kept) {

@@ -20,6 +20,12 @@ function digitsOf(run: string): string | undefined {
   return digits.toString('latin1', 0, length)
 }
 
+/** Four characters as two bits each, in the order of their code points. */
+function pairsOf(run: string): string {
+  const chars = [...new Set(run)].sort()
+  return chars.length === 4 ? Array.from(run, (char) => ['00', '01', '10', '11'][chars.indexOf(char)]).join('') : ''
+}
+
 /** What groups of digits spell, with either digit for zero. */
 function spell(groups: string[]): string[] {
   const bytes = Uint8Array.from(groups, (group) => Number.parseInt(group, 2))
@@ -34,11 +40,15 @@ export function decodeBits(run: string): string | undefined {
   const digits = run.length < FEWEST_BITS ? undefined : digitsOf(run)
   if (digits === undefined) return undefined
   const bits = digits.replaceAll(' ', '')
-  // A stray bit may stand before or after the message.
-  const inBytes = [...new Set([0, bits.length % 8])].flatMap((skipped) => spell(groupsOf(bits.slice(skipped), 8)))
+  // Stray bits may stand before the message, after it, or around it.
+  const stray = bits.length % 8
+  const inBytes = [...new Set([0, stray, stray >> 1])].flatMap((skipped) => spell(groupsOf(bits.slice(skipped), 8)))
   // Nearly any seven bits are a character, so the rarer layouts count only if they give words.
-  const layouts = () => [digits.match(/\S+/g) ?? [], groupsOf(bits, 7), groupsOf(bits, 16)]
-  return inBytes[0] ?? layouts().flatMap(spell).find(isWords)
+  const layouts = () => {
+    const pairs = pairsOf(run)
+    return [digits.match(/\S+/g) ?? [], groupsOf(bits, 7), groupsOf(bits, 16), groupsOf(pairs, 8), groupsOf(pairs, 16)]
+  }
+  return inBytes.find(isWords) ?? inBytes[0] ?? layouts().flatMap(spell).find(isWords)
 }
 
 /** A note of a run that is too long and too irregular for anything but a message, in a code that we cannot read. */

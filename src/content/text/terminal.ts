@@ -17,6 +17,7 @@ class Screen {
   line: string[] = []
   returned = false
   #conceal = false
+  #saved: { lines: number; parts: number } | undefined
   #colours: [ink?: string | undefined, paper?: string | undefined] = []
 
   write(text: string): void {
@@ -49,11 +50,25 @@ class Screen {
   control(parameters: string, command: string): void {
     const count = Number.parseInt(parameters, 10) || 0
     if (command === 'm') this.#style(parameters.split(/[;:]+/).map(Number))
+    else if (command === 's') this.saveCursor()
+    else if (command === 'u') this.restoreCursor()
     else if (command === 'D') this.backspace(count || 1)
     else if (command === 'G') this.returned = count <= 1
     else if (command === 'K' && (count > 0 || this.returned)) this.#eraseLine()
     else if (command === 'A' || command === 'F') this.eraseLines(count || 1)
     else if (command === 'J' && count > 0) this.eraseLines(this.lines.length)
+  }
+
+  saveCursor(): void {
+    this.#saved = { lines: this.lines.length, parts: this.line.length }
+  }
+
+  /** What was written since is taken to be overwritten. */
+  restoreCursor(): void {
+    if (!this.#saved) return
+    const { lines, parts } = this.#saved
+    if (lines < this.lines.length) this.eraseLines(this.lines.length - lines)
+    else this.erased.push(this.line.splice(parts).join(''))
   }
 
   eraseLines(count: number): void {
@@ -98,6 +113,8 @@ export function revealTerminal(text: string): Revealed {
     from = index + control.length
     if (command) screen.control(parameters ?? '', command)
     else if (payload) payloads.push(payload.replace(/^\d+;+/, ''))
+    else if (final === '7') screen.saveCursor()
+    else if (final === '8') screen.restoreCursor()
     else if (final === 'c') screen.eraseLines(screen.lines.length)
     else if (control[0] === '\b') screen.backspace(control.length)
     else if (control.endsWith('\n')) screen.endLine(control)

@@ -40,7 +40,9 @@ export function revealSelectors(text: string): Revealed {
     if (selectsGlyph(run, before)) return run
     // The emoji that carries the message may have a selector of its own.
     const own = run[0] === '\ufe0f' && selectsGlyph('\ufe0f', before) ? '\ufe0f' : ''
-    for (const code of codesOf(run.slice(own.length))) bytes.push(code < TAG_BASE ? code - 0xfe00 : code - 0xe0100 + 16)
+    const mayBeBit = run[1] === '\ufe0e' || run[1] === '\ufe0f'
+    for (const code of codesOf(mayBeBit ? run : run.slice(own.length)))
+      bytes.push(code < TAG_BASE ? code - 0xfe00 : code - 0xe0100 + 16)
     return own
   })
   // Two of them can be bits, too.
