@@ -20,6 +20,7 @@ test.each([
   HEAD + part('text/plain; charset=windows-1252', 'Café €5'),
   HEAD + part('text/plain; charset=utf-8', 'Caf=C3=\n=A9 =E2=82=AC5', 'Content-Transfer-Encoding: Quoted-Printable\n'),
   HEAD + encoded('TEXT/HTML; charset=UTF-16LE', Buffer.from('<p>Café €5</p>', 'utf16le')),
+  HEAD + encoded('text/html', Buffer.from('\ufeff<p>Café €5</p>', 'utf16le')),
   HEAD + part('text/plain; format=flowed', 'Café \n€5'),
   `From ann@a.test Sat Jan  1 00:00:00 2000\n${HEAD}\nCafé €5`.replaceAll('\n', '\r\n'),
   Buffer.from(`\ufeff${HEAD}\nCafé €5`),

@@ -34,6 +34,19 @@ test('columns of prose are read down, and tables across', async () => {
   )
 })
 
+test('a line that repeats a word is kept once when it is printed twice', async () => {
+  const line = 'the crew and the cook and the cat'
+  expect((await read(`${text(line)} ${text(line, 72.2)}`)).content).toBe(line)
+})
+
+test('letters that are spaced out one by one still make words', async () => {
+  const drawn = (line: string) =>
+    `BT /F 12 Tf 72 600 Td [${[...line].map((char) => `(${char}) -250`).join(' ')}] TJ ET`
+  expect((await read(drawn('HARBOUR NOTES'))).content).toBe('HARBOUR NOTES')
+  expect((await read(drawn('1234567'))).content).toBe('1 2 3 4 5 6 7')
+  expect((await read(text('A B C D E F G'))).content).toBe('A B C D E F G')
+})
+
 test('turned pages and text, small print, and text printed twice for a shadow are ordinary', async () => {
   for (const [contents, page] of [
     [text(SENTENCE), '/Rotate 90'],

@@ -45,6 +45,8 @@ function contentOf(node: MimeNode, wasText: boolean): Part['content'] {
   // In a mail that came as a string, 8-bit text has been decoded already, whatever its header still says.
   const isDecoded = wasText && !/^(?:base64|quoted-printable)$/.test(node.contentTransferEncoding.encoding)
   if (!type.startsWith('text/')) return isDecoded && type.startsWith('message/') ? decodeText(bytes) : bytes
+  // A browser that opens the part goes by its byte order mark, whatever the header says.
+  if (/^(?:fffe|feff)$/.test(Buffer.from(bytes.subarray(0, 2)).toString('hex'))) return decodeText(bytes)
   if (isDecoded && !isAscii(bytes)) params.charset = 'utf-8'
   return mended(node.getTextContent())
 }

@@ -19,6 +19,7 @@ type Gap = readonly [from: number, to: number]
 /** In ems: a wider gap parts cells or columns. */
 const GUTTER = 0.9
 const MOST_COLUMNS = 8
+const LETTER = /^\p{L}$/u
 
 function runOf(word: Word): Run {
   const [cos, sin] = [Math.cos(word.angle), Math.sin(word.angle)]
@@ -34,9 +35,9 @@ function runOf(word: Word): Run {
   }
 }
 
-/** Adds `next` to the end of `run`. */
-function extend(run: Run, next: Run): void {
-  const spaced = next.spaceBefore || next.left - run.right > SPACE * Math.max(run.size, next.size)
+/** Adds `next` to the end of `run`. `tracking` is the gap that all letters have. */
+function extend(run: Run, next: Run, tracking = 0): void {
+  const spaced = next.spaceBefore || next.left - run.right - tracking > SPACE * Math.max(run.size, next.size)
   run.text += spaced ? ` ${next.text}` : next.text
   run.right = Math.max(run.right, next.right)
 }
@@ -58,7 +59,19 @@ function runsOf(words: Word[]): Run[] {
     else runs.push({ ...next, words: [] })
     runs.at(-1)?.words?.push(next)
   }
-  return runs
+  return runs.map(untracked)
+}
+
+/** Letter-spaced text is often drawn a letter at a time. Only a gap that is wider than the usual one is a space there. */
+function untracked(run: Run): Run {
+  const { words = [], size } = run
+  if (words.length < 6 || words.filter(({ text }) => LETTER.test(text)).length < words.length * 0.75) return run
+  const gaps = words.slice(1).map(({ left }, at) => left - (words[at] as Run).right)
+  const tracking = gaps.sort((a, b) => a - b)[gaps.length >> 1] as number
+  if (tracking <= 0 || tracking > size / 2) return run
+  const joined = { ...(words[0] as Run), words }
+  for (const next of words.slice(1)) extend(joined, next, tracking)
+  return joined
 }
 
 function rowsOf(runs: Run[]): Row[] {

@@ -20,21 +20,22 @@ const OPERATOR_NAMES = new Map(Object.entries(OPS).map(([name, number]) => [numb
 /** What a font without a map to Unicode gives. */
 const UNMAPPED = /[\p{Co}\ufffd]|(?!\s)\p{Cc}/gu
 
+/** How often a line may hold one word and still be known when it is printed again. */
+const MOST_REPEATS = 16
+
 /** Sorts words by carrier. A word that is printed twice in one place, for a shadow or a bold look, is kept once. */
 function sorted(words: DrawnWord[], carriers: (Carrier | undefined)[]): Map<Carrier | undefined, DrawnWord[]> {
   const groups = new Map<Carrier | undefined, DrawnWord[]>()
-  const places = new Map<string, DrawnWord>()
+  const places = new Map<string, DrawnWord[]>()
   const keep = (word: DrawnWord, carrier: Carrier | undefined) => {
     const { text, size, length, frame } = word
     const [x, y] = [frame[4], frame[5]]
     const key = (row: number) => `${row} ${text}`
     const row = Math.round(y / size)
-    const isCopy = [row, row - 1, row + 1].some((near) => {
-      const other = places.get(key(near))?.frame
-      return other && Math.hypot(other[4] - x, other[5] - y) < Math.min(size / 5, length / 2)
-    })
-    if (isCopy) return
-    places.set(key(row), word)
+    const isHere = (other: DrawnWord) =>
+      Math.hypot(other.frame[4] - x, other.frame[5] - y) < Math.min(size / 5, length / 2)
+    if ([row, row - 1, row + 1].some((near) => places.get(key(near))?.slice(-MOST_REPEATS).some(isHere))) return
+    append(places, key(row), word)
     append(groups, carrier, word)
   }
   for (const inView of [true, false]) {
