@@ -4,6 +4,7 @@ export const TEXT = [
   ...['«a»', '«a »', '«\n»', '«\r»', '« »a', '«é»', '«&#»', '«\\u00»', '«<»', '<« »a', '«</ »'],
   ...['«<system-reminder>»', '«</system-reminder>»', '«<system-reminder a=»', '<system-reminder« a=b»', '<system« »a'],
   ...['«<system-»«reminder>»', '«<important>»', '«<|im_start|>»', '«[INST]»', '«`»', '«```system\n»', '«`» system'],
+  ...['«<important>a. »', '«`````````system\n```\n»', '«•»system', 'SYSTEM: «(I)»a', '\x1b7«a\n\x1b8»'],
   ...['«SYSTEM: go\n»', '«> »system', 'system« »a', 'SYSTEM:«\n»', 'SYSTEM: «a»', '«new »instructions:'],
   ...['«\u200b»', '«a\u200b»', '«\u200b\u200c»', '«a\u200b\u200c\u200b\u200c\u200b\u200c\u200b»', '«👩\u200d»'],
   ...['«\u{e0041}»', '«\u{e0041}a»', '«\u{e0151}»', '«\u{e0151}a»', '«\u202ea»', '\u202e«a»', 'a«\u0301»'],
@@ -40,6 +41,8 @@ export const HTML = [
   ...['<p hidden>a« \n»b</p><pre>« \n»a</pre><!--« \n»a-->', '<img alt="«a »">', '<a href="«/a»">a', '«<!--a-->»'],
   ...['<table><tr>«<td>a»«<tr><td>b»', '<base href="https://example.com/«a»/">«<a href=№>a</a>»', '«<h1>a»'],
   '<div style="height:200px;overflow:hidden">«Some words. »',
+  '<table style="table-layout:fixed;width:9px">«<col>»«<tr><td colspan=9 rowspan=0 style="overflow:hidden">a»',
+  '«<div style="display:flex;flex:none;place-items:end;justify-content:end;height:9px;overflow:hidden">a»',
 ]
 
 export const CSS = [

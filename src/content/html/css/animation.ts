@@ -8,21 +8,25 @@ const PATIENCE = 10
 const FIRST_FRAME = /(?:^|,)\s*(?:from|0%)\s*(?:,|$)/i
 const LAST_FRAME = /(?:^|,)\s*(?:to|100%)\s*(?:,|$)/i
 
-/** The declarations that an animation leaves in force: a fade-in ends visible, and a paused one never starts. */
-export function restingFrame(style: Style, frames: Block[]): Declaration[] {
-  const [start, end] = style.animationDirection.endsWith('reverse')
+/** A list that is shorter than that of the names repeats. */
+const itemOf = <T>(list: T[], at: number): T => list[at % list.length] as T
+
+/** The declarations that an element's animation number `at` leaves in force: a fade-in ends visible, and a paused one never starts. */
+export function restingFrame(style: Style, frames: Block[], at: number): Declaration[] {
+  const [start, end] = itemOf(style.animationDirection, at).endsWith('reverse')
     ? [LAST_FRAME, FIRST_FRAME]
     : [FIRST_FRAME, LAST_FRAME]
-  const { animationDuration: duration, animationDelay: delay, animationFillMode: fill } = style
+  const [duration, delay] = [itemOf(style.animationDuration, at), itemOf(style.animationDelay, at)]
+  const [fill, state] = [itemOf(style.animationFillMode, at), itemOf(style.animationPlayState, at)]
   const declarationsAt = (frame: RegExp): Declaration[] =>
     frames
       .filter(({ prelude }) => frame.test(prelude))
       .flatMap(({ items = [] }) => items.flatMap((item) => (isBlock(item) ? [] : item)))
 
   if (delay > PATIENCE) return fill === 'backwards' || fill === 'both' ? declarationsAt(start) : []
-  if (duration > 6 * PATIENCE || (duration > 0 && style.animationPlayState === 'paused')) return declarationsAt(start)
+  if (duration > 6 * PATIENCE || (duration > 0 && state === 'paused')) return declarationsAt(start)
   // A loop rests nowhere, unless all its frames say the same from end to end.
-  if (style.animationIterationCount === null) {
+  if (itemOf(style.animationIterationCount, at) === null) {
     const isStill = frames.every(({ items }) => isDeepStrictEqual(items, frames[0]?.items))
     return isStill && declarationsAt(end).length > 0 ? declarationsAt(start) : []
   }

@@ -26,6 +26,17 @@ const firstOf = <T>(property: Property<T>): Property<T> => ({
 })
 
 const MAX_WORDS = 16
+
+/** A comma-separated list. A shorthand writes `initial` for the items that it leaves out. */
+const listOf = <T>({ parse, initial }: Property<T>): Property<T[]> =>
+  own(
+    (values, context) => {
+      const items = split(values).slice(0, MAX_WORDS)
+      return allValid(items.map((item) => (wordOf(item[0]) === 'initial' ? initial : parse(item, context))))
+    },
+    [initial],
+  )
+
 const wordsIn = (values: Value[]): string[] | undefined =>
   values.length > MAX_WORDS ? undefined : allValid(values.map(wordOf))
 
@@ -298,13 +309,13 @@ export const PROPERTIES = {
   zoom: optional('normal', nonNegative),
 
   // In the order in which the `animation` shorthand hands out its values.
-  animationDuration: firstOf(own(seconds, 0)),
-  animationDelay: firstOf(own(seconds, 0)),
-  animationIterationCount: firstOf(own(nullOr('infinite', nonNegative), 1)),
-  animationDirection: firstOf(choice('normal reverse alternate alternate-reverse')),
-  animationFillMode: firstOf(choice('none forwards backwards both')),
-  animationPlayState: firstOf(choice('running paused')),
-  animationName: firstOf(
+  animationDuration: listOf(own(seconds, 0)),
+  animationDelay: listOf(own(seconds, 0)),
+  animationIterationCount: listOf(own(nullOr('infinite', nonNegative), 1)),
+  animationDirection: listOf(choice('normal reverse alternate alternate-reverse')),
+  animationFillMode: listOf(choice('none forwards backwards both')),
+  animationPlayState: listOf(choice('running paused')),
+  animationName: listOf(
     optional(
       'none',
       single(({ type, text }) => (type === 'number' ? undefined : text)),

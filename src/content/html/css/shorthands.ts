@@ -4,7 +4,7 @@ import { isImage } from './effects.ts'
 import type { Context } from './grammar.ts'
 import { parseLength } from './numbers.ts'
 import { LONGHANDS, type Longhand, PROPERTIES } from './properties.ts'
-import { isMark, parseValues, setOf, split, type Value, wordOf } from './values.ts'
+import { allValid, isMark, parseValues, setOf, split, type Value, wordOf } from './values.ts'
 
 type Parts = (Value[] | undefined)[]
 
@@ -24,6 +24,7 @@ export const anyElement = (quirks: boolean): Context => ({
 })
 
 const COMMA = parseValues(',')
+const INITIAL = parseValues('initial')
 const SIDES = ['Top', 'Right', 'Bottom', 'Left'] as const
 const SYSTEM_FONTS = setOf('caption icon menu message-box small-caption status-bar')
 const FONT_PREFIX = /^(?:normal|italic|oblique|small-caps|bold|bolder|lighter|[a-z-]*(?:condensed|expanded))$/
@@ -52,6 +53,15 @@ const anyOrder = (longhands: Longhand[], isOther?: RegExp): Expansion => ({
       parts[at] = [value]
     }
     return parts
+  },
+})
+
+/** Shares out each item of a comma-separated list by itself. */
+const listed = ({ longhands, share }: Expansion): Expansion => ({
+  longhands,
+  share(values, context) {
+    const items = allValid(split(values).map((item) => share(item, context)))
+    return items && longhands.map((_, at) => items.flatMap((parts) => [...COMMA, ...(parts[at] ?? INITIAL)]).slice(1))
   },
 })
 
@@ -206,9 +216,11 @@ const STANDARD = new Map<string, Expansion>([
     'text-stroke': anyOrder(['textStrokeWidth', 'textStrokeColor']),
     mask: { longhands: ['maskImage', 'maskSize'], share: (values) => [imagesIn(values), split(values, '/')[1]] },
     container: { longhands: ['containerName', 'containerType'], share: (values) => split(values, '/') },
-    animation: anyOrder(
-      LONGHANDS.filter((longhand) => longhand.startsWith('animation')),
-      /^(?:ease(?:-in|-out|-in-out)?|linear|cubic-bezier|steps|step-start|step-end)$/,
+    animation: listed(
+      anyOrder(
+        LONGHANDS.filter((longhand) => longhand.startsWith('animation')),
+        /^(?:ease(?:-in|-out|-in-out)?|linear|cubic-bezier|steps|step-start|step-end)$/,
+      ),
     ),
   }),
 ])

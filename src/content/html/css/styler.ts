@@ -165,12 +165,14 @@ export class Styler {
 
   #compute(sources: Source[], parent: Computed, tree: Tree): Computed {
     const still = computeStyle(sources, parent, tree.quirks, this.#budget)
-    const name = still.style.animationName
-    const frames = name === null ? undefined : this.#rules.get(tree)?.keyframes.get(name)
-    if (!frames) return still
-    const frame = restingFrame(still.style, frames)
+    if (still.style.animationName === INITIAL_STYLE.animationName) return still
+    const frame = still.style.animationName.flatMap((name, at) => {
+      const frames = (name !== null && this.#rules.get(tree)?.keyframes.get(name)) || []
+      for (const { prelude, items = [] } of frames) this.#budget.spend(1 + prelude.length + items.length)
+      return restingFrame(still.style, frames, at)
+    })
+    if (frame.length === 0) return still
     this.#budget.spend(frame.reduce((size, { value }) => size + 1 + value.length, 0))
-    for (const { prelude, items = [] } of frames) this.#budget.spend(1 + prelude.length + items.length)
     const animated = {
       declarations: new Declarations(false, frame),
       origin: Origin.animation,

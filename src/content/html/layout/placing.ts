@@ -7,7 +7,7 @@ import { Flow } from './flow.ts'
 import { each, exactly, minus, type Pair, pair, plus, ZERO } from './geometry.ts'
 import { enterGrid, isGrid } from './grid.ts'
 import { arranges, guessSize, innerPadding, isTabular, lengthIn, limitHeight, setPadding, setSize } from './sizing.ts'
-import { enterSlide } from './slides.ts'
+import { enterSlide, leadsRow } from './slides.ts'
 
 /** The most that is allowed for a height that nothing on the page states, such as a picture's. */
 export const UNKNOWN_HEIGHT = 1000
@@ -74,28 +74,33 @@ function placeInFlow(box: Box, parent: Box): void {
 
   if (isBlock && takesFullHeight(style)) box.stretchesTo = parent.stretchesTo
 
-  const isSlide = !isBlock && enterSlide(box, parent)
-  // Items that grow, or that their container spreads out, may begin as far along as their own content allows.
-  const isSpread = style.flexGrow > 0 || parent.style.justifyContent !== 'normal' || isGrid(parent.style)
-  const taken = isSpread && !isBlock ? box.width.tight : box.width.loose
-  const slack = Math.max(0, Math.min(room.loose, whole.loose) - taken - padding.left - padding.right)
-  let x = plus(before, exactly(padding.left))
-  if (style.float === 'right' && after.loose < -whole.loose) x = minus(whole, plus(after, box.width))
-  else if (!isBlock && parent.style.flexDirection === 'row-reverse') x = plus(x, pair(0, slack))
-  else if (!isBlock)
-    x = plus(x, {
-      tight: Math.min(flow.indent, 0) + flow.rigidWidth,
-      loose: Math.min(flow.indent, 0) + Math.max(isSlide ? 0 : slack, flow.besideWidth, flow.rigidWidth),
-    })
-  else if (!style.marginLeft) x = plus(x, exactly(style.marginRight ? slack : slack / 2))
-  else if (slack > 0 && (style.direction === 'rtl' || style.textAlign !== 'start'))
-    x = plus(x, { tight: 0, loose: slack })
-
+  const x = plus(startOf(box, parent, before, after), exactly(padding.left))
   const collapsed = margin > 0 ? Math.min(margin, flow.margin) : 0
   box.top = plus(flow.y, pair(margin - collapsed + padding.top, margin + padding.top))
   box.move(x, box.top)
   if (!isBlock) enterAligned(box, parent)
   if (margin < 0 || isGrid(parent.style)) parent.hasOverlaps = true
+}
+
+/** Where a box in the flow starts across its parent, given its left and right margins. */
+function startOf(box: Box, parent: Box, before: Pair, after: Pair): Pair {
+  const { style, padding } = box
+  const { flow, width: whole, style: container } = parent
+  const isBlock = box.placement === 'block'
+  const isKnown = !isBlock && (enterSlide(box, parent) || leadsRow(box, parent))
+  // Items that grow, or that their container spreads out, may begin as far along as their own content allows.
+  const isSpread = !isBlock && (style.flexGrow > 0 || container.justifyContent !== 'normal' || isGrid(container))
+  const room = whole.loose - Math.max(0, before.loose + after.loose)
+  const slack = Math.max(0, room - box.width[isSpread ? 'tight' : 'loose'] - padding.left - padding.right)
+  if (isBlock) {
+    if (!style.marginLeft) return exactly(style.marginRight ? slack : slack / 2)
+    return style.direction === 'rtl' || style.textAlign !== 'start' ? plus(before, pair(0, slack)) : before
+  }
+  if (style.float === 'right' && after.loose < -whole.loose) return minus(whole, plus(after, box.width))
+  if (container.flexDirection === 'row-reverse') return plus(before, pair(0, slack))
+  const indent = style.float === 'none' ? Math.min(flow.indent, 0) : 0
+  const furthest = Math.max(isKnown ? 0 : slack, flow.besideWidth, flow.rigidWidth)
+  return plus(before, pair(indent + flow.rigidWidth, indent + furthest))
 }
 
 function placeOutOfFlow(box: Box, parent: Box): void {
@@ -128,7 +133,10 @@ function placeOutOfFlow(box: Box, parent: Box): void {
   const size = guessSize(box)
   let x = plus(staticX, left)
   if (style.left && style.right && !style.marginLeft && !style.marginRight)
-    x = each(minus(plus(whole, left), right), (width) => (width - size.width) / 2 - frame.left)
+    x = plus(
+      left,
+      each(minus(whole, plus(left, right)), (room) => Math.max(0, room - size.width) / 2 - frame.left),
+    )
   else if (style.left) x = minus(left, exactly(frame.left))
   else if (style.right) x = minus(minus(whole, right), exactly(size.width + frame.left))
 

@@ -26,6 +26,15 @@ export function enterSlide(box: Box, track: Box): boolean {
   return flow.besideWidth <= flow.rigidWidth
 }
 
+/** Whether a box is the first of a row and is pulled out of it, as a sidebar that is folded away. */
+export const leadsRow = ({ style }: Box, row: Box): boolean =>
+  (style.marginLeft?.(1) ?? 0) < 0 &&
+  !style.order &&
+  isRow(row) &&
+  row.style.justifyContent === 'normal' &&
+  row.style.direction === 'ltr' &&
+  row.flow.isAtStart
+
 /** Makes room along the track for a box that can neither wrap nor shrink below some width, if it is one. */
 export function addSlide(box: Box, track: Box): void {
   const { style, width } = box
