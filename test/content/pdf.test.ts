@@ -40,8 +40,7 @@ test('a line that repeats a word is kept once when it is printed twice', async (
 })
 
 test('letters that are spaced out one by one still make words', async () => {
-  const drawn = (line: string) =>
-    `BT /F 12 Tf 72 600 Td [${[...line].map((char) => `(${char}) -250`).join(' ')}] TJ ET`
+  const drawn = (line: string) => `BT /F 12 Tf 72 600 Td [${[...line].map((char) => `(${char}) -250`).join(' ')}] TJ ET`
   expect((await read(drawn('HARBOUR NOTES'))).content).toBe('HARBOUR NOTES')
   expect((await read(drawn('1234567'))).content).toBe('1 2 3 4 5 6 7')
   expect((await read(text('A B C D E F G'))).content).toBe('A B C D E F G')
