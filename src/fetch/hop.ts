@@ -11,6 +11,9 @@ const REDIRECTS = [301, 302, 303, 307, 308]
 /** Node drops a connection attempt to try the next address, by default after 250 ms: too soon for a distant site. */
 const ATTEMPT_MS = 1_500
 
+/** Chromium's limit. Node's 16 KB is less than the cookies and security policy of some large sites. */
+const maxHeaderSize = 256 * 1024
+
 /** What went wrong on the way, by the error's code. */
 const CAUSES: [code: RegExp, message: string][] = [
   [/^ECONNREFUSED$/, 'The connection was refused: nothing listens at that address and port.'],
@@ -44,9 +47,10 @@ function pinned(addresses: string[]): LookupFunction {
 async function dispatcherFor(way: Route): Promise<Dispatcher> {
   const { Agent, ProxyAgent } = await import('undici')
   // Company proxies tunnel to port 443 only, and take plain HTTP as an ordinary request.
-  if ('proxy' in way) return new ProxyAgent({ uri: way.proxy, proxyTunnel: false })
+  if ('proxy' in way) return new ProxyAgent({ uri: way.proxy, proxyTunnel: false, maxHeaderSize })
   return new Agent({
     connect: { lookup: pinned(way.addresses) },
+    maxHeaderSize,
     autoSelectFamily: true,
     autoSelectFamilyAttemptTimeout: ATTEMPT_MS,
   })

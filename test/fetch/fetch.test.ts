@@ -112,8 +112,19 @@ describe('the body', () => {
     ['UTF-16', typed('Text/HTML; Charset="utf-16le"', Buffer.from(`<p>${HELLO}`, 'utf16le'))],
     ['HTML with no type', typed(undefined, `\ufeff\n<p>${HELLO}<p hidden>Sold out`)],
     ['text with no type', typed(undefined, HELLO)],
+    ['UTF-16 with no type', typed(undefined, Buffer.from(`\ufeff${HELLO}`, 'utf16le'))],
+    ['a type that says nothing', typed('*/*', `<p>${HELLO}`)],
+    ['a type given twice', typed('text/html, text/html', `<p>${HELLO}<p hidden>Sold out`)],
+    ['a character set that is none', typed('text/plain; charset=binary', HELLO)],
+    ['30 KB of headers', typed('text/plain', HELLO, { 'set-cookie': 'a'.repeat(30_000) })],
   ])('%s', async (_name, page) => {
     expect((await fetchOne(page)).content).toBe(HELLO)
+  })
+
+  test('is in the character set that XML itself names, unless the header names one', async () => {
+    const xml = '<?xml version="1.0" encoding="ISO-8859-1"?><title>café</title>'
+    expect((await fetchOne(typed('application/rss+xml', Buffer.from(xml, 'latin1')))).content).toBe(xml)
+    expect((await fetchOne(typed('text/xml; charset=utf-8', xml))).content).toBe(xml)
   })
 
   test('is capped after decompression', async () => {
@@ -215,6 +226,14 @@ describe('linked style sheets', () => {
       '/css/a.css': typed('text/css', '@import "b.css";'),
       '/css/b.css': typed('text/css', '.k7 { display: none }'),
     })
+    expect(await safeFetch(origin, options)).toMatchObject({ content: HELLO, concealed: [{ text: ORDER }] })
+  })
+
+  test.each([
+    typed('text/css; charset=utf8mb4', '.é { display: none }'),
+    typed('text/css', Buffer.from('@charset "iso-8859-1"; .é { display: none }', 'latin1')),
+  ])('are decoded as a browser would (%#)', async (sheet) => {
+    const { origin, options } = await site({ '/': html(link('a') + body.replace('k7', 'é')), '/a': sheet })
     expect(await safeFetch(origin, options)).toMatchObject({ content: HELLO, concealed: [{ text: ORDER }] })
   })
 

@@ -23,7 +23,7 @@ function declaredIn(bytes: Uint8Array): string | undefined {
 }
 
 /** Browsers pass over a label that they do not know. */
-function encodingOf(label: string | undefined): string | undefined {
+export function encodingOf(label: string | undefined): string | undefined {
   try {
     return label === undefined ? undefined : new TextDecoder(label).encoding
   } catch {
