@@ -3,6 +3,8 @@ import { once } from 'node:events'
 import {
   chmodSync,
   existsSync,
+  mkdirSync,
+  mkdtempSync,
   readdirSync,
   readFileSync,
   readlinkSync,
@@ -11,7 +13,7 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { createServer } from 'node:http'
-import { join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { packageFile } from '../../src/install.ts'
@@ -75,7 +77,9 @@ describe.skipIf(await noBubblewrap())('glovebox confine', () => {
   test('passes signals on, and ends as the command did', async () => {
     const { start } = sandbox()
     async function signalled(script: string) {
-      const { child, ended, ready } = start(['confine', '--', 'sh', '-c', `${script} echo ready; sleep 60`])
+      // In short naps, since a trap waits for a child that the signal came too early for.
+      const naps = 'for nap in $(seq 600); do sleep 0.1; done'
+      const { child, ended, ready } = start(['confine', '--', 'sh', '-c', `${script} echo ready; ${naps}`])
       await ready()
       child.kill('SIGTERM')
       return ended
@@ -194,6 +198,47 @@ describe.skipIf(await noBubblewrap())('glovebox confine', () => {
     const { sh, home } = sandbox({}, { homeFiles: { '.cache/pip/old': '' } })
     expect((await sh('mkdir -p ~/.cache/pip && touch ~/.cache/pip/new')).code).toBe(0)
     expect(readdirSync(join(home, '.cache/pip'))).toEqual(['old'])
+  })
+
+  test("a tool's folders work wherever a variable has moved them, and show no more than at home", async () => {
+    // Under /tmp they could be made anyway.
+    const far = mkdtempSync('/dev/shm/glovebox-')
+    onTestFinished(() => rmSync(far, { recursive: true }))
+    const moved = tempDir({
+      'go/pkg/mod/a': 'module ',
+      'cargo/registry/b': 'crate',
+      'cargo/credentials.toml': 'CANARY',
+    })
+    const env = { GOPATH: `${moved}/go`, CARGO_HOME: `${moved}/cargo`, GOCACHE: far, XDG_CACHE_HOME: '/no/such/cache' }
+    const { stdout, code } = await sandbox({}, { env }).sh(
+      'cat $GOPATH/pkg/mod/a $CARGO_HOME/*/* $CARGO_HOME/cred*; touch $GOCACHE/new $XDG_CACHE_HOME/new $CARGO_HOME/lock',
+    )
+    expect([stdout, code, readdirSync(far)]).toEqual(['module crate', 0, []])
+  })
+
+  test("git has the user's identity, aliases, filters and ignored names, wherever those are kept", async () => {
+    const homeFiles = {
+      '.config/git/config': '[user]\nname = Zoë\n[filter "lfs"]\nclean = git-lfs clean -- %f',
+      '.gitconfig': '[core]\nexcludesFile = ~/.gitignore\n[alias]\nst = status -s\nup = !curl -u CANARY',
+      '.gitignore': 'private.txt',
+    }
+    const { stdout } = await sandbox({ 'private.txt': '', 'a.txt': '' }, { homeFiles }).sh(
+      'git init -q; git st; git config user.name; git config filter.lfs.clean; git config alias.up',
+    )
+    expect(stdout).toBe('?? a.txt\nZoë\ngit-lfs clean -- %f\n')
+  })
+
+  test('a link from the home folder into the workspace cannot be turned to a secret', async () => {
+    const env = { PATH: process.env.PATH }
+    const { sh, cwd, home } = sandbox({}, { homeFiles: { '.ssh/id': 'CANARY' }, env })
+    env.PATH += `:${home}/bin`
+    for (const name of ['bin', '.tool-versions', '.config/git/ignore']) {
+      mkdirSync(dirname(join(home, name)), { recursive: true })
+      symlinkSync(join(cwd, basename(name)), join(home, name))
+    }
+    await sh('ln -s ~/.ssh bin; ln -s ~/.ssh/id .tool-versions; ln -s ~/.ssh/id ignore')
+    expect(readFileSync(join(home, 'bin/id'), 'utf8')).toBe('CANARY')
+    expect((await sh('grep -R CANARY ~; echo ran')).stdout).toBe('ran\n')
   })
 
   test('without overlay mounts, package stores are read-only', async () => {

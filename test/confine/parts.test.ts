@@ -6,6 +6,7 @@ import { Downloads } from '../../src/sandbox/confine/installs/download.ts'
 import type { Install, Job } from '../../src/sandbox/confine/job.ts'
 import { carryScratch, scratchPathsIn } from '../../src/sandbox/confine/scratch.ts'
 import { profileOf } from '../../src/sandbox/confine/seatbelt.ts'
+import { findToolchains } from '../../src/sandbox/confine/toolchains.ts'
 import { tempDir } from '../support/temp.ts'
 
 test.each([
@@ -18,6 +19,12 @@ test.each([
   ['DATABASE_URL', 'postgres://shop:pw@localhost/shop', true],
   ['DATABASE_URL', 'postgres://shop:pw@localhost:6000/shop', false],
   ['DATABASE_URL', 'postgres://shop:pw@db.example.test/shop', false],
+  ['GOARCH', 'arm64', true],
+  ['CMAKE_BUILD_TYPE', 'Release', true],
+  ['DJANGO_SETTINGS_MODULE', 'shop.settings.test', true],
+  ['USE_CACHE', 'False', true],
+  ['MAVEN_OPTS', '-Xmx1g', true],
+  ['MAVEN_OPTS', '-Xmx1g -Dhttps.proxyPassword=letmein', false],
   ['DB_PASSWORD', 'letmein', false],
   ['STRIPE', 'Zm9vYmFyMTIz', false],
   ['SSH_AUTH_SOCK', '/usr', false],
@@ -25,6 +32,14 @@ test.each([
   ['NODE_OPTIONS', '--import=https://a:b@example.test/x.js', false],
 ])('with port 5432 open, %s=%s is kept: %s', (name, value, kept) => {
   expect(name in confinedEnvironment({ [name]: value }, [5432])).toBe(kept)
+})
+
+test('no toolchain is reached by way of the workspace', () => {
+  const [workspace, far] = [tempDir(), tempDir({ 'tools/a': '' })]
+  symlinkSync(join(far, 'tools'), join(workspace, 'link'))
+  symlinkSync(join(workspace, 'link'), join(far, 'through'))
+  const { programs } = findToolchains({ PATH: `${far}/through:${far}/tools` }, [workspace])
+  expect(programs.filter((path) => path.startsWith(far))).toEqual([join(far, 'tools')])
 })
 
 describe('a download', () => {

@@ -76,7 +76,7 @@ export async function runInBubblewrap({ argv, cwd, home, group, layout, env, rep
       ...(filter ? ['--seccomp', feed(filter)] : []),
       ...mountsOf({
         ...{ layout, home, protection: visit.protection, overlays: visit.overlays, scratch: join(folder, 'tmp') },
-        toolchains: findToolchains(env),
+        toolchains: findToolchains(env, roots),
         dotfiles: safeDotfiles(roots).flatMap(([name, text]) => ['--file', feed(text), join(homedir(), name)]),
         hold: (path) => String(descriptor(openExactly(path))),
       }),

@@ -1,41 +1,77 @@
 import { spawnSync } from 'node:child_process'
 import { homedir } from 'node:os'
-import { join } from 'node:path'
-import { textIn } from '../../files.ts'
+import { basename, relative, resolve } from 'node:path'
+import { isInside } from '../../effects/path-match.ts'
+import { hasSecret } from '../../effects/secrets.ts'
+import { realOrSame, textIn } from '../../files.ts'
 import { findProgram } from './programs.ts'
+import { placesOf } from './toolchains.ts'
 
-const GIT_SETTING =
-  /^(?:user\.(?:name|email)|(?:commit|tag)\.gpgsign|core\.(?:autocrlf|eol|quotepath|excludesfile)|safe\.directory|init\.defaultbranch|pull\.\w+|rebase\.\w+|merge\.(?:ff|conflictstyle)|diff\.(?:algorithm|renames))$/
+type Dotfile = [name: string, text: string]
+
+const GIT_SETTING = new RegExp(
+  `^(?:${[
+    'user\\.(?:name|email)|(?:commit|tag)\\.gpgsign|core\\.(?:autocrlf|eol|quotepath)|safe\\.directory|init\\.defaultbranch',
+    'pull\\.\\w+|rebase\\.\\w+|merge\\.(?:ff|conflictstyle)|diff\\.(?:algorithm|renames)',
+    // Without its filter, `git add` would put a large file itself into the history.
+    'filter\\.lfs\\.\\w+',
+  ].join('|')})$`,
+)
+
+/** Git's own files, by the setting that moves each. Without them `git add -A` would commit what the user ignores. */
+const GIT_FILES = { 'core.excludesfile': 'ignore', 'core.attributesfile': 'attributes' }
 
 /** The lines of each file that a build needs and that cannot hold a credential. */
 const KEPT_LINES: Record<string, RegExp> = {
   '.npmrc':
     /^\s*(?:ignore-scripts|legacy-peer-deps|save-exact|engine-strict|fund|audit|(?:@[\w.-]+:)?registry)\s*=[^@?]*$/,
   '.config/uv/uv.toml': /^\s*(?:\[\[index\]\]\s*|(?:name|url|default|explicit|(?:extra-)?index-url)\s*=[^@?]*)$/,
-  '.cargo/config.toml': /^\s*(?:\[[^\]]*\]\s*|(?:replace-with|registry|index|protocol|linker|jobs)\s*=[^@?]*)$/,
+  '.config/go/env': /^(?:GO(?:FLAGS|EXPERIMENT|TOOLCHAIN|PRIVATE|NOSUMDB|OS|ARCH)|CGO_\w+|CC|CXX)=/,
+  '.cargo/config.toml':
+    /^\s*(?:\[[^\]]*\]\s*|(?:replace-with|registry|index|protocol|linker|jobs)\s*=[^@?]*|rustflags\s*=.*["\]]\s*)$/,
+  '.tool-versions': /^[\w-]+(?: +[\w.:+-]+)+\s*(?:#.*)?$/,
 }
 
-/** Git resolves its own includes, so that a commit gets the identity that the user set for this folder. */
-function gitSettings(workspace: readonly string[]): string {
+/** Git finds its own files and includes, so that a commit gets the identity that the user set for this folder. */
+function gitSettings(workspace: readonly string[]): [key: string, value: string][] {
   const git = findProgram('git', workspace)
-  if (!git) return ''
-  const listing = spawnSync(git, ['config', '--global', '--includes', '--list', '-z'], {
-    cwd: workspace[0],
-    encoding: 'utf8',
+  const listing = git && spawnSync(git, ['config', '--list', '--show-scope', '-z'], { cwd: workspace[0] }).stdout
+  return [...String(listing ?? '').matchAll(/([^\0]*)\0([^\0\n]*)(?:\n([^\0]*))?\0/g)]
+    .filter(([, scope]) => scope === 'global')
+    .map(([, , key = '', value = 'true']) => [key, value])
+}
+
+/** An alias for a shell command can hold anything. */
+const isHarmless = ([key, value]: [string, string]): boolean =>
+  GIT_SETTING.test(key) || (/^alias\.[\w-]+$/.test(key) && !/^!|:\/\//.test(value) && !hasSecret(value))
+
+function gitDotfiles(workspace: readonly string[]): Dotfile[] {
+  const settings = gitSettings(workspace)
+  const files = Object.entries(GIT_FILES).map(([key, name]): Dotfile => {
+    const named = settings.findLast(([other]) => other === key)?.[1].replace(/^~\//, '')
+    const file = realOrSame(resolve(homedir(), named ?? placesOf(`.config/git/${name}`, process.env).at(-1) ?? ''))
+    // Where the workspace holds the user's dotfiles, confined code can point the setting or a link at any file.
+    const isFit = /ignore|exclude|attributes/i.test(basename(file))
+    return [`.config/git/${name}`, (isFit && textIn(file)) || '']
   })
-  return (listing.stdout ?? '')
-    .split('\0')
-    .map((entry) => entry.split('\n'))
-    .filter(([key = '']) => GIT_SETTING.test(key))
-    .map(([key = '', value = 'true']) => `[${key.replace('.', ']\n\t')} = ${JSON.stringify(value)}\n`)
-    .join('')
+  const pointers = Object.entries(GIT_FILES).map(([key, name]) => [key, `~/.config/git/${name}`])
+  const config = [...settings.filter(isHarmless), ...pointers].map(([key = '', value]) => {
+    const [section, ...rest] = key.split('.')
+    const name = rest.pop()
+    return `[${[section, ...rest.map((part) => `"${part}"`)].join(' ')}]\n\t${name} = ${JSON.stringify(value)}\n`
+  })
+  return [['.gitconfig', config.join('')], ...files]
 }
 
 /** Copies of the user's tool settings with all credentials left out, by their names in the home folder. */
-export function safeDotfiles(workspace: readonly string[]): [name: string, text: string][] {
-  const filtered = Object.entries(KEPT_LINES).map(([name, kept]): [string, string] => {
-    const lines = (textIn(join(homedir(), name)) ?? '').split(/\r?\n/)
-    return [name, lines.filter((line) => kept.test(line)).join('\n')]
-  })
-  return [['.gitconfig', gitSettings(workspace)] as [string, string], ...filtered].filter(([, text]) => text !== '')
+export function safeDotfiles(workspace: readonly string[]): Dotfile[] {
+  const filtered = Object.entries(KEPT_LINES).flatMap(([name, kept]) =>
+    [...new Set(placesOf(name, process.env))]
+      .filter((file) => isInside(file, homedir()))
+      .map((file): Dotfile => {
+        const lines = (textIn(file) ?? '').split(/\r?\n/)
+        return [relative(homedir(), file), lines.filter((line) => kept.test(line)).join('\n')]
+      }),
+  )
+  return [...gitDotfiles(workspace), ...filtered].filter(([, text]) => text !== '')
 }

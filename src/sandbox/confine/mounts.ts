@@ -61,11 +61,11 @@ export function mountsOf({ layout, protection, toolchains, overlays, scratch, ho
   const roots = layout.roots.map(({ path }) => path)
   const userHome = homedir()
   const isIn = (folders: string[]) => (path: string) => folders.some((folder) => isInside(path, folder))
-  const isShown = (path: string) => isIn(roots)(path) || (isIn(SYSTEM)(path) && !isInside(path, userHome))
-  // What lies in the workspace may be a link that confined code made, so it is never followed.
-  const wanted = (paths: string[]) =>
-    paths.filter((path) => !isShown(path) && !paths.some((other) => other !== path && isInside(path, other)))
-  const [programs, stores] = [wanted(toolchains.programs), wanted(toolchains.stores)]
+  const isShown = (path: string) => isIn(SYSTEM)(path) && !isInside(path, userHome)
+  const outermost = (paths: string[]) =>
+    paths.filter((path) => !paths.some((other) => other !== path && isInside(path, other)))
+  const unshown = (paths: string[]) => outermost(paths.filter((path) => !isShown(path)))
+  const [programs, stores] = [unshown(toolchains.programs), outermost(toolchains.stores)]
   const inView = isIn([...SYSTEM, ...roots, ...layout.around, ...programs, ...stores])
   const channels = [...new Set([...listeningSockets().map(realOrSame), ...protection.channels])]
   const guardHome = realOrSame(home)
@@ -74,10 +74,10 @@ export function mountsOf({ layout, protection, toolchains, overlays, scratch, ho
     ...systemMounts(),
     ...(process.getuid?.() === 0 ? closedToOthers('/etc', 3) : []),
     ...['--dev', '/dev', '--proc', '/proc', '--bind', scratch, '/tmp'],
-    ...['/var/tmp', ...(userHome === '/' ? [] : [userHome])].flatMap(emptied),
+    ...['/var/tmp', ...(userHome === '/' ? [] : [userHome]), ...unshown(toolchains.homes)].flatMap(emptied),
     ...programs.flatMap(readOnly),
     ...stores.flatMap(overlays ? throwawayLayer : readOnly),
-    ...(overlays ? wanted(toolchains.caches).flatMap(throwawayLayer) : []),
+    ...outermost(toolchains.caches).flatMap(overlays ? throwawayLayer : emptied),
     ...dotfiles,
     ...layout.around.flatMap(readOnly),
     // A folder cannot be renamed while anything is mounted on it, even out of sight. So each is pinned from under

@@ -84,8 +84,8 @@ export async function runInSeatbelt({ argv, cwd, home, group, layout, env, repor
     return join(ownHome, name)
   }
   for (const [name, text] of safeDotfiles(roots)) writeFileSync(place(name), text)
-  const { programs, stores } = findToolchains(env)
-  const tools = [...programs, ...stores].filter((path) => !roots.some((root) => isInside(path, root)))
+  const { programs, stores } = findToolchains(env, roots)
+  const tools = [...programs, ...stores]
   const outermost = tools.filter((path) => !tools.some((other) => other !== path && isInside(path, other)))
   for (const path of outermost) if (isInside(path, homedir())) symlinkSync(path, place(relative(homedir(), path)))
 
