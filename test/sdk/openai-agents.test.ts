@@ -106,7 +106,7 @@ test('a yes runs a tool in a namespace, and instructions that are computed get t
   const tools = toolNamespace({ name: 'mail', description: 'Mail.', tools: [send] })
   const call = { ...functionCall('send', {}, { callId: 'call' }), namespace: 'mail' }
   const model = new ScriptedModel([[call], [assistantMessage('Done.')]])
-  const agent = new Agent({ name: 'Mail', model, ...guarded(session, { tools, instructions: () => 'Be brief.' }) })
+  const agent = new Agent(guarded(session, { name: 'Mail', model, tools, instructions: () => 'Be brief.' }))
   const { state, interruptions } = await runner.run(agent, 'Go.')
   state.approve(interruptions[0]!)
   await runner.run(agent, state)

@@ -96,12 +96,13 @@ type Extended<Given> = Given extends (...args: infer Args) => unknown ? (...args
  * await session.hear(request)
  * await run(agent, request)
  */
-export const guarded = <Tools extends readonly Tool<never>[], Given extends Instructions = string>(
+export const guarded = <Settings extends { tools: readonly Tool<never>[]; instructions?: Instructions }>(
   session: Session,
-  { tools, instructions }: { tools: Tools; instructions?: Given },
-): { tools: Tools; instructions: Extended<Given> } => ({
-  tools: guardTools(session, tools),
+  { instructions, ...settings }: Settings,
+): Omit<Settings, 'instructions'> & { instructions: Extended<Settings['instructions']> } => ({
+  ...settings,
+  tools: guardTools(session, settings.tools),
   instructions: (typeof instructions === 'function'
     ? async (...args: never[]) => withSystemPrompt(await instructions(...args))
-    : withSystemPrompt(instructions)) as Extended<Given>,
+    : withSystemPrompt(instructions)) as Extended<Settings['instructions']>,
 })
