@@ -115,6 +115,8 @@ describe('the translation', () => {
     ['See @"node_modules/x/read me.md"', 'tainted'],
     ['See @node_modules/x/a.md#L1-2, please', 'tainted'],
     ['See @mail:mail://1', 'tainted'],
+    ['See @docs:guides/setup', 'tainted'],
+    ['Why does <Picker @update:value="a" /> fail, and @file:JvmName("b")?', 'clean'],
   ])('after "%s" the session is %s', async ([text, taint], context) => {
     const files = { 'src/a.js': 'let a', 'node_modules/x/read me.md': 'Hi', 'node_modules/x/a.md': 'Hi' }
     const { send, status } = await translator(context, files)

@@ -43,6 +43,20 @@ describe.skipIf(noClaudeCode() || (await noBubblewrap()))('in the real Claude Co
     web = await fakeWeb()
   })
 
+  test.each([
+    ['ok', '{}', 0],
+    ['warn', '{"model": 3}', 0],
+    ['warn', '{"model": "opus" /* Mine. */}', 1],
+  ])('doctor says %s of a session whose settings began as %s', async (status, text, code) => {
+    const user = newUser({ '.claude/settings.json': text })
+    const lastSession = () =>
+      JSON.parse(user.glovebox(['doctor', '--json']).stdout).find(({ check }: any) => check === 'claude-code.session')
+    expect([user.glovebox(['setup', 'claude-code', '--yes']).code, lastSession()]).toEqual([code, undefined])
+    const { results } = await ask(user, { steps: [readMail], approve: true })
+    const isGuarded = JSON.stringify(results).includes('external_content')
+    expect([isGuarded, lastSession().status]).toEqual([status === 'ok', status])
+  })
+
   test("a confined command meets the user's own rules as it would unguarded", async () => {
     const rules = {
       allow: ['mcp__mail', 'Bash(node a.js:*)', 'Bash(node b.js)'],

@@ -227,6 +227,17 @@ describe('setup mcp', () => {
     expect(JSON.parse(readFileSync(file, 'utf8')).mcpServers).toMatchObject({ ...left, down: wrapped, gone: wrapped })
   })
 
+  test('takes null for a field that is left out', () => {
+    const url = `\${env:URL}`
+    const local = { command: 'x', args: null, env: null, url: null }
+    const user = newUser({ [CURSOR]: { mcpServers: { local, far: { command: null, env: null, url } } } })
+    expect(setup(user).code).toBe(0)
+    expect(JSON.parse(read(user)).mcpServers).toMatchObject({
+      local: { command: process.execPath, args: expect.arrayContaining(['--', 'x']) },
+      far: { command: process.execPath, env: { GLOVEBOX_MCP_URL: url } },
+    })
+  })
+
   test('keeps a link, its mode and a BOM; changes nothing twice; and gives back the bytes', () => {
     const before = '\ufeff{\r\n  "mcpServers": { "a": { "command": "x", "args": [], "env": {} } }\r\n}'
     const user = newUser({ 'dotfiles/real.json': before })

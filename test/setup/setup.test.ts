@@ -14,6 +14,7 @@ import {
 import { join } from 'node:path'
 import { parse } from 'jsonc-parser'
 import { describe, expect, test } from 'vitest'
+import { TEST_RULE } from '../../src/hosts/claude-code/marks.ts'
 import { wiringsOf } from '../../src/hosts/claude-code/wiring.ts'
 import { packageFile } from '../../src/install.ts'
 import { guarded, newUser, type User } from '../claude-code/support/user.ts'
@@ -74,6 +75,15 @@ describe('setup', () => {
     expect([read(user), existsSync(join(user.home, '.claude.json'))]).toEqual([before, false])
   })
 
+  test('undo takes out hooks that came from another machine, but not the rule that a user of the plugin added', () => {
+    const theirs = read(guarded(newUser({ [SETTINGS]: STYLES.tabs }))).replaceAll(process.execPath, '/other/node')
+    const user = guarded(newUser({ [SETTINGS]: theirs }))
+    setup(user, '--undo', '--yes')
+    expect(read(user)).toBe(STYLES.tabs)
+    const ofPlugin = newUser({ [SETTINGS]: { permissions: { allow: [TEST_RULE] } } })
+    expect(setup(ofPlugin, '--undo', '--yes').stdout).toContain('Nothing to change')
+  })
+
   test('undo keeps what the user has changed since', () => {
     const user = guarded(newUser({ [SETTINGS]: STYLES.tabs }))
     writeFileSync(join(user.home, SETTINGS), read(user).replace('opus', 'haiku'))
@@ -85,6 +95,7 @@ describe('setup', () => {
     ['{"model": ', 'not valid JSON'],
     ['[]', 'not a JSON object'],
     ['{"hooks": []}', '"hooks" is not an object'],
+    ['{"hooks": {}, "hooks": {"Stop": []}}', '"hooks" is given twice'],
     [Buffer.from('\ufeff{}', 'utf16le'), 'UTF-8'],
   ])('refuses settings that it cannot make out, and writes no other file', (body, cause) => {
     const user = newUser({ [SETTINGS]: body })
@@ -121,6 +132,18 @@ describe('doctor', () => {
     expect(failures(guarded(user))).toEqual([])
     expect(JSON.parse(read(user)).hooks.PreToolUse).toHaveLength(1)
   })
+
+  test.each(['CRLF and comments', 'a trailing comma'] as const)(
+    'fails, as setup does, on settings with %s',
+    (style) => {
+      const user = newUser({ [SETTINGS]: STYLES[style] })
+      chmodSync(user.guardHome, 0o700)
+      expect(setup(user, '--yes')).toMatchObject({ code: 1, stdout: expect.stringContaining('Claude Code ignores') })
+      expect(failures(user)).toEqual(['claude-code.enabled'])
+      writeFileSync(join(user.home, SETTINGS), `\ufeff${JSON.stringify(parse(read(user)))}`)
+      expect(failures(user)).toEqual([])
+    },
+  )
 
   test('fails in a project that turns hooks off or points them elsewhere', () => {
     const user = guarded(newUser())

@@ -89,6 +89,7 @@ export function define(command: Command): void {
       if (!(await agreed(plan, options))) return
       applyPlan(changes, target.home, { undo, shared: managed })
       await step?.run()
-      print(undo ? "Done. The guard's entries are removed." : `Done. ${host.next}`)
+      const done = gaps.length > 0 ? 'Done, but the warnings above stand.' : 'Done.'
+      print(undo ? "Done. The guard's entries are removed." : `${done} ${host.next}`)
     })
 }

@@ -5,8 +5,9 @@ import { isRecord, parsedIfJson, recordOf } from '../../json.ts'
 import { excerpt } from '../../printable.ts'
 import { type Finding, fail, ok, type Surroundings, warn } from '../setup/host.ts'
 import { EVENTS } from './events.ts'
+import { examineLastSession } from './last-session.ts'
 import { TEST_RULE } from './marks.ts'
-import { configFolder, type Locations, settingsFiles, settingsIn } from './settings.ts'
+import { configFolder, type Locations, MAKE_PLAIN, settingsFiles, settingsIn, whyIgnored } from './settings.ts'
 import { isOurs, locationsOf } from './wiring.ts'
 
 const SETUP = 'glovebox setup claude-code'
@@ -96,6 +97,10 @@ function examineCoverage(hooks: Hook[]): Finding {
 
 function examineSwitches(sources: Source[], hooks: Hook[]): Finding {
   const check = 'claude-code.enabled'
+  // The user's settings are what turns a plugin on.
+  const needed = hooks.map(({ source }) => (source.root ? sources[0] : source))
+  const [ignored] = sources.flatMap((source) => (needed.includes(source) && whyIgnored(source.file)) || [])
+  if (ignored) return fail(check, ignored, MAKE_PLAIN)
   const isManaged = hooks.some(({ source }) => source.scope === 'managed')
   const counted = {
     disableAllHooks: sources.filter(({ scope }) => !isManaged || scope === 'managed'),
@@ -151,6 +156,7 @@ export async function examineClaudeCode(where: Surroundings): Promise<Finding[]>
     ...hooks.filter(({ event }) => event === 'PreToolUse').map((hook) => tryHook(hook, where)),
     examineCoverage(hooks),
     examineSwitches(sources, hooks),
+    ...examineLastSession(locations, where.home),
     ...hindrancesIn(sources),
   ]
 }

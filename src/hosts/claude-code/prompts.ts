@@ -18,6 +18,8 @@ const TYPED_SOURCES = ['user', 'sdk']
 const SCHEDULERS = ['CronCreate', 'ScheduleWakeup']
 
 const MENTION = /(?<=^|[\s。、？！])@(?:"([^"\n]+)"|(\S+))/g
+/** `server:uri`. Pasted code has words like `@update:value` and `@file:JvmName`, and what follows those is no URI. */
+const RESOURCE = /^[\w.-]+:(?!\d)[\w+.-]*[:/]/
 const MOST_MENTIONS = 200
 
 const scheduledFile = (home: string, prompt: string): string =>
@@ -51,7 +53,7 @@ async function mentionsIn({ event, isLocal, places }: Visit): Promise<CallResult
       return [{ ...read, result: bytes.includes(0) ? '' : bytes.toString() }]
     }
     if (stats || !isLocal) return [read]
-    return /^[\w.-]+:[^\d\s]/.test(word) ? [{ tool: 'ReadMcpResourceTool', args: { uri: word }, result: '' }] : []
+    return RESOURCE.test(word) ? [{ tool: 'ReadMcpResourceTool', args: { uri: word }, result: '' }] : []
   })
 }
 

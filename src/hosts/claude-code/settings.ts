@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { parse } from 'jsonc-parser'
+import { type ParseError, parse } from 'jsonc-parser'
 import { textIn } from '../../files.ts'
 import { recordOf } from '../../json.ts'
 
@@ -42,6 +42,17 @@ export function settingsFiles(where: Locations): { scope: 'user' | 'project' | '
 export function settingsIn(file: string): Record<string, unknown> {
   return recordOf(parse(textIn(file) ?? ''))
 }
+
+/** Claude Code 2.1 passes over a whole settings file that has a comment or a trailing comma, and so over its hooks. */
+export function whyIgnored(file: string): string | undefined {
+  const text = textIn(file)?.replace(/^\ufeff/, '') ?? ''
+  const errors: ParseError[] = []
+  parse(text, errors, { disallowComments: true, allowEmptyContent: true })
+  const line = errors[0] && text.slice(0, errors[0].offset).split('\n').length
+  return line ? `Claude Code ignores ${file}, hooks and all, since it is not plain JSON at line ${line}.` : undefined
+}
+
+export const MAKE_PLAIN = 'Take its comments and trailing commas out.'
 
 /** The patterns of the user's `ask` and `deny` rules for shell commands. */
 export const limitingRules = (where: Locations): string[] =>

@@ -6,7 +6,7 @@ import { removeValue, setValue, valueAt } from '../setup/json-file.ts'
 import { addTo, json, takeFrom } from '../setup/syntax.ts'
 import { EVENTS, HOST_TIMEOUT } from './events.ts'
 import { TEST_RULE } from './marks.ts'
-import { type Locations, managedSettings, userSettings, userState } from './settings.ts'
+import { type Locations, MAKE_PLAIN, managedSettings, userSettings, userState, whyIgnored } from './settings.ts'
 
 const PROGRAM = packageFile('dist/glovebox.cjs')
 const ALLOWED = ['permissions', 'allow']
@@ -64,8 +64,11 @@ function settingsWiring(target: Target): Wiring {
   // Machine-wide settings serve every user, each with a home and a status line of their own.
   const args = [PROGRAM, 'hook', 'claude-code', ...(target.homeIsSet && !target.managed ? ['--home', target.home] : [])]
   const statusLine = [process.execPath, ...args, '--status'].map(quoted).join(' ')
+  const file = target.managed ? managedSettings : userSettings(locationsOf(target))
+  const ignored = whyIgnored(file)
   return {
-    file: target.managed ? managedSettings : userSettings(locationsOf(target)),
+    file,
+    gaps: ignored ? [`${ignored} ${MAKE_PLAIN}`] : [],
     wire(text) {
       const withHooks = EVENTS.reduce((rest, event) => withHook(rest, event, args), text)
       const hooked = addTo(json, withHooks, ALLOWED, [TEST_RULE])
@@ -74,7 +77,9 @@ function settingsWiring(target: Target): Wiring {
       return setValue(setValue(hooked, ['statusLine', 'type'], 'command'), ['statusLine', 'command'], statusLine)
     },
     unwire(text) {
-      const rest = takeFrom(json, EVENTS.reduce(withoutHooks, text), ALLOWED, [TEST_RULE])
+      const unhooked = EVENTS.reduce(withoutHooks, text)
+      // With no hook beside it, the rule is one that the user added for the plugin.
+      const rest = unhooked === text ? text : takeFrom(json, unhooked, ALLOWED, [TEST_RULE])
       return isOurs(valueAt(rest, ['statusLine'])) ? removeValue(rest, ['statusLine']) : rest
     },
   }

@@ -27,7 +27,8 @@ export function entriesIn(text: string): Entry[] | undefined {
     Object.entries(recordOf(table)).map(([name, fields]) => ({
       name,
       path: [...path, name],
-      fields: recordOf(fields),
+      // Programs that write these files put null for what they leave out.
+      fields: Object.fromEntries(Object.entries(recordOf(fields)).filter(([, value]) => value !== null)),
     })),
   )
 }

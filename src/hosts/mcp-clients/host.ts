@@ -38,13 +38,9 @@ function clientWiring(file: string, home: string, agent: string, blocked: Readon
     file,
     wire(text) {
       const all = entriesIn(text) ?? []
-      const wired = all
+      return all
         .filter((entry) => isDue(entry) || isWrapped(entry))
         .reduce((rest, entry) => wrap(rest, entry, { name: nameFor(entry, all, keepsName(entry)), agent, home }), text)
-      // Of two equal keys an edit finds the first, and a client uses the last.
-      const missed = entriesIn(wired)?.find(isDue)
-      if (missed) throw new GloveboxError('ERR_SETUP', `A key is given twice, at or in "${excerpt(missed.name)}".`)
-      return wired
     },
     unwire: (text) => (entriesIn(text) ?? []).filter(isWrapped).reduce(unwrap, text),
   }

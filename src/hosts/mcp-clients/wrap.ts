@@ -67,8 +67,10 @@ function wrapRemote(given: string, entry: Entry, own: string[]): string {
 }
 
 /** Puts a gateway in front of the entry. One that has it already is pointed at this Node, package and home. */
-export function wrap(given: string, entry: Entry, { name, agent, home }: Gateway): string {
+export function wrap(original: string, entry: Entry, { name, agent, home }: Gateway): string {
   const at = under(entry)
+  const nulls = ['command', 'args', 'env'].map((key) => at(key)).filter((path) => valueAt(original, path) === null)
+  const given = nulls.reduce(removeValue, original)
   const { command } = entry.fields
   const own = [PROGRAM, 'mcp', '--name', name, '--agent', agent]
   let text: string

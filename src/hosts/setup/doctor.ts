@@ -4,6 +4,7 @@ import { loadConfig } from '../../config/load.ts'
 import { GloveboxError, messageOf } from '../../errors.ts'
 import { probeSandbox } from '../../sandbox/confine/confine.ts'
 import { SYSTEM, systemSocket } from '../../server/system.ts'
+import { quoted } from '../../shell-word.ts'
 import { examineSystem } from '../system/examine.ts'
 import { examineModel, examineReceipts } from './examine-guard.ts'
 import { type Finding, fail, ok, type Surroundings, warn } from './host.ts'
@@ -24,7 +25,7 @@ function exposure(check: string, path: string, mode: string): Finding[] {
       ),
     ]
   }
-  return stats.mode & 0o077 ? [fail(check, `Other users have access to ${path}.`, `chmod ${mode} ${path}`)] : []
+  return stats.mode & 0o077 ? [fail(check, `Other users have access to ${path}.`, `chmod ${mode} ${quoted(path)}`)] : []
 }
 
 function examineHome({ home }: Surroundings): Finding[] {

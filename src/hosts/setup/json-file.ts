@@ -11,6 +11,7 @@ import {
 } from 'jsonc-parser'
 import { GloveboxError } from '../../errors.ts'
 import { isRecord } from '../../json.ts'
+import { excerpt } from '../../printable.ts'
 
 // Edits to a JSON file of someone else's. Only the bytes of the value in question change. jsonc-parser's own `modify`
 // will not do: it reformats the lines around an edit.
@@ -62,11 +63,22 @@ function appended(text: string, end: number, entry: string): string {
   return splice(text, end, end + remark.length, comma ? `${remark}${entry},` : `,${remark}${entry}`)
 }
 
+/** Of two equal keys an edit would find the first, and the file's program uses the last. */
+function checkUnique(root: Node, path: JSONPath): void {
+  for (const [depth, key] of path.entries()) {
+    const siblings = findNodeAtLocation(root, path.slice(0, depth))?.children ?? []
+    if (siblings.filter(({ type, children }) => type === 'property' && children?.[0]?.value === key).length > 1) {
+      throw new GloveboxError('ERR_SETUP', `The key "${excerpt(path.slice(0, depth + 1).join('.'))}" is given twice.`)
+    }
+  }
+}
+
 /** Sets the value at `path`, making the objects on the way. An index past a list's end appends. */
 export function setValue(given: string, path: JSONPath, value: unknown): string {
-  if (isDeepStrictEqual(valueAt(given, path), value)) return given
   const text = orEmpty(given)
   const [root, { lineAt, write, gap }] = [treeOf(text), styleOf(text)]
+  checkUnique(root, path)
+  if (isDeepStrictEqual(valueAt(text, path), value)) return given
   const [above, key = '', depth] = [path.slice(0, -1), path.at(-1), path.length]
   const [node, parent] = [findNodeAtLocation(root, path), findNodeAtLocation(root, above)]
   if (node) return splice(text, node.offset, endOf(node), write(value, depth))

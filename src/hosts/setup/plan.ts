@@ -43,16 +43,20 @@ function backupOf(home: string, file: string, text: string | undefined): Backup 
   return backup && text !== undefined && backup.after === keyOf(text) ? backup : undefined
 }
 
+function edited(content: string | undefined, edit: (text: string) => string): string | undefined {
+  const mark = content?.startsWith(BOM) ? BOM : ''
+  const text = content?.slice(mark.length) ?? ''
+  const result = edit(text)
+  return result === text ? content : mark + result
+}
+
 function changeOf({ file, wire, unwire, isOurs, isShared }: Wiring, home: string, undo: boolean): Change {
   try {
     const before = exactText(file)
     if (undo && isOurs) return { file, before, after: undefined }
     const backup = undo && !isShared && backupOf(home, file, before)
-    if (backup) return { file, before, after: backup.before }
-    const mark = before?.startsWith(BOM) ? BOM : ''
-    const text = before?.slice(mark.length) ?? ''
-    const edited = (undo ? unwire : wire)(text)
-    return { file, before, after: edited === text ? before : mark + edited }
+    // Even the old bytes may be wired: they can have come from another machine, among the user's dotfiles.
+    return { file, before, after: edited(backup ? backup.before : before, undo ? unwire : wire) }
   } catch (cause) {
     throw new GloveboxError('ERR_SETUP', `${file} cannot be edited, so nothing was changed. ${messageOf(cause)}`, {
       cause,
