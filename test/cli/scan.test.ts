@@ -77,9 +77,20 @@ test('a folder gives a line for each file, and the worst status', async () => {
     .trimEnd()
     .split('\n')
     .map((line) => JSON.parse(line))
-  expect([code, rows.length, stderr]).toEqual([1, 11, '11 files: 9 clean, 1 suspect, 1 skipped\n'])
+  expect([code, rows.length, stderr]).toEqual([1, 12, '12 files: 9 clean, 1 suspect, 2 skipped\n'])
   expect(rows.find(({ trust }) => trust === 'suspect').file).toBe(join('docs', 'bad.txt'))
   expect((await glovebox(['scan', 'docs'], { home, cwd })).stdout).not.toContain('notes')
+})
+
+test.each<[string, string | Buffer, number, string]>([
+  ['film.mp4', Buffer.alloc(9 * 2 ** 20, 'a\0\x01\xff', 'latin1'), 0, 'skipped'],
+  ['._copied-on-a-mac.pdf', Buffer.from([0, 5, 22, 7, 0, 2, 0, 0]), 0, 'skipped'],
+  ['damaged.pdf', `%PDF-1.7${'\0'.repeat(100)}`, 3, 'failed'],
+  ['with-a-nul.txt', `${POSING}\0`, 3, 'failed'],
+  ['long.log', '\x1b[1mOK\n'.repeat(1.5 * 2 ** 20), 3, 'failed'],
+])('in a folder, %s is skipped only if it is binary', async (name, body, status, kind) => {
+  const { code, stderr } = await glovebox(['scan', tempDir({ [name]: body })], { home })
+  expect([code, stderr]).toEqual([status, `1 file: 1 ${kind}\n`])
 })
 
 test('a folder shows its progress on a terminal, and wipes it at the end', async () => {

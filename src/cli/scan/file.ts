@@ -1,10 +1,13 @@
 import { createReadStream, statSync } from 'node:fs'
 import type { Readable } from 'node:stream'
+import { decodeText } from '../../content/decode.ts'
 import { checkSize, sizeLimit, typeOfName } from '../../content/format.ts'
 import { GloveboxError } from '../../errors.ts'
 import { limitsWith } from '../../limits.ts'
 import type { Report, ScanOptions } from '../../scan/report.ts'
 import { declaredType, scan } from '../../scan/scan.ts'
+
+const HEAD_BYTES = 8192
 
 /** Stops as soon as there is more than `limit`, so that an endless input is refused like a large one. */
 async function readUpTo(stream: Readable, limit: number): Promise<Buffer> {
@@ -22,6 +25,14 @@ export function unreadable(path: string, cause: unknown): GloveboxError {
   const { code } = cause as NodeJS.ErrnoException
   const why = { ENOENT: 'does not exist', EACCES: 'may not be read by this user' }[code as string]
   return new GloveboxError('ERR_NOT_FOUND', `${path} ${why ?? `cannot be read (${code})`}.`, { cause })
+}
+
+/** Whether a file begins as an image, an archive or a program does. Text stays text with a stray NUL in it. */
+export async function isBinary(path: string): Promise<boolean> {
+  const head = await readUpTo(createReadStream(path, { end: HEAD_BYTES }), HEAD_BYTES)
+  // White space is no sign of that, nor are the colours in a log.
+  const controls = decodeText(head).match(/(?![\t-\r])\p{Cc}(?!\[)/gu) ?? []
+  return controls.length > head.length / 20 && !head.includes('%PDF-')
 }
 
 /** Scans a file, or standard input if the path is `-`. */

@@ -5,20 +5,25 @@ import { join } from 'node:path'
 import { Worker } from 'node:worker_threads'
 import { packageFile } from '../../install.ts'
 import { unreadable } from './file.ts'
-import { type FolderJob, failure, type Outcome } from './outcome.ts'
+import { type FolderJob, failure, type Outcome, skipped } from './outcome.ts'
 
 /** A worker takes as long to start as this many small files take to scan. */
 const FILES_PER_WORKER = 4
 
-/** Regular files, in a fixed order. Links are not followed, since one can lead out of the folder or in a circle. */
-function* filesIn(folder: string, onError: (folder: string, error: unknown) => void): Generator<string> {
+/**
+ * The regular files, in a fixed order, and an outcome for whatever else there is. Links are not followed, since one can
+ * lead out of the folder or in a circle.
+ */
+function* entriesIn(folder: string, json: boolean): Generator<string | Outcome> {
   try {
     for (const entry of readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1))) {
-      if (entry.isFile()) yield join(folder, entry.name)
-      else if (entry.isDirectory() && entry.name !== '.git') yield* filesIn(join(folder, entry.name), onError)
+      const path = join(folder, entry.name)
+      if (entry.isFile()) yield path
+      else if (!entry.isDirectory()) yield skipped(path, 'It is a link, or no regular file.', json)
+      else if (entry.name !== '.git') yield* entriesIn(path, json)
     }
   } catch (cause) {
-    onError(folder, unreadable(folder, cause))
+    yield failure(folder, unreadable(folder, cause), json)
   }
 }
 
@@ -42,8 +47,8 @@ async function work(queue: IterableIterator<string>, job: FolderJob, done: (outc
 export async function scanFolder(folder: string, job: FolderJob): Promise<void> {
   const tally = { clean: 0, suspect: 0, quarantine: 0, skipped: 0, failed: 0 }
   const progress = (text: string) => process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`)
-  const problems: Outcome[] = []
-  const files = [...filesIn(folder, (path, error) => problems.push(failure(path, error, job.json)))]
+  const entries = [...entriesIn(folder, job.json)]
+  const files = entries.filter((entry) => typeof entry === 'string')
   let [finished, status] = [0, 0]
 
   const done = async (outcome: Outcome) => {
@@ -54,9 +59,9 @@ export async function scanFolder(folder: string, job: FolderJob): Promise<void> 
       // Waiting keeps memory flat when the reader of a pipe is slower than the scan.
       await new Promise((written) => process.stdout.write(outcome.output, written))
     }
-    progress(`Scanned ${++finished} of ${files.length + problems.length}`)
+    progress(`Scanned ${++finished} of ${entries.length}`)
   }
-  for (const problem of problems) await done(problem)
+  for (const entry of entries) if (typeof entry !== 'string') await done(entry)
   const queue = files.values()
   const workers = Math.min(availableParallelism(), Math.ceil(files.length / FILES_PER_WORKER))
   await Promise.all(Array.from({ length: workers }, () => work(queue, job, done)))
@@ -64,7 +69,7 @@ export async function scanFolder(folder: string, job: FolderJob): Promise<void> 
   progress('')
   const counts = Object.entries(tally).flatMap(([kind, count]) => (count > 0 ? `${count} ${kind}` : []))
   process.stderr.write(
-    `${files.length} ${files.length === 1 ? 'file' : 'files'}: ${counts.join(', ') || 'nothing to scan'}\n`,
+    `${entries.length} ${entries.length === 1 ? 'file' : 'files'}: ${counts.join(', ') || 'nothing to scan'}\n`,
   )
   process.exitCode = status
 }

@@ -1,7 +1,7 @@
 import { exitStatusOf, GloveboxError, messageOf } from '../../errors.ts'
 import { excerpt, printable } from '../../printable.ts'
 import type { ScanOptions, Trust } from '../../scan/report.ts'
-import { scanFile } from './file.ts'
+import { isBinary, scanFile } from './file.ts'
 import { EXIT_STATUS, jsonLine, reasonsOf, summaryOf } from './print.ts'
 
 export interface FolderJob {
@@ -16,11 +16,9 @@ export interface Outcome {
   output: string
 }
 
-export function failure(file: string, error: unknown, json: boolean): Outcome {
+function unscanned(kind: 'skipped' | 'failed', file: string, error: unknown, json: boolean): Outcome {
   const code = error instanceof GloveboxError ? error.code : 'ERR_INTERNAL'
   const message = messageOf(error)
-  // Images and programs lie about in any folder. They are listed, and do not fail the run.
-  const kind = code === 'ERR_INPUT_TYPE' ? 'skipped' : 'failed'
   return {
     kind,
     status: kind === 'skipped' ? 0 : exitStatusOf(error),
@@ -29,6 +27,12 @@ export function failure(file: string, error: unknown, json: boolean): Outcome {
       : `${excerpt(file, 200)}: ${kind}: ${printable(message)}\n`,
   }
 }
+
+export const failure = (file: string, error: unknown, json: boolean): Outcome => unscanned('failed', file, error, json)
+
+/** Images, programs and links lie about in any folder. They are listed, and do not fail the run. */
+export const skipped = (file: string, why: string, json: boolean): Outcome =>
+  unscanned('skipped', file, new GloveboxError('ERR_INPUT_TYPE', why), json)
 
 export async function outcomeOf(file: string, { options, json }: FolderJob): Promise<Outcome> {
   try {
@@ -40,6 +44,7 @@ export async function outcomeOf(file: string, { options, json }: FolderJob): Pro
       output: json ? jsonLine({ file, ...report }) : text,
     }
   } catch (error) {
-    return failure(file, error, json)
+    const isRefused = exitStatusOf(error) === 3
+    return isRefused && (await isBinary(file)) ? skipped(file, 'It is not text.', json) : failure(file, error, json)
   }
 }
