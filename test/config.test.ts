@@ -29,10 +29,18 @@ test.each([
   ['{"tools": {"a": {"effect": "send", /* or */ "effect": "read"}}}', '"effect" a second time'],
   ['{"folders": {"outbound": ["out/**"]}}', 'folders.outbound.0: expected a path'],
   ['{"folders": {"external": ["$HOME/Downloads"]}}', 'folders.external.0: expected a path'],
+  ['{"protect": ["/home/$USER/notes"]}', 'protect.0: expected a path'],
+  ['{"protect": ["C:/Users/%USERNAME%/notes"]}', 'protect.0: expected a path'],
+  ['{"protect": ["C:\\temp\\notes"]}', 'each backslash doubled'],
   ['{"protect": ["~pat/notes"]}', 'protect.0: expected a path'],
   ['{"limits": {"fetchMs": 99999999999}}', 'limits.fetchMs: Too big'],
 ])('%j would not do what it seems to, and is refused', async (text, message) => {
   await expect(loadConfig(tempDir({ 'config.json': text }))).rejects.toThrow(message)
+})
+
+test('a path may hold a sign that only looks like a variable', () => {
+  const protect = ['app/routes/$id.tsx', 'C:\\$Recycle.Bin', 'My%20notes%20/a']
+  expect(parseConfig({ protect })).toEqual({ protect })
 })
 
 test('one key may stand in two objects', async () => {

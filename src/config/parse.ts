@@ -55,7 +55,11 @@ function parseWithComments(text: string, file: string): unknown {
       const fault = printParseErrorCode(code)
         .replace(/\B[A-Z]/g, ' $&')
         .toLowerCase()
-      refuse(`is not valid JSON: ${fault}`, line, 'Correct that line.')
+      refuse(
+        `is not valid JSON: ${fault}`,
+        line,
+        /escape|unicode/.test(fault) ? 'Double each backslash in a path.' : 'Correct that line.',
+      )
     },
   }
   visit(text, visitor, { allowTrailingComma: true })

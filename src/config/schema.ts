@@ -11,10 +11,14 @@ import { serverSchema } from './server.ts'
 
 /** Some of these are times. */
 const count = z.int().check(z.positive(), z.maximum(LONGEST_TIMER_MS))
-/** A pattern or a variable would match no file, and so protect none. */
-const path = z
-  .string()
-  .check(z.regex(/^(?![$%]|~[^/])[^*]+$/, 'expected a path, which may start with ~/ and has no * or variable'))
+/** A pattern, a variable or a backslash that JSON took for an escape would match no file, and so protect none. */
+const path = z.string().check(
+  z.regex(
+    /^(?![$%]|~[^/])(?!.*(?:\$\{|[/\\]\$[A-Z_]{2,}(?:[/\\]|$)|%[A-Za-z_]{3,}%))[^*]+$/,
+    'expected a path, which may start with ~/ and has no * or variable',
+  ),
+  z.refine((text) => !/\p{Cc}/u.test(text), 'expected a path with each backslash doubled'),
+)
 const publicKey = z.string().check(z.regex(/^[\w-]{43}$/, 'expected an Ed25519 public key in base64url'))
 const chatAddress = z
   .string()
