@@ -6,6 +6,7 @@ import { getRequestListener } from '@hono/node-server'
 import { type Context, Hono, type MiddlewareHandler } from 'hono'
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
 import { type ErrorCode, GloveboxError, messageOf } from '../errors.ts'
+import { codeOf } from '../files.ts'
 import { HANG_UP_MS, type Listener } from './listener.ts'
 import { toWire } from './protocol.ts'
 
@@ -72,7 +73,7 @@ export async function listenOnPort(app: Hono, { host, port, tls }: Address): Pro
   await once(server.listen(port, host), 'listening').catch((cause: unknown) => {
     throw new GloveboxError('ERR_CONFIG', `The guard cannot listen on port ${port}.`, {
       cause,
-      hint: `${messageOf(cause)}. Choose another port.`,
+      hint: `${messageOf(cause)}. Choose another ${/^(?:EADDRINUSE|EACCES)$/.test(codeOf(cause) ?? '') ? 'port' : 'address'}.`,
     })
   })
   const closed = new Promise<void>((resolve) => server.once('close', resolve))

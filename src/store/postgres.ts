@@ -24,11 +24,38 @@ function nameOf(url: string): string {
   return url.includes('@') && !url.includes(`@${host}${pathname}`) ? 'PostgreSQL' : `${protocol}//${host}${pathname}`
 }
 
+/** When signing in fails on this side, as for want of a password, pg leaves the socket open and the process alive. */
+class Client extends pg.Client {
+  override connect(): Promise<pg.Client>
+  override connect(done: (error: Error | null) => void): void
+  override connect(done?: (error: Error | null) => void): Promise<pg.Client> | undefined {
+    if (!done) return super.connect()
+    super.connect((error: Error | null) => {
+      if (error) this.connection.stream.destroy()
+      done(error)
+    })
+    return undefined
+  }
+}
+
+/** In any other encoding, the first request or mail in another script would be refused. */
+async function checkEncoding(client: pg.ClientBase): Promise<void> {
+  const encoding: string = (await client.query('SHOW server_encoding')).rows[0].server_encoding
+  if (encoding !== 'UTF8' && encoding !== 'SQL_ASCII') throw new Error(`It uses ${encoding}. Create it with UTF8.`)
+}
+
+/** For those of pg's messages that name no cause. */
+const HINTS: [RegExp, string][] = [
+  [/^Invalid URL|^URI malformed/, 'Its URL is not valid. Percent-encode the password, or give it in PGPASSWORD.'],
+  [/password must be a/, 'It needs a password. Give it in PGPASSWORD or ~/.pgpass.'],
+]
+
 export function openPostgres(url: string): Database {
   const name = nameOf(url)
   const types = new pg.TypeOverrides()
   types.setTypeParser(pg.types.builtins.INT8, Number)
   const pool = new pg.Pool({
+    Client,
     connectionString: url,
     application_name: 'glovebox',
     max: CONNECTIONS,
@@ -41,12 +68,14 @@ export function openPostgres(url: string): Database {
       // The query that was under way reports the failure. Unheard, this event would end the process.
       client.on('error', () => {})
       await client.query(SESSION_SETTINGS)
+      await checkEncoding(client)
     },
   })
   pool.on('error', () => {}) // An idle connection broke. The pool drops it, and the next query makes another.
 
   function fail(cause: unknown): never {
-    const hint = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause)
+    const said = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause)
+    const hint = HINTS.find(([pattern]) => pattern.test(said))?.[1] ?? said
     throw new GloveboxError('ERR_STORE', `The store ${name} cannot be used.`, { cause, hint })
   }
 

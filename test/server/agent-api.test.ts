@@ -127,6 +127,22 @@ test('serve needs a long key, logs JSON without content or credentials, and ends
     expect(output.stdout + output.stderr).not.toContain(text)
 })
 
+test('a file that is no certificate is named', async () => {
+  const args = ['serve', '--listen', '0', '--tls-cert', 'a.pem', '--tls-key', 'a.pem']
+  const env = { GLOVEBOX_API_KEYS: KEY }
+  const { code, stderr } = await glovebox(args, { home: newHome(), cwd: tempDir({ 'a.pem': 'No.' }), env })
+  expect([code, stderr]).toEqual([4, expect.stringContaining('a.pem and a.pem cannot be used for TLS')])
+})
+
+test("a library's warning is logged as JSON too", async () => {
+  const NODE_OPTIONS = `--import=data:text/javascript,process.on('SIGTERM',()=>process.emitWarning('Old.'))`
+  const { child, exited, output } = await serve(newHome(), ['--listen', '0'], { GLOVEBOX_API_KEYS: KEY, NODE_OPTIONS })
+  child.kill('SIGTERM')
+  await exited
+  expect(output.stderr).toMatch(/^(?:\{.*\}\n)+$/)
+  expect(output.stderr).toContain('"event":"warning","message":"Old."')
+})
+
 test.skipIf(missing(onPath('openssl'), 'OpenSSL', 'apt install openssl'))('the API is served over TLS', async () => {
   const [key, cert] = [join(tempDir(), 'key.pem'), join(tempDir(), 'cert.pem')]
   const selfSigned = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1'

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { resolve } from 'node:path'
+import { createSecureContext } from 'node:tls'
 import type { Command } from 'commander'
-import { GloveboxError } from '../../errors.ts'
+import { GloveboxError, messageOf } from '../../errors.ts'
 import { resolveHome } from '../../home.ts'
 import { packageFile } from '../../install.ts'
 import type { Address } from '../../server/http.ts'
@@ -45,11 +46,25 @@ function apiKeys(): string[] {
   )
 }
 
+/** Tried here, so that a wrong file does not first stop a server that started on demand. */
+function identityIn(certFile: string, keyFile: string): Address['tls'] {
+  try {
+    const identity = { cert: readFileSync(certFile), key: readFileSync(keyFile) }
+    createSecureContext(identity)
+    return identity
+  } catch (cause) {
+    throw new GloveboxError('ERR_CONFIG', `${certFile} and ${keyFile} cannot be used for TLS: ${messageOf(cause)}`, {
+      cause,
+      hint: '--tls-cert takes a PEM certificate chain, and --tls-key its PEM key, with no passphrase.',
+    })
+  }
+}
+
 function apiOf({ listen, tlsCert, tlsKey }: Options): ServerOptions['api'] {
   if (!tlsCert && !tlsKey) return listen && { ...listen, keys: apiKeys() }
   if (!listen || !tlsCert || !tlsKey)
     throw new GloveboxError('ERR_USAGE', 'TLS needs --listen, --tls-cert and --tls-key.')
-  return { ...listen, keys: apiKeys(), tls: { cert: readFileSync(tlsCert), key: readFileSync(tlsKey) } }
+  return { ...listen, keys: apiKeys(), tls: identityIn(tlsCert, tlsKey) }
 }
 
 function apiUrl({ host, tls }: Address, port: number | undefined): string {
@@ -91,7 +106,10 @@ export function define(command: Command): void {
       refuseUnderSystemGuard()
       const home = resolveHome()
       const api = apiOf(options)
-      const server = await startServer({ home, log: jsonLog((line) => process.stderr.write(line)), ...options, api })
+      const log = jsonLog((line) => process.stderr.write(line))
+      // Node would print a library's warning among the JSON lines.
+      process.removeAllListeners('warning').on('warning', ({ message }) => log('warning', { message }))
+      const server = await startServer({ home, log, ...options, api })
       if ('stop' in server) {
         const serving = serveUntilStopped(server)
         // A fleet's output goes to a log collector, which must not get the operator's credential.
