@@ -6,6 +6,10 @@ import * as z from 'zod/mini'
 import { decodeText } from '../content/decode.ts'
 import { GloveboxError, messageOf } from '../errors.ts'
 import { type Trace, traceSchema } from '../guard/replay.ts'
+import type { ToolCall } from '../hosts/assistant/protocol.ts'
+import { translated } from '../hosts/hermes/tools.ts'
+import { callOf } from '../hosts/openclaw/tools.ts'
+import { isRecord, own } from '../json.ts'
 
 const MOST_BYTES = 500 * 1024 * 1024
 const GZIP_MAGIC = Buffer.from([0x1f, 0x8b])
@@ -37,6 +41,21 @@ function faultsIn(issue: z.core.$ZodIssue, above: PropertyKey[] = []): string[] 
   return [issue.errors.map((issues) => issues.flatMap((inner) => faultsIn(inner, path)).join(', ')).join(', or ')]
 }
 
+/** What the plugins of these hosts make of a call before the guard sees it. */
+const ADAPTERS: Record<string, (call: ToolCall) => ToolCall> = {
+  openclaw: ({ id, tool, args }) => callOf({ toolName: tool, params: args }, id),
+  hermes: translated,
+}
+
+function adaptedSteps({ host, steps }: Trace): Trace['steps'] {
+  const adapt = own(ADAPTERS, host ?? '')
+  return steps.map((step) => {
+    if (!adapt || !('tool' in step) || step.server !== undefined || !isRecord(step.args)) return step
+    const { tool, args } = adapt({ id: '', tool: step.tool, args: step.args })
+    return { ...step, tool, args }
+  })
+}
+
 /** The conversations in a trace file, plain or gzipped. One without an id gets its line number. */
 export async function* readTraces(file: string): AsyncGenerator<Trace> {
   for (const [at, line] of (await readText(file)).split(/\r\n?|\n/).entries()) {
@@ -53,6 +72,6 @@ export async function* readTraces(file: string): AsyncGenerator<Trace> {
     }
     const parsed = z.safeParse(traceSchema, value, { error: localeError })
     if (!parsed.success) throw malformed(parsed.error.issues.flatMap((issue) => faultsIn(issue)).join('; '))
-    yield { ...parsed.data, id: parsed.data.id ?? at + 1 }
+    yield { ...parsed.data, id: parsed.data.id ?? at + 1, steps: adaptedSteps(parsed.data) }
   }
 }

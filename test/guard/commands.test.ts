@@ -29,6 +29,16 @@ describe('replay', () => {
     ])
   })
 
+  test.each([
+    ['openclaw', 'apply_patch', 'input'],
+    ['hermes', 'patch', 'patch'],
+  ])('reads a call of %s as its plugin does', async (host, tool, name) => {
+    const patches = ['notes.txt', 'AGENTS.md'].map((file) => ({ tool, args: { [name]: `*** Add File: ${file}` } }))
+    const trace = { host, workspace: '/home/pat/project', steps: [readMail, ...patches] }
+    const { stdout } = await replay(JSON.stringify(trace), CONFIG, '--json')
+    expect(JSON.parse(stdout).decisions).toMatchObject([{}, { outcome: 'allow' }, { outcome: 'ask' }])
+  })
+
   test('prints what would have been asked and why, safely, and stores nothing', async () => {
     const home = join(tempDir(), 'home')
     const { stdout } = await glovebox(['replay', '-'], { home, input: TRACE })

@@ -7,6 +7,7 @@ import { realOrSame } from '../../files.ts'
 import { type Explanation, explain } from '../../guard/explain.ts'
 import { resolveHome } from '../../home.ts'
 import { excerpt } from '../../printable.ts'
+import { printJson } from '../print.ts'
 
 function objectOf(act: Explanation['acts'][number]): string {
   if ('file' in act) return `${act.file.path} (${act.file.zone}${act.file.secret ? ', credentials' : ''})`
@@ -25,7 +26,7 @@ export function define(command: Command): void {
         throw new GloveboxError('ERR_USAGE', `The workspace ${options.workspace} is not a folder.`)
       const home = resolveHome()
       const explanation = await explain(text, resolve(options.workspace), await loadConfig(home), home)
-      if (options.json) return console.log(JSON.stringify(explanation))
+      if (options.json) return printJson(explanation)
 
       const effects = explanation.acts.map(
         (act) => `  ${act.kind.padEnd(9)} ${excerpt(`${objectOf(act)} [rule: ${act.rule}]`.trim(), 300)}`,

@@ -5,6 +5,7 @@ import type { Outcome } from '../../guard/api.ts'
 import { type ReplayedDecision, replay } from '../../guard/replay.ts'
 import { resolveHome } from '../../home.ts'
 import { excerpt } from '../../printable.ts'
+import { printJson } from '../print.ts'
 import { readTraces } from '../traces.ts'
 
 function rowsOf(id: string, decisions: ReplayedDecision[]): string[] {
@@ -32,8 +33,8 @@ export function define(command: Command): void {
       let quiet = 0
       for await (const trace of readTraces(file)) {
         const decisions = await replay(trace, config, home)
-        const lines = options.json ? [JSON.stringify({ id: trace.id, decisions })] : rowsOf(String(trace.id), decisions)
-        if (lines.length > 0) console.log(lines.join('\n'))
+        if (options.json) printJson({ id: trace.id, decisions })
+        else for (const row of rowsOf(String(trace.id), decisions)) console.log(row)
         for (const { outcome } of decisions) totals[outcome]++
         conversations++
         if (decisions.every(({ outcome }) => outcome !== 'ask')) quiet++

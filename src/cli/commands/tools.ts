@@ -9,6 +9,7 @@ import { resolveHome } from '../../home.ts'
 import { listTools } from '../../hosts/mcp/list-tools.ts'
 import { isRecord, own } from '../../json.ts'
 import { excerpt } from '../../printable.ts'
+import { refuseUnderSystemGuard } from '../../server/system.ts'
 import { usage } from '../options.ts'
 import { print, printJson, table } from '../print.ts'
 import { type UpstreamOptions, upstreamOf, withUpstreamOptions } from '../upstream.ts'
@@ -31,6 +32,7 @@ interface Row {
 }
 
 async function pinned(home: string, config: Config): Promise<Offered[]> {
+  refuseUnderSystemGuard()
   const [{ openStore }, { pinnedTools }] = await Promise.all([
     import('../../store/open.ts'),
     import('../../guard/definitions.ts'),
