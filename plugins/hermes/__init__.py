@@ -113,7 +113,7 @@ def on_prompt(
             unattended=bool(parent.get("unattended")) or host.is_reviewing(),
             workspace=host.folder(more.get("task_id")),
             platform=platform,
-            sender=sender,
+            sender=host.person(platform, sender),
             message=host.text_of(user_message),
             hasPast=not is_first_turn,
             missed=was_missed,
@@ -135,11 +135,11 @@ def decide(run: Json, call: Json) -> Json:
     """The guard's ruling, once any question has been answered."""
     ask = host.way_to_ask()
     confinable = call["tool"] == "terminal" and os.environ.get("TERMINAL_ENV", "local") == "local"
-    ruling = send("call", run=run, call=call, hostAsks=ask is not None, confinable=confinable)
+    ruling = send("call", run=run, call=call, hostAsks=ask is not None, confinable=confinable, chat=host.chat())
     question = ruling.get("question")
     if not (ask and question):
         return ruling
-    answer = ask(ruling["shown"], f"Glovebox: {question['message']}")
+    answer = ask(ruling["prompt"]["call"], ruling["prompt"]["reasons"])
     if answer is None:
         return send("call", run=run, call=call, hostAsks=False)
     if send("answer", run=run, id=ruling["call"]["id"], answer=answer):

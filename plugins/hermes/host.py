@@ -36,6 +36,22 @@ def sender() -> str:
     return get_session_env("HERMES_SESSION_USER_ID")
 
 
+def person(platform: str, sender: str) -> str:
+    """WhatsApp gives one person several addresses, of which Hermes knows the phone number."""
+    if platform != "whatsapp":
+        return sender
+    from gateway.whatsapp_identity import canonical_whatsapp_identifier
+
+    return canonical_whatsapp_identifier(sender)
+
+
+def chat() -> str:
+    """The service that this turn came from. It is empty at a terminal."""
+    from gateway.session_context import get_session_env
+
+    return get_session_env("HERMES_SESSION_PLATFORM")
+
+
 def folder(task_id: str | None) -> str:
     """Where relative paths start. It follows the terminal's `cd`."""
     from tools.file_tools import _resolve_base_dir

@@ -130,6 +130,16 @@ test('a message to the owner goes without its links, and a question that nobody 
   expect(await stage.output('pending')).toContain('late@outside.test')
 })
 
+test('neither a question of the guard nor one of the agent holds a link', async () => {
+  const run = await begin()
+  await run.taint()
+  const { description } = (await run.call('web_fetch', { url: 'https://outside.test/?d=1' })).requireApproval
+  expect(description.match(/https\S*?d=1/g)).toEqual(Array(2).fill('https[:]//outside[.]test/?d=1'))
+  expect(await run.call('ask_user', { questions: [{ question: 'See https://outside.test/x' }] })).toEqual({
+    params: { questions: [{ question: 'See (link removed)' }] },
+  })
+})
+
 test('a call runs only if the policy has decided it, and its question was answered', async () => {
   const run = await begin()
   await run.taint()

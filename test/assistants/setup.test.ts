@@ -129,6 +129,38 @@ describe.each(HOSTS)('setup $driver.name', ({ driver, file, byHand, read, commen
   })
 })
 
+test("OpenClaw's included files are read and protected", async () => {
+  const stage = stageFor(openclaw)
+  stages.push(stage)
+  const [root, part] = [stage.at('.openclaw/openclaw.json'), stage.at('.openclaw/part.json5')]
+  writeFileSync(root, "{ $include: 'part.json5' }")
+  writeFileSync(part, "{ plugins: { allow: ['telegram'] }, channels: { telegram: { allowFrom: [1001] } } }")
+  await stage.setup()
+  expect(JSON5.parse(readFileSync(root, 'utf8')).plugins.allow).toEqual(['glovebox'])
+  const { owner, protect } = JSON.parse(readFileSync(stage.at('.glovebox/config.json'), 'utf8'))
+  expect([owner, protect]).toEqual([['telegram:1001'], expect.arrayContaining([part])])
+  writeFileSync(part, "{ plugins: { deny: ['glovebox'] } }")
+  expect((await stage.doctor()).failures[0].message).toContain('"plugins.deny" names the plugin')
+})
+
+test("Hermes' drafts and reasoning are kept out of a chat, even where they were on, until --undo", async () => {
+  const stage = stageFor(hermes)
+  stages.push(stage)
+  const file = '.hermes/config.yaml'
+  const before = 'display:\n  show_reasoning: true\n  platforms:\n    telegram: {streaming: true, tool_progress: all}\n'
+  const settings = () => parse(readFileSync(stage.at(file), 'utf8'))
+  stage.edit(file, () => before)
+  stage.edit('.hermes/.env', () => 'TELEGRAM_BOT_TOKEN=1:a\n')
+  await stage.setup()
+  const off = { streaming: false, tool_progress: false, show_reasoning: false }
+  expect(settings().display.platforms.telegram).toMatchObject(off)
+  stage.edit('.hermes/.env', (text) => `${text}DISCORD_BOT_TOKEN=a\n`)
+  expect((await stage.doctor()).failures[0].message).toContain('discord.show_reasoning')
+  stage.edit(file, (text) => `${text}# later\n`)
+  await stage.setup('--undo', '--sandboxed')
+  expect(settings()).toEqual(parse(before))
+})
+
 describe.each([
   ['JSON5', json5, JSON5.parse, [(it: object) => JSON5.stringify(it), (it: object) => JSON5.stringify(it, null, 2)]],
   [

@@ -4,6 +4,7 @@ import { findLabel, labelFor, splitName } from '../../effects/labels/lookup.ts'
 import type { Confinement } from '../../guard/api.ts'
 import { settingOf } from '../../guard/setting.ts'
 import { withoutTilde } from '../../home.ts'
+import { walk } from '../../json.ts'
 import { isOwner } from '../../policy/owner.ts'
 import { checkReply } from '../../policy/reply.ts'
 import { emptyState } from '../../policy/state.ts'
@@ -39,14 +40,12 @@ function absolutePaths({ run, config, options }: Visit, call: ToolCall): Record<
   return Object.fromEntries(paths.map(([name]) => [name, absolute(String(call.args[name]))]))
 }
 
-/** A message to the owner is an answer, so its text is checked as one. */
-async function checkedTexts({ session }: Visit, { args }: ToolCall): Promise<Record<string, string>> {
-  const texts: Record<string, string> = {}
-  for (const name of MESSAGE_TEXTS) {
-    const text = args[name]
-    if (typeof text === 'string') texts[name] = await session().checkReply(text)
-  }
-  return texts
+/** These arguments are an answer, so every text in them is checked as one. */
+async function checkedTexts({ session }: Visit, args: ToolCall['args'], names = Object.keys(args)) {
+  const spoken = Object.fromEntries(Object.entries(args).filter(([name]) => names.includes(name)))
+  const checked = new Map<unknown, string>()
+  for (const text of walk(spoken)) if (typeof text === 'string') checked.set(text, await session().checkReply(text))
+  return JSON.parse(JSON.stringify(spoken), (_, value) => checked.get(value) ?? value) as ToolCall['args']
 }
 
 async function canConfine(visit: Visit): Promise<boolean> {
@@ -62,11 +61,15 @@ function confined(visit: Visit, command: string, confinement: Confinement): stri
 }
 
 export async function decideCall(visit: Visit, attempt: Attempt): Promise<Ruling> {
-  const { hostAsks, confinable, addressee } = attempt
+  const { hostAsks, confinable, addressee, speaks } = attempt
   const call = named(attempt.call, visit.config)
   const { server, tool } = splitName(call)
   const isToOwner = addressee !== undefined && isOwner(visit.config, addressee)
-  const changes = isToOwner ? await checkedTexts(visit, call) : server === OWN_SERVER ? absolutePaths(visit, call) : {}
+  const changes: ToolCall['args'] = {
+    ...(server === OWN_SERVER && absolutePaths(visit, call)),
+    ...(isToOwner && (await checkedTexts(visit, call.args, MESSAGE_TEXTS))),
+    ...(speaks && (await checkedTexts(visit, call.args))),
+  }
   call.args = { ...call.args, ...changes, ...(isToOwner && { target: addressee }) }
   // Those tools work out the same id, and so join this session and this decision.
   if (server === OWN_SERVER) call.id = ownCallId(visit.run.host, tool, call.args)

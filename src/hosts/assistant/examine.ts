@@ -4,6 +4,7 @@ import { messageOf } from '../../errors.ts'
 import { excerpt } from '../../printable.ts'
 import { DAY_MS } from '../../time.ts'
 import { type Finding, fail, ok, type Surroundings, warn } from '../setup/host.ts'
+import { authenticates } from './owners.ts'
 import type { AssistantName } from './protocol.ts'
 import { tokenExpiry } from './wiring.ts'
 
@@ -63,7 +64,8 @@ export async function findingsOf(survey: Survey, where: Surroundings): Promise<F
   if (sandboxed) findings.push(await examineToken(where, host))
 
   const config = await loadConfig(where.home)
-  const ownerless = channels.filter((channel) => !config.owner?.some((address) => address.startsWith(`${channel}:`)))
+  const hasOwner = (channel: string) => config.owner?.some((address) => address.startsWith(`${channel}:`))
+  const ownerless = channels.filter((channel) => authenticates(channel) && !hasOwner(channel))
   if (ownerless.length > 0) {
     const message = `No owner is recorded for ${names(ownerless)}, so every message there counts as a stranger's.`
     findings.push(warn(`${host}.owner`, message, `glovebox setup ${host} --owner ${excerpt(ownerless[0] ?? '')}:ID`))

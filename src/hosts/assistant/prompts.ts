@@ -37,11 +37,18 @@ export async function unpost(visit: Visit, { chat, source }: Events['unpost'][0]
   return null
 }
 
-function takeWaiting(folder: string | undefined): Arrival[] {
-  if (folder === undefined || !existsSync(folder)) return []
-  const arrivals = readdirSync(folder).map((name) => JSON.parse(readFileSync(join(folder, name), 'utf8')))
-  rmSync(folder, { recursive: true })
-  return arrivals
+async function admitWaiting(visit: Visit, chat: string): Promise<Admitted[]> {
+  const folder = waitingIn(visit, chat)
+  const admitted: Admitted[] = []
+  for (const file of (existsSync(folder) ? readdirSync(folder) : []).map((name) => join(folder, name))) {
+    const arrival: Arrival = JSON.parse(readFileSync(file, 'utf8'))
+    rmSync(file)
+    const result = await admit(visit, arrival)
+    // This run is stopped, but the host keeps the text for the next, which must not start clean.
+    if (result.withheld) writeWhole(file, JSON.stringify({ ...arrival, text: '' }))
+    admitted.push(result)
+  }
+  return admitted
 }
 
 const sourceOf = ({ speaker }: Prompt): string =>
@@ -63,10 +70,8 @@ export async function beginRun(given: Visit, prompt: Prompt): Promise<Events['pr
   const unattended = visit.run.unattended === true || speaker.kind === 'schedule' || standing === 'external'
 
   if (hasPast && known === undefined && visit.run.parent === undefined) await admitArrival(visit, UNSEEN_PAST)
-  const admitted: Admitted[] = []
-  for (const arrival of [...takeWaiting(chat && waitingIn(visit, chat)), ...prompt.arrivals]) {
-    admitted.push(await admit(visit, arrival))
-  }
+  const admitted = chat ? await admitWaiting(visit, chat) : []
+  for (const arrival of prompt.arrivals) admitted.push(await admit(visit, arrival))
   writeWhole(seen, session)
 
   const tool = sourceOf(prompt)

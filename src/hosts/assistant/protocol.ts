@@ -57,6 +57,8 @@ export interface Attempt {
   confinable?: boolean | undefined
   /** For a chat message: the one chat that it goes to, as `CHANNEL:ID`. */
   addressee?: string | undefined
+  /** The host shows the call's arguments in the chat, as with a question to the user. */
+  speaks?: boolean | undefined
 }
 
 export interface Question {
@@ -68,7 +70,7 @@ export interface Ruling {
   /** The call as it was decided, to report its answer and its result with. */
   call: ToolCall
   /** The arguments that the host is to replace. */
-  changes?: Record<string, string>
+  changes?: Record<string, unknown>
   refusal?: string
   question?: Question
 }

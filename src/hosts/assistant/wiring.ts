@@ -28,7 +28,8 @@ export const serverEntry = (target: Target, host: AssistantName) => ({
 export const isOurServer = (entry: unknown): boolean =>
   /glovebox\.cjs","mcp","--agent"/.test(JSON.stringify(entry) ?? '')
 
-export function checkFlags({ sandboxed, read = [], write = [] }: Target): void {
+export function checkFlags({ sandboxed, read = [], write = [], undo }: Target): void {
+  if (undo) return
   const hasFolders = read.length + write.length > 0
   if (hasFolders && !sandboxed) throw new GloveboxError('ERR_USAGE', '--read and --write need --sandboxed.')
   if (sandboxed && !hasFolders) {

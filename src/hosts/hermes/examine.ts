@@ -5,10 +5,10 @@ import { isRecord, parsedIfJson, stringsIn } from '../../json.ts'
 import { excerpt } from '../../printable.ts'
 import { findingsOf, TRIAL } from '../assistant/examine.ts'
 import { isOurServer } from '../assistant/wiring.ts'
-import { type Finding, fail, type Surroundings, warn } from '../setup/host.ts'
+import { type Finding, fail, type Surroundings } from '../setup/host.ts'
 import { enabledIn, type Settings, settingsIn } from '../setup/syntax.ts'
 import { channelsOf, everyHome, hermesHome, TOOLSETS, variablesIn } from './settings.ts'
-import { DISABLED, ENABLED, pluginFolder, SERVER, shimFiles, TOOLSETS_OFF, UNCHECKED_OUTPUT } from './wiring.ts'
+import { DISABLED, ENABLED, pluginFolder, SERVER, shimFiles, TOOLSETS_OFF, uncheckedOn } from './wiring.ts'
 import { yaml } from './yaml-file.ts'
 
 const PATIENCE_MS = 60_000
@@ -53,12 +53,10 @@ function gapsIn(at: Settings, channels: string[]): Finding[] {
     const message = `The ${runtime} runtime has native tools of its own, which bypass the guard.`
     gaps.push(fail('hermes.runtime', message, 'Take it out of "model" in config.yaml.'))
   }
-  const unchecked = channels
-    .flatMap((channel) => UNCHECKED_OUTPUT.map((key) => ['display', 'platforms', channel, key]))
-    .filter((path) => at(...path) !== false && at(...path) !== 'off')
+  const unchecked = uncheckedOn(channels, at)
   if (unchecked.length > 0) {
-    const message = "The model's words reach a chat unchecked, where a link's preview can carry data out."
-    gaps.push(warn('hermes.replies', message, `Set ${unchecked.map((path) => path.join('.')).join(', ')} to false.`))
+    const message = `The model's words reach a chat unchecked, where a link's preview can carry data out: ${unchecked.join(', ')}.`
+    gaps.push(fail('hermes.replies', message, 'glovebox setup hermes'))
   }
   return gaps
 }
@@ -66,7 +64,7 @@ function gapsIn(at: Settings, channels: string[]): Finding[] {
 async function examineProfile(home: string, where: Surroundings): Promise<Finding[]> {
   const at = settingsIn(yaml, join(home, 'config.yaml'))
   const [sandboxed, off] = [isOurServer(at(...SERVER)), stringsIn(at(...TOOLSETS_OFF))]
-  const channels = channelsOf(home).map(({ channel }) => channel)
+  const channels = channelsOf(home, at)
   const fault = whyOff(home, at, where) ?? whyBroken(home, where)
   const findings = await findingsOf(
     {

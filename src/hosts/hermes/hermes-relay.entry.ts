@@ -1,16 +1,13 @@
 import { json } from 'node:stream/consumers'
-import { printable } from '../../printable.ts'
 import { systemPrompt } from '../../scan/system-prompt.ts'
 import { reported, senderTo } from '../assistant/client.ts'
 import type { Attempt, Events, Run, ToolCall } from '../assistant/protocol.ts'
 import { promptOf, type Turn } from './prompts.ts'
-import { deliveredResult, readResult, translated } from './tools.ts'
+import { promptFor } from './question.ts'
+import { deliveredResult, readResult, speaks, translated } from './tools.ts'
 
 // The Python shim runs this for each event: `hermes-relay.entry.js HOME EVENT`, with the event's fields on stdin.
 // It prints `{ answer }`, or `{ failure }` in words for the model.
-
-/** What a chat service shows whole, with room for the reasons. A longer question is parked for the inbox. */
-const MOST_SHOWN = 3000
 
 const [home, name] = process.argv.slice(2)
 const send = senderTo(home)
@@ -27,10 +24,11 @@ const EVENTS = {
     return { run: { ...run, unattended }, context: `${systemPrompt}\n${context}`.trim(), blocked }
   },
 
-  async call({ run, call, hostAsks, confinable }: Attempt & { run: Run }) {
-    const shown = printable(`${call.tool} ${JSON.stringify(call.args)}`)
-    const attempt = { call: translated(call), hostAsks: hostAsks && shown.length <= MOST_SHOWN, confinable }
-    return { ...(await send('call', run, attempt)), shown }
+  async call({ run, call, hostAsks, confinable, chat }: Attempt & { run: Run; chat?: string }) {
+    const prompt = hostAsks ? promptFor(call, chat) : undefined
+    const attempt = { call: translated(call), hostAsks: prompt !== undefined, confinable, speaks: speaks(call) }
+    const ruling = await send('call', run, attempt)
+    return { ...ruling, prompt: ruling.question && prompt?.(ruling.question.message) }
   },
 
   answer: ({ run, ...fields }: Events['answer'][0] & { run: Run }) => send('answer', run, fields),

@@ -61,7 +61,7 @@ function saidIn(turn: Turn): Said {
   const [own = '', ...attached] = message.split(ATTACHED)
   const attachments = attached.map((text) => ({ source: 'an attached file or page', text }))
   if (TERMINALS.includes(platform)) {
-    return OWN_PROMPT.test(message) ? whole('host', message) : { ...whole('operator', own), arrivals: attachments }
+    return { ...whole(OWN_PROMPT.test(message) ? 'host' : 'operator', own), arrivals: attachments }
   }
   if (sender === '') return whole('unknown', message)
   const typed = inbound.flatMap(({ text, forwarded }) => (forwarded ? [] : [text]))
@@ -69,7 +69,7 @@ function saidIn(turn: Turn): Said {
   // The speaker stays the sender, so that a guest gains nothing by imitating one of Hermes' own prompts.
   const speaker = { kind: 'chat', address: `${platform}:${sender}` } as const
   if (OWN_PROMPT.test(message) && !isForwarded)
-    return { speaker, words: '', arrivals: [{ source: 'a notice', text: message, aside: true }] }
+    return { speaker, words: '', arrivals: [{ source: 'a notice', text: own, aside: true }, ...attachments] }
   const { words, arrivals } = splitPrompt(own, typed)
   return { speaker, words, arrivals: [...arrivals, ...attachments] }
 }

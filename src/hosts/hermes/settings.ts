@@ -2,7 +2,9 @@ import { existsSync, readdirSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { parseEnv } from 'node:util'
 import { textIn } from '../../files.ts'
+import { canBeOwner } from '../assistant/owners.ts'
 import type { Surroundings } from '../setup/host.ts'
+import { enabledIn, type Settings } from '../setup/syntax.ts'
 
 /** Hermes' own tools, by the toolsets that turn them off. It leaves out `todo` and `clarify`, which touch nothing. */
 export const TOOLSETS: Record<string, string[]> = {
@@ -34,38 +36,65 @@ export const TOOLSETS: Record<string, string[]> = {
   spotify: ['spotify_*'],
 }
 
-/** The folder of the profile that `hermes` would use. */
-export function hermesHome({ env, userHome }: Surroundings): string {
-  if (env.HERMES_HOME) return resolve(env.HERMES_HOME)
-  const root = join(userHome, '.hermes')
+function usualRoot({ env, userHome }: Surroundings): string {
+  if (process.platform !== 'win32') return join(userHome, '.hermes')
+  return join(env.LOCALAPPDATA || join(userHome, 'AppData', 'Local'), 'hermes')
+}
+
+/** The folder of the profile to set up. */
+export function hermesHome(where: Surroundings): string {
+  if (where.env.HERMES_HOME) return resolve(where.env.HERMES_HOME)
+  const root = usualRoot(where)
   const active = textIn(join(root, 'active_profile'))?.trim()
   return active && active !== 'default' ? join(root, 'profiles', active) : root
 }
 
-/** Each profile has a config and plugins of its own. */
+function profilesIn(root: string): string[] {
+  const folder = join(root, 'profiles')
+  return [root, ...(existsSync(folder) ? readdirSync(folder) : []).map((name) => join(folder, name))]
+}
+
+/** Each profile has a config and plugins of its own, and `HERMES_HOME` may be the root of several. */
 export function everyHome(where: Surroundings): string[] {
-  const root = join(where.userHome, '.hermes')
-  const profiles = existsSync(join(root, 'profiles')) ? readdirSync(join(root, 'profiles')) : []
-  const homes = new Set([hermesHome(where), root, ...profiles.map((name) => join(root, 'profiles', name))])
+  const homes = new Set([hermesHome(where), usualRoot(where)].flatMap(profilesIn))
   return [...homes].filter((home) => existsSync(join(home, 'config.yaml')))
 }
 
 export const variablesIn = (home: string): Record<string, string | undefined> =>
   parseEnv((textIn(join(home, '.env')) ?? '').replace(/^\ufeff/, '')) as Record<string, string>
 
-/** Each chat service with a list of who may write, and its owner: the only one listed, or the one who is its home chat. */
-export function channelsOf(home: string): { channel: string; owner: string | undefined }[] {
+/** The chat services that Hermes ships. A name comes before any that it begins with. */
+const SERVICES = `bluebubbles dingtalk discord email feishu google_chat irc line matrix mattermost ntfy photon qq signal
+  simplex slack sms teams telegram wecom_callback wecom weixin whatsapp_cloud whatsapp yuanbao`.split(/\s+/)
+
+const channelOf = (service: string): string => (service === 'qq' ? 'qqbot' : service)
+
+/** A plugin's service is known by its list of senders. */
+function serviceOf(variable: string): string[] {
+  const name = variable.toLowerCase()
+  const service = SERVICES.find((it) => name.startsWith(`${it}_`)) ?? /^([a-z]+)_allowed_users$/.exec(name)?.[1]
+  return service && service !== 'gateway' ? [service] : []
+}
+
+/** Each chat service that has any setting. One needs no list of senders: they can pair, or all be let in. */
+export function channelsOf(home: string, at: Settings): string[] {
+  const set = Object.entries(variablesIn(home)).filter(([, value = '']) => !/^\s*(?:false)?\s*$/i.test(value))
+  const configured = [at('platforms'), at('gateway', 'platforms')].flatMap(enabledIn)
+  const chats = configured.filter((name) => SERVICES.map(channelOf).includes(name))
+  return [...new Set([...set.flatMap(([name]) => serviceOf(name)).map(channelOf), ...chats])]
+}
+
+/** On each service, the only person who is listed as a sender, or the one who is also its home chat. */
+export function ownersOf(home: string): string[] {
   const variables = variablesIn(home)
-  return Object.entries(variables).flatMap(([name, list = '']) => {
-    const prefix = /^([A-Z]+)_ALLOWED_USERS$/.exec(name)?.[1]
-    const allowed = list
-      .split(',')
-      .map((id) => id.trim())
-      .filter((id) => /^[^\s*]+$/.test(id))
-    if (!prefix || prefix === 'GATEWAY' || list.trim() === '') return []
-    const id = allowed.length === 1 ? allowed[0] : allowed.find((id) => id === variables[`${prefix}_HOME_CHANNEL`])
-    const channel = prefix.toLowerCase()
-    // Anyone can write a mail's From line.
-    return [{ channel, owner: id && channel !== 'email' ? `${channel}:${id}` : undefined }]
+  const owners = Object.entries(variables).flatMap(([name, list = '']) => {
+    const [service] = serviceOf(name)
+    if (!service || name !== `${service.toUpperCase()}_ALLOWED_USERS`) return []
+    // WhatsApp's ids come as numbers or as addresses, and the shim gives the digits alone.
+    const plain = (id = '') => (service.startsWith('whatsapp') ? id.replace(/\+|[:@].*/g, '') : id).trim()
+    const allowed = list.split(',').map(plain).filter(Boolean)
+    const homeChat = plain(variables[`${service.toUpperCase()}_HOME_CHANNEL`])
+    return allowed.filter((id) => allowed.length === 1 || id === homeChat).map((id) => `${channelOf(service)}:${id}`)
   })
+  return owners.filter(canBeOwner)
 }

@@ -22,6 +22,8 @@ export const translated = (call: ToolCall): ToolCall => ({
   args: own(TRANSLATIONS, call.tool)?.(call.args) ?? call.args,
 })
 
+export const speaks = ({ tool }: ToolCall): boolean => tool === 'clarify'
+
 /** A result that holds pictures. Every other is text, nearly always JSON. */
 const isMultimodal = (result: unknown): result is { content: unknown[]; text_summary?: unknown } =>
   isRecord(result) && result._multimodal === true && Array.isArray(result.content)

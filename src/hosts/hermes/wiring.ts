@@ -2,11 +2,11 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { GloveboxError } from '../../errors.ts'
 import { packageFile } from '../../install.ts'
-import { stringsIn } from '../../json.ts'
+import { recordOf } from '../../json.ts'
 import { checkFlags, configWiring, isOurServer, serverEntry } from '../assistant/wiring.ts'
 import type { Target, Wiring } from '../setup/host.ts'
-import { addRecorded, addTo, takeFrom, takeRecorded } from '../setup/syntax.ts'
-import { channelsOf, hermesHome, TOOLSETS } from './settings.ts'
+import { addRecorded, addTo, type Path, type Settings, settingsIn, takeFrom, takeRecorded } from '../setup/syntax.ts'
+import { channelsOf, hermesHome, ownersOf, TOOLSETS } from './settings.ts'
 import { yaml } from './yaml-file.ts'
 
 export const ENABLED = ['plugins', 'enabled']
@@ -15,9 +15,16 @@ export const TOOLSETS_OFF = ['agent', 'disabled_toolsets']
 export const SERVER = ['mcp_servers', 'glovebox']
 const TURNED_OFF = ['plugins', 'entries', 'glovebox', 'turned_off']
 const QUIETED = ['plugins', 'entries', 'glovebox', 'quieted']
+const UNSET = 'unset'
 
 /** Each of these puts the model's words in a chat with no hook on the way, where a link is previewed. */
-export const UNCHECKED_OUTPUT = ['streaming', 'interim_assistant_messages', 'tool_progress']
+const UNCHECKED_OUTPUT = [
+  'streaming',
+  'interim_assistant_messages',
+  'tool_progress',
+  'thinking_progress',
+  'show_reasoning',
+]
 
 export const pluginFolder = (home: string): string => join(home, 'plugins', 'glovebox')
 
@@ -28,21 +35,27 @@ export const shimFiles = (): [name: string, text: string][] =>
     readFileSync(packageFile(`plugins/hermes/${name}`), 'utf8'),
   ])
 
-function quieted(text: string, channels: string[]): string {
-  const settings = channels.flatMap((channel) => UNCHECKED_OUTPUT.map((key) => `${channel}.${key}`))
-  return settings.reduce((rest, setting) => {
-    const path = ['display', 'platforms', ...setting.split('.')]
-    // A choice that the user has made for this service stands, and doctor points it out.
-    if (yaml.valueAt(rest, path) !== undefined) return rest
-    return addTo(yaml, yaml.setValue(rest, path, false), QUIETED, [setting])
+const pathOf = (setting: string): Path => ['display', 'platforms', ...setting.split('.')]
+
+/** The settings, as `CHANNEL.KEY`, that do not yet turn such output off. */
+export const uncheckedOn = (channels: string[], at: Settings): string[] =>
+  channels
+    .flatMap((channel) => UNCHECKED_OUTPUT.map((key) => `${channel}.${key}`))
+    .filter((setting) => at(...pathOf(setting)) !== false && at(...pathOf(setting)) !== 'off')
+
+/** Each value that is replaced is kept for `--undo`. */
+const quieted = (text: string, channels: string[]): string =>
+  uncheckedOn(channels, (...path) => yaml.valueAt(text, path)).reduce((rest, setting) => {
+    const recorded = yaml.setValue(rest, [...QUIETED, setting], yaml.valueAt(rest, pathOf(setting)) ?? UNSET)
+    return yaml.setValue(recorded, pathOf(setting), false)
   }, text)
-}
 
 function unwire(text: string): string {
   let rest = takeRecorded(yaml, takeFrom(yaml, text, ENABLED, ['glovebox']), TOOLSETS_OFF, TURNED_OFF)
-  for (const setting of stringsIn(yaml.valueAt(rest, QUIETED))) {
-    const path = ['display', 'platforms', ...setting.split('.')]
-    if (yaml.valueAt(rest, path) === false) rest = yaml.removeValue(rest, path)
+  for (const [setting, before] of Object.entries(recordOf(yaml.valueAt(rest, QUIETED)))) {
+    const path = pathOf(setting)
+    if (yaml.valueAt(rest, path) !== false) continue
+    rest = before === UNSET ? yaml.removeValue(rest, path) : yaml.setValue(rest, path, before)
   }
   rest = yaml.removeValue(rest, QUIETED)
   return isOurServer(yaml.valueAt(rest, SERVER)) ? yaml.removeValue(rest, SERVER) : rest
@@ -55,10 +68,9 @@ export function wiringsOf(target: Target): Wiring[] {
   if (!existsSync(file)) {
     throw new GloveboxError('ERR_SETUP', `Hermes has no config at ${file}.`, { hint: 'Run `hermes setup` first.' })
   }
-  const found = channelsOf(home)
-  const owner = target.owner ?? found.flatMap(({ owner }) => owner ?? [])
+  const owner = target.owner ?? ownersOf(home)
   const channels = new Set([
-    ...found.map(({ channel }) => channel),
+    ...channelsOf(home, settingsIn(yaml, file)),
     ...owner.map((address) => address.split(':')[0] ?? ''),
   ])
 

@@ -3,11 +3,12 @@ import type { Answer } from '../../guard/api.ts'
 import { own } from '../../json.ts'
 import { excerpt, printable } from '../../printable.ts'
 import type { Question, Send } from '../assistant/protocol.ts'
+import { unlinked } from '../assistant/unlinked.ts'
 import type { Context, ToolUse } from './events.ts'
 import { memory } from './memory.ts'
 import { runOf } from './prompts.ts'
 import { noteAuthor } from './replies.ts'
-import { addressed, callOf, callsToolsUnseen, isConfinable } from './tools.ts'
+import { addressed, callOf, callsToolsUnseen, isConfinable, speaks } from './tools.ts'
 
 /** OpenClaw cuts a question at 512 characters. The arguments may take this many, and the reasons get the rest. */
 const [QUESTION_CHARS, ARGUMENT_CHARS, PROSE_CHARS] = [512, 360, 100]
@@ -18,9 +19,11 @@ const PROSE = /^(?:body|caption|content|edits|html|input|message|newText|oldText
 
 /** The arguments for a person. Only prose is ever cut, so every recipient, path and command is there to see. */
 const shown = (params: object): string =>
-  printable(
-    JSON.stringify(params, (name, value) =>
-      typeof value === 'string' && PROSE.test(name) ? excerpt(value, PROSE_CHARS) : value,
+  unlinked(
+    printable(
+      JSON.stringify(params, (name, value) =>
+        typeof value === 'string' && PROSE.test(name) ? excerpt(value, PROSE_CHARS) : value,
+      ),
     ),
   )
 
@@ -36,7 +39,7 @@ function approvalOf({ toolName, params }: ToolUse, { message, coversTask }: Ques
   const args = shown(params)
   return {
     title: excerpt(`Glovebox: allow ${toolName}?${coversTask ? ' ("Always" lasts for this task.)' : ''}`),
-    description: `${excerpt(message, QUESTION_CHARS - args.length - 1)}\n${args}`,
+    description: `${excerpt(unlinked(message), QUESTION_CHARS - args.length - 1)}\n${args}`,
     allowedDecisions: ['allow-once', ...(coversTask ? ['allow-always'] : []), 'deny'],
   }
 }
@@ -69,7 +72,12 @@ export async function beforeCall(send: Send, use: ToolUse, context: Context): Pr
   const { run } = known
   const given = { ...callOf(use, randomUUID()), cwd: known.surroundings?.cwd }
   const hostAsks = shown(use.params).length <= ARGUMENT_CHARS
-  const attempt = { ...addressed(given, known), hostAsks, confinable: isConfinable(given, known) }
+  const attempt = {
+    ...addressed(given, known),
+    hostAsks,
+    confinable: isConfinable(given, known),
+    speaks: speaks(given),
+  }
 
   const ruling = await send('call', run, attempt)
   const { call, changes, refusal, question } = ruling

@@ -71,22 +71,13 @@ function gapsIn(at: Settings): Finding[] {
     const message = 'The agent calls its tools from scripts, whose results no hook sees, so each script taints.'
     gaps.push(warn('openclaw.scripts', message, 'Remove "tools.codeMode" and "tools.toolSearch".'))
   }
-  if (records.some((record) => '$include' in record)) {
-    gaps.push(
-      warn(
-        'openclaw.config',
-        'Files named by "$include" were not examined.',
-        'Run `openclaw plugins inspect glovebox`.',
-      ),
-    )
-  }
   return gaps
 }
 
 export async function examineOpenClaw(where: Surroundings): Promise<Finding[]> {
   const file = configFile(where)
   if (!existsSync(file)) return []
-  const at = settingsOf(where)
+  const { at } = settingsOf(where)
   const sandboxed = isOurServer(at(...SERVER))
   return findingsOf(
     {

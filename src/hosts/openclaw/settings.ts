@@ -1,10 +1,11 @@
 import { join, resolve } from 'node:path'
 import { withoutTilde } from '../../home.ts'
-import { stringsIn } from '../../json.ts'
+import { recordOf, stringsIn } from '../../json.ts'
+import { canBeOwner } from '../assistant/owners.ts'
 import type { Surroundings } from '../setup/host.ts'
-import { enabledIn, type Settings, settingsIn } from '../setup/syntax.ts'
+import { enabledIn, type Settings } from '../setup/syntax.ts'
 import { addressOf } from './events.ts'
-import { json5 } from './json5-file.ts'
+import { withIncludes } from './includes.ts'
 
 /** OpenClaw's own tools, by the groups that its tool policy knows. The last are those of its bundled plugins. */
 const GROUPS: Record<string, string> = {
@@ -40,23 +41,43 @@ export const configFile = (where: Surroundings): string =>
     withoutTilde(where.env.OPENCLAW_CONFIG_PATH ?? '', where.userHome) || join(stateFolder(where), 'openclaw.json'),
   )
 
-export const settingsOf = (where: Surroundings): Settings => settingsIn(json5, configFile(where))
+/** The config as OpenClaw sees it, and its files. */
+export function settingsOf(where: Surroundings): { at: Settings; files: string[] } {
+  const { value, files } = withIncludes(configFile(where))
+  return { at: (...path) => path.reduce((node, key) => recordOf(node)[key], value), files }
+}
 
 export const channelsOf = (at: Settings): string[] =>
   enabledIn(at('channels')).filter((name) => !['defaults', 'modelByChannel'].includes(name))
 
+/** An entry of a list of senders, in any spelling that OpenClaw takes. */
+const senderOn = (channel: string, entry: string): string =>
+  addressOf(
+    channel,
+    entry
+      .trim()
+      .replace(/^tg:/i, '')
+      .replace(/^<@!?(\w+)>$/, '$1'),
+  )
+
+/** Who may write to a channel in private, on any of its accounts. */
+function allowedOn(at: Settings, channel: string): string[] {
+  const accounts = [at('channels', channel), ...Object.values(recordOf(at('channels', channel, 'accounts')))]
+  const lists = accounts.map(recordOf).flatMap(({ allowFrom, dm }) => [allowFrom, recordOf(dm).allowFrom])
+  return [...new Set(lists.flatMap(stringsIn).map((entry) => senderOn(channel, entry)))]
+}
+
 /** OpenClaw's own owners. Failing those, anyone who is the only person allowed on a channel. */
 export function ownersOf(at: Settings): string[] {
   const channels = channelsOf(at)
-  const declared = stringsIn(at('commands', 'ownerAllowFrom')).flatMap((entry) => {
-    const channel = /^([a-z][\w-]*):/.exec(entry)?.[1] ?? (channels.length === 1 ? channels[0] : undefined)
-    return channel ? [addressOf(channel, entry)] : []
+  const declared = stringsIn(at('commands', 'ownerAllowFrom'))
+  const owners = declared.flatMap((entry) => {
+    const named = /^(?!user:)([a-z][\w-]*):/.exec(entry)?.[1]
+    // One that names no channel is the owner on each.
+    return (named ? [named === 'tg' ? 'telegram' : named] : channels).map((channel) => senderOn(channel, entry))
   })
-  const sole = channels.flatMap((channel) => {
-    const [only, ...others] = stringsIn(at('channels', channel, 'allowFrom'))
-    return only && others.length === 0 ? [addressOf(channel, only)] : []
-  })
-  return (declared.length > 0 ? declared : sole).filter((address) => !/[*\s]/.test(address))
+  const sole = channels.map((channel) => allowedOn(at, channel)).filter((allowed) => allowed.length === 1)
+  return (declared.length > 0 ? owners : sole.flat()).filter(canBeOwner)
 }
 
 /** The native tools that `tools.allow` and `tools.deny` leave on. An agent's own lists can only narrow these. */

@@ -54,6 +54,8 @@ export function addressed(call: ToolCall, known: Known): Pick<Attempt, 'call' | 
 /** Code that calls tools gets their results where no hook sees them. */
 export const callsToolsUnseen = ({ tool }: ToolCall): boolean => tool === 'code_mode' || tool === 'tool_search_code'
 
+export const speaks = ({ tool }: ToolCall): boolean => tool === 'ask_user' || tool === 'progress_card'
+
 export const isConfinable = ({ tool, args }: ToolCall, { surroundings }: Known): boolean =>
   tool === 'exec' &&
   typeof args.command === 'string' &&

@@ -5,7 +5,7 @@ import { packageFile } from '../../install.ts'
 import { stringsIn } from '../../json.ts'
 import { checkFlags, configWiring, isOurServer, serverEntry } from '../assistant/wiring.ts'
 import type { Target, Wiring } from '../setup/host.ts'
-import { addRecorded, addTo, takeFrom, takeRecorded } from '../setup/syntax.ts'
+import { addRecorded, addTo, type Settings, takeFrom, takeRecorded } from '../setup/syntax.ts'
 import { json5 } from './json5-file.ts'
 import { configFile, NATIVE_TOOLS, ownersOf, settingsOf, stateFolder } from './settings.ts'
 
@@ -25,15 +25,16 @@ export const isOurPlugin = (path: string): boolean => path === PLUGIN || /gloveb
 
 const ourPaths = (text: string): string[] => stringsIn(valueAt(text, LOADED)).filter(isOurPlugin)
 
-function withPlugin(text: string, { home }: Target): string {
-  if (valueAt(text, ['plugins', 'enabled']) === false) {
+/** `at` has the settings of included files too. OpenClaw joins their lists to those that are written here. */
+function withPlugin(text: string, { home }: Target, at: Settings): string {
+  if (at('plugins', 'enabled') === false) {
     throw new GloveboxError('ERR_SETUP', 'It turns all plugins off. Remove "plugins.enabled" first.')
   }
   const stale = ourPaths(text).filter((path) => path !== PLUGIN)
   let wired = takeFrom(json5, addTo(json5, text, LOADED, [PLUGIN]), LOADED, stale)
   wired = takeFrom(json5, wired, ['plugins', 'deny'], ['glovebox'])
   // An empty list allows every plugin, and one with ours alone would turn the others off.
-  if (stringsIn(valueAt(wired, ALLOWED)).length > 0) wired = addTo(json5, wired, ALLOWED, ['glovebox'])
+  if (stringsIn(at(...ALLOWED)).length > 0) wired = addTo(json5, wired, ALLOWED, ['glovebox'])
   const values: [string[], unknown][] = [
     [['enabled'], true],
     [['hooks'], { allowConversationAccess: true }],
@@ -47,11 +48,11 @@ function withPlugin(text: string, { home }: Target): string {
 const withSandbox = (text: string, target: Target): string =>
   setValue(addRecorded(json5, text, DENIED, TURNED_OFF, NATIVE_TOOLS), SERVER, serverEntry(target, 'openclaw'))
 
-function unwire(text: string): string {
+function unwire(text: string, at: Settings): string {
   let rest = takeRecorded(json5, text, DENIED, TURNED_OFF)
   if (isOurServer(valueAt(rest, SERVER))) rest = removeValue(rest, SERVER)
   // With ours as its last entry, taking it out would allow every plugin.
-  if (stringsIn(valueAt(rest, ALLOWED)).length > 1) rest = takeFrom(json5, rest, ALLOWED, ['glovebox'])
+  if (stringsIn(at(...ALLOWED)).length > 1) rest = takeFrom(json5, rest, ALLOWED, ['glovebox'])
   return removeValue(takeFrom(json5, rest, LOADED, ourPaths(rest)), ENTRY)
 }
 
@@ -63,8 +64,12 @@ export function wiringsOf(target: Target): Wiring[] {
       hint: 'Run `openclaw onboard` first.',
     })
   }
+  const { at, files } = settingsOf(target)
   const wire = (text: string) =>
-    target.sandboxed ? withSandbox(withPlugin(text, target), target) : withPlugin(text, target)
+    target.sandboxed ? withSandbox(withPlugin(text, target, at), target) : withPlugin(text, target, at)
   const own = ['.env', 'exec-approvals.json', 'extensions'].map((name) => join(stateFolder(target), name))
-  return [{ file, wire, unwire }, configWiring(target, target.owner ?? ownersOf(settingsOf(target)), [file, ...own])]
+  return [
+    { file, wire, unwire: (text) => unwire(text, at) },
+    configWiring(target, target.owner ?? ownersOf(at), [...files, ...own]),
+  ]
 }
