@@ -19,7 +19,7 @@ const GIT_SETTING = new RegExp(
 )
 
 /** Git's own files, by the setting that moves each. Without them `git add -A` would commit what the user ignores. */
-const GIT_FILES = { 'core.excludesfile': 'ignore', 'core.attributesfile': 'attributes' }
+const GIT_FILES = { 'core.excludesfile': '.config/git/ignore', 'core.attributesfile': '.config/git/attributes' }
 
 /** The lines of each file that a build needs and that cannot hold a credential. */
 const KEPT_LINES: Record<string, RegExp> = {
@@ -47,20 +47,20 @@ const isHarmless = ([key, value]: [string, string]): boolean =>
 
 function gitDotfiles(workspace: readonly string[]): Dotfile[] {
   const settings = gitSettings(workspace)
-  const files = Object.entries(GIT_FILES).map(([key, name]): Dotfile => {
+  const files = Object.entries(GIT_FILES).flatMap(([key, name]) => {
     const named = settings.findLast(([other]) => other === key)?.[1].replace(/^~\//, '')
-    const file = realOrSame(resolve(homedir(), named ?? placesOf(`.config/git/${name}`, process.env).at(-1) ?? ''))
+    const file = realOrSame(resolve(homedir(), named ?? placesOf(name, process.env).at(-1) ?? name))
     // Where the workspace holds the user's dotfiles, confined code can point the setting or a link at any file.
-    const isFit = /ignore|exclude|attributes/i.test(basename(file))
-    return [`.config/git/${name}`, (isFit && textIn(file)) || '']
+    const text = /ignore|exclude|attributes/i.test(basename(file)) && textIn(file)
+    return text ? [{ key, name, text }] : []
   })
-  const pointers = Object.entries(GIT_FILES).map(([key, name]) => [key, `~/.config/git/${name}`])
+  const pointers = files.map(({ key, name }) => [key, `~/${name}`])
   const config = [...settings.filter(isHarmless), ...pointers].map(([key = '', value]) => {
     const [section, ...rest] = key.split('.')
     const name = rest.pop()
     return `[${[section, ...rest.map((part) => `"${part}"`)].join(' ')}]\n\t${name} = ${JSON.stringify(value)}\n`
   })
-  return [['.gitconfig', config.join('')], ...files]
+  return [['.gitconfig', config.join('')], ...files.map(({ name, text }): Dotfile => [name, text])]
 }
 
 /** Copies of the user's tool settings with all credentials left out, by their names in the home folder. */
