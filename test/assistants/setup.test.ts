@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import fc from 'fast-check'
 import JSON5 from 'json5'
 import { afterAll, describe, expect, test } from 'vitest'
@@ -87,6 +87,14 @@ describe.each(HOSTS)('setup $driver.name', ({ driver, file, byHand, read, commen
     expect(await stage.cli('token', 'verify', 'copy.token')).toMatchObject({
       code: expect.toSatisfy((code) => code > 0),
     })
+  })
+
+  test('undoing revokes the token of a host that is gone', async () => {
+    const stage = staged()
+    await stage.setup(...SANDBOXED)
+    rmSync(stage.at(file))
+    expect(await stage.setup('--undo')).toContain('Revoke')
+    expect(existsSync(stage.at(`.glovebox/${driver.name}.token`))).toBe(false)
   })
 
   test('doctor fails, and names it, when a native tool is left outside the guard', async () => {

@@ -66,6 +66,7 @@ export function wiringsOf(target: Target): Wiring[] {
   const home = hermesHome(target)
   const file = join(home, 'config.yaml')
   if (!existsSync(file)) {
+    if (target.undo) return []
     throw new GloveboxError('ERR_SETUP', `Hermes has no config at ${file}.`, { hint: 'Run `hermes setup` first.' })
   }
   const owner = target.owner ?? ownersOf(home)

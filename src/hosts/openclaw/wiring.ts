@@ -60,6 +60,7 @@ export function wiringsOf(target: Target): Wiring[] {
   checkFlags(target)
   const file = configFile(target)
   if (!existsSync(file)) {
+    if (target.undo) return []
     throw new GloveboxError('ERR_SETUP', `OpenClaw has no config at ${file}.`, {
       hint: 'Run `openclaw onboard` first.',
     })
