@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring'
 import { extended } from '../extended.ts'
-import { isRecord, stringsOf, walk } from '../json.ts'
+import { isRecord, parsedIfJson, stringsOf, walk } from '../json.ts'
 import type { Act, FileRef, Places } from './acts.ts'
 import { type Arguments, commandFor, recipientsIn, sortArguments } from './arguments.ts'
 import { type FoundLabel, findLabel, type LabelConfig, labelFor, splitName, type ToolRef } from './labels/lookup.ts'
@@ -177,10 +177,17 @@ function linksIn(disk: Map<string, Entry>): string {
   return links.length > 0 ? JSON.stringify(links.sort()) : ''
 }
 
+/** Models' APIs give the arguments as JSON text, and a free-form shell tool gets the bare command. */
+function argumentsOf(given: unknown, label: Label | undefined): unknown {
+  const args = parsedIfJson(given)
+  return typeof args === 'string' && label?.effect === 'shell' ? { command: args } : args
+}
+
 /** What a call would do. Reads the file system to resolve paths, and nothing else. */
-export function effectsOf(call: ToolCall, config: LabelConfig, folders: Places, host?: string): CallEffects {
+export function effectsOf(given: ToolCall, config: LabelConfig, folders: Places, host?: string): CallEffects {
   const places = extended(folders, { disk: new Map<string, Entry>() })
-  const found = findLabel(call, config, host)
+  const found = findLabel(given, config, host)
+  const call = extended(given, { args: argumentsOf(given.args, found?.label) })
   const name = splitName(call)
   const fitting = found && labelFor(found.label, call.args)
   const args = sortArguments(call.args, fitting?.args ?? (fitting && DEFAULT_ROLES[fitting.effect]))
@@ -189,10 +196,11 @@ export function effectsOf(call: ToolCall, config: LabelConfig, folders: Places, 
   args.destination = label?.effect === 'fetch' ? args.destination : args.destination.flatMap(recipientsIn)
   const strings = stringsOf(call.args)
   const acts: CallEffects['acts'] = !label
-    ? [{ rule: 'unlabelled', kind: 'unlabelled' }, ...guessedActs(call.args, places, 'edit')]
+    ? [{ rule: 'unlabelled', kind: 'unlabelled' }]
     : found?.from === 'claim'
       ? [...claimedActs(call), ...guessedActs(call.args, places, 'read')]
       : labelledActs(label, args, places)
+  if (acts.some(({ kind }) => kind === 'unlabelled')) acts.push(...guessedActs(call.args, places, 'edit'))
   if (found?.from === 'claim') args.unknown = []
   const links = args.command.length > 0 ? linksIn(places.disk) : ''
   return { label, acts, args, strings, links, cwd: places.cwd, ...name }
