@@ -125,7 +125,9 @@ function spelt(flags: TermFlags, inherited: string[]): Terms {
   return {
     tools: Object.fromEntries(tools.map((tool) => [tool, allowanceOf(tool, flags)])),
     read: untrusted ? [...(read ?? []), ...untrusted] : read,
-    ...{ write, untrusted, hosts: host },
+    write,
+    untrusted,
+    hosts: host,
     limits: Object.values(limits).some((limit) => limit !== undefined) ? limits : undefined,
   }
 }

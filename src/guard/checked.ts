@@ -28,8 +28,14 @@ const reason = optional(aString)
 const guardOptions = objectWith({ home: aString, workspace: aString, threads: aBoolean, log: aFunction })
 
 const sessionOptions = objectWith({
-  ...{ host: aString, workspace: aString, userHome: aString, parent: aString },
-  ...{ unattended: aBoolean, withhold: aBoolean, confines: aBoolean, token: aToken },
+  host: aString,
+  workspace: aString,
+  userHome: aString,
+  parent: aString,
+  unattended: aBoolean,
+  withhold: aBoolean,
+  confines: aBoolean,
+  token: aToken,
 })
 
 const CALL = { tool: aString, id: aString, server: aString, cwd: aString, joins: aString, proof: aString }

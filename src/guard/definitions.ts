@@ -90,7 +90,12 @@ export class Definitions {
     const findings = poisoned ? report.reasons.map(({ code, message }) => ({ code, message })) : []
     const version: Version = {
       id: idOf([server, kind, name, digest]),
-      ...{ server, kind, name, digest, offered: definition, pinned: pin?.offered },
+      server,
+      kind,
+      name,
+      digest,
+      offered: definition,
+      pinned: pin?.offered,
       // An ordinary description may speak of tags, and must come through whole.
       readable: report.trust === 'clean' && report.concealed.length === 0 ? definition : report.value,
       status: pin ? 'changed' : 'flagged',

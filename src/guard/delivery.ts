@@ -20,7 +20,10 @@ const together = (
 })
 
 export const unchanged = (result: CallResult): Admitted => ({
-  ...{ trust: 'clean', external: false, withheld: false, stripped: 0 },
+  trust: 'clean',
+  external: false,
+  withheld: false,
+  stripped: 0,
   ...together(
     partsOf(result).map(({ value }) => ({ value, text: textOf(value) })),
     result,
@@ -28,8 +31,13 @@ export const unchanged = (result: CallResult): Admitted => ({
 })
 
 export const withheld = (result: CallResult, text: string, trust: Trust = 'suspect'): Admitted => ({
-  ...{ result: text, text, parts: partsOf(result).map(() => ({ value: text, text })) },
-  ...{ trust, external: true, withheld: true, stripped: 0 },
+  result: text,
+  text,
+  parts: partsOf(result).map(() => ({ value: text, text })),
+  trust,
+  external: true,
+  withheld: true,
+  stripped: 0,
 })
 
 /** What the model gets for a result that was read. */

@@ -200,7 +200,12 @@ function eventOf({ call: { id }, digest, situation }: Case, verdict: Verdict): D
   const fetching = outcome === 'allow' ? acts.flatMap((act) => (act.kind === 'fetch' && urlKey(act.url)) || []) : []
   return {
     type: 'decided',
-    ...{ id, tool, digest, outcome, intent, usedApproval },
+    id,
+    tool,
+    digest,
+    outcome,
+    intent,
+    usedApproval,
     spentFetches: spentFetches || undefined,
     fetching: unlessEmpty(fetching.filter((url) => url.length <= 2000)),
     changes: unlessEmpty(acts.flatMap((act) => (act.kind === 'edit' || act.kind === 'remove' ? [act.file.path] : []))),

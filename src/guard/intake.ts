@@ -135,7 +135,10 @@ async function read(core: Core, { id, result, group, config, call, provenance, w
   const trust =
     TRUSTS[Math.max(Number(partlyUnread), ...screened.map((part) => TRUSTS.indexOf(part.trust)))] ?? 'suspect'
   return {
-    ...{ screened, failure, trust, taints: kind === 'external' || trust !== 'clean' },
+    screened,
+    failure,
+    trust,
+    taints: kind === 'external' || trust !== 'clean',
     reports: screened.map(({ report }) => report),
     values: screened.map(({ value }) => parsedIfJson(value)),
   }
@@ -145,7 +148,10 @@ function sourceOf({ id, call, provenance, withhold }: Arrival, reading: Reading,
   const { screened, trust, taints, values } = reading
   const flagged = screened.flatMap((part) => part.flagged)
   return {
-    ...{ id, tool: call.tool, trust, description: taints ? describeSource(call, provenance, values) : '' },
+    id,
+    tool: call.tool,
+    trust,
+    description: taints ? describeSource(call, provenance, values) : '',
     withheld: admitted.withheld || (withhold && flagged.length > 0),
     ...(flagged.length > 0 && { flagged }),
   }
@@ -177,7 +183,9 @@ async function record(
   const { trust, taints, reports } = reading
   const facts = factsOf(arrival, reading, admitted)
   const event: SessionEvent = {
-    ...{ type: 'admitted', id, facts },
+    type: 'admitted',
+    id,
+    facts,
     ...(taints && { source }),
     ...(result.error && { error: true }),
     ...(result.joins !== undefined && !result.aside && { relayed: true }),

@@ -40,12 +40,18 @@ function marked(state: GroupState, mark: Mark): GroupState {
   if (taint === state.taint || !cause) return { ...state, taint, memory }
   const isHostile = taint === 'quarantined'
   const source: GroupState['sources'][number] = {
-    ...{ id: 'token', tool: 'token', withheld: false, turn: state.turn, at: cause.at },
+    id: 'token',
+    tool: 'token',
+    withheld: false,
+    turn: state.turn,
+    at: cause.at,
     description: `${cause.description} (through its token's chain)`,
     trust: isHostile ? 'quarantine' : 'clean',
   }
   return {
-    ...{ ...state, taint, memory },
+    ...state,
+    taint,
+    memory,
     taintedAt: Math.min(state.taintedAt ?? cause.at, cause.at),
     sources: [...state.sources, source],
     worst: isHostile ? source : state.worst,

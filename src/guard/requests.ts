@@ -68,8 +68,15 @@ export async function park(core: Core, { id: session, state }: Group, question: 
   const id = idOf([session, asked.digest, now])
   const { tool, server } = effects
   const record: RequestRecord = {
-    ...{ id, session, tool, args: call.args, reasons, at: now, targets: shownTargets(effects, state.requests) },
-    ...{ intent: intentOf(effects), taint: state.taint },
+    id,
+    session,
+    tool,
+    args: call.args,
+    reasons,
+    at: now,
+    targets: shownTargets(effects, state.requests),
+    intent: intentOf(effects),
+    taint: state.taint,
     ...(server !== undefined && { server }),
     ...(state.requests[0] && { asked: bounded(state.requests[0].text, ASKED_CHARS) }),
   }

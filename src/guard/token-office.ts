@@ -8,7 +8,9 @@ import { updateGroup } from './groups.ts'
 import { resolvedTerms } from './token-terms.ts'
 
 const viewOf = ({ id, holder, claims, tools }: Link): TokenView => ({
-  ...{ id, holder, tools: structuredClone(tools) },
+  id,
+  holder,
+  tools: structuredClone(tools),
   expiresAt: claims.exp * 1000,
   depth: claims.del_max_depth - claims.del_depth,
 })

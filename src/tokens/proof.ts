@@ -35,8 +35,13 @@ interface ProofClaims {
 export const ADMIT: ToolCall = { tool: 'urn:glovebox:admit' }
 
 const isProofClaims = shape({
-  ...{ jti: matching(/^[\w-]{1,100}$/), iat: isCount, hta: isAnything },
-  ...{ aat_id: isString, aat_hash: isString, aat_aud: isString, aat_tool: isString },
+  jti: matching(/^[\w-]{1,100}$/),
+  iat: isCount,
+  hta: isAnything,
+  aat_id: isString,
+  aat_hash: isString,
+  aat_aud: isString,
+  aat_tool: isString,
 })
 
 const boundTo = (leaf: Link, { session, call }: Subject) => ({

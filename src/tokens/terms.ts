@@ -22,8 +22,13 @@ const [FOLDERS, FLAG] = ['a list of up to 256 folders', 'true or false']
 const RULES = 'an object that gives each argument a constraint, such as {"constraint_type":"exact","value":1}'
 
 const EXPECTED: Record<keyof Allowance, string> = {
-  ...{ read: FOLDERS, write: FOLDERS, untrusted: FOLDERS, cleanOnly: FLAG, taints: FLAG },
-  ...{ args: RULES, whenTainted: RULES },
+  read: FOLDERS,
+  write: FOLDERS,
+  untrusted: FOLDERS,
+  cleanOnly: FLAG,
+  taints: FLAG,
+  args: RULES,
+  whenTainted: RULES,
   hosts: 'a list of up to 256 names such as example.com, which includes its subdomains: no scheme, port or "*."',
   limits: `an object with whole numbers for any of ${LIMITS.join(', ')}`,
 }

@@ -132,7 +132,8 @@ export function define(command: Command): void {
       if (options.json) {
         return printJson(
           rows.map(({ server = null, tool, found }) => ({
-            ...{ server, tool: tool.name },
+            server,
+            tool: tool.name,
             ...(found ?? { label: null, from: 'none' }),
           })),
         )

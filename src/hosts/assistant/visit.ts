@@ -44,7 +44,11 @@ export function visitOf(run: Run, client: Client, context: AgentContext): Visit 
   const { session, ...given } = run
   const options = { ...given, userHome: client.userHome }
   return {
-    ...{ run, config, home, options, isLocal: client.home === home },
+    run,
+    config,
+    home,
+    options,
+    isLocal: client.home === home,
     session: (more) => guard.session(session, { ...options, ...more }),
     movedTo: (session) => visitOf({ ...run, session }, client, context),
   }

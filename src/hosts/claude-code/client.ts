@@ -35,8 +35,11 @@ function failClosed(event: Event, why: string): Output {
 async function consult(event: Event, home: string, missed: boolean, version?: string): Promise<Output> {
   const { CLAUDE_PROJECT_DIR: project, CLAUDE_CONFIG_DIR: configDir, CLAUDE_ENV_FILE: envFile } = process.env
   const client = {
-    ...{ home, userHome: homedir() },
-    ...{ ...(project && { project }), ...(configDir && { configDir }), ...(envFile && { envFile }) },
+    home,
+    userHome: homedir(),
+    ...(project && { project }),
+    ...(configDir && { configDir }),
+    ...(envFile && { envFile }),
     ...(missed && { missed: 'yes' }),
   } satisfies Client
   const params = { host: 'claude-code' as const, event, client }

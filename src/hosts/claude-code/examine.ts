@@ -58,14 +58,21 @@ const hooksIn = (source: Source): Hook[] =>
 function tryHook({ entry, source }: Hook, { cwd, env }: Surroundings): Finding {
   const check = 'claude-code.hook'
   const event = {
-    ...{ hook_event_name: 'PreToolUse', session_id: 'glovebox-doctor', tool_use_id: randomUUID() },
-    ...{ tool_name: 'Write', tool_input: { file_path: join(cwd, '.claude', 'settings.json'), content: '{}' } },
+    hook_event_name: 'PreToolUse',
+    session_id: 'glovebox-doctor',
+    tool_use_id: randomUUID(),
+    tool_name: 'Write',
+    tool_input: { file_path: join(cwd, '.claude', 'settings.json'), content: '{}' },
   }
   const filled = (word: unknown) => String(word).replace(/\$\{CLAUDE_PLUGIN_ROOT}/g, source.root ?? '')
   const args = Array.isArray(entry.args) ? entry.args.map(filled) : undefined
   const { stdout, stderr, error } = spawnSync(filled(entry.command), args ?? [], {
-    ...{ cwd, env, shell: !args, timeout: PATIENCE_MS },
-    ...{ input: JSON.stringify(event), encoding: 'utf8' },
+    cwd,
+    env,
+    shell: !args,
+    timeout: PATIENCE_MS,
+    input: JSON.stringify(event),
+    encoding: 'utf8',
   })
   const { hookSpecificOutput: answer, systemMessage: failure } = recordOf(parsedIfJson(stdout))
   if (failure) {

@@ -58,7 +58,11 @@ export function visitOf(request: { event: unknown; client: Client }, { guard, co
   const event = validate(eventSchema, request.event)
   const options = { host: 'claude-code', workspace: client.project ?? event.cwd, userHome: client.userHome }
   return {
-    ...{ event, client, config, home, isLocal: client.home === home },
+    event,
+    client,
+    config,
+    home,
+    isLocal: client.home === home,
     notes: notesFolder(home, event.session_id),
     group: groupFolder(home, event.session_id),
     session: (more) => guard.session(event.session_id, { ...options, ...more }),

@@ -68,7 +68,11 @@ async function examineProfile(home: string, where: Surroundings): Promise<Findin
   const fault = whyOff(home, at, where) ?? whyBroken(home, where)
   const findings = await findingsOf(
     {
-      ...{ host: 'hermes', fault, sandboxed, channels, gaps: fault ? [] : gapsIn(at, channels) },
+      host: 'hermes',
+      fault,
+      sandboxed,
+      channels,
+      gaps: fault ? [] : gapsIn(at, channels),
       tools: Object.entries(TOOLSETS).flatMap(([toolset, tools]) => (off.includes(toolset) ? [] : tools)),
       servers: enabledIn(at('mcp_servers')).filter((name) => !sandboxed || name !== 'glovebox'),
     },
@@ -76,7 +80,8 @@ async function examineProfile(home: string, where: Surroundings): Promise<Findin
   )
   if (home === hermesHome(where)) return findings
   return findings.map(({ message, fix, ...finding }) => ({
-    ...{ ...finding, message: `${home}: ${message}` },
+    ...finding,
+    message: `${home}: ${message}`,
     ...(fix && { fix: fix.replace('glovebox setup', `HERMES_HOME=${home} glovebox setup`) }),
   }))
 }

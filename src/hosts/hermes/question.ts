@@ -5,8 +5,14 @@ import { unlinked } from '../assistant/unlinked.ts'
 
 /** How much of a call Hermes shows on each service that has approval buttons, with room for the reasons. */
 const SHOWN_CHARS: Record<string, number> = {
-  ...{ telegram: 3000, feishu: 3000, slack: 2200, matrix: 2000, teams: 2000 },
-  ...{ discord: 1400, whatsapp_cloud: 800, qqbot: 300 },
+  telegram: 3000,
+  feishu: 3000,
+  slack: 2200,
+  matrix: 2000,
+  teams: 2000,
+  discord: 1400,
+  whatsapp_cloud: 800,
+  qqbot: 300,
 }
 const MOST_CHARS = 3000
 /** On any other service it cuts the call here, and the reasons nowhere. */

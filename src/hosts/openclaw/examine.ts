@@ -81,7 +81,11 @@ export async function examineOpenClaw(where: Surroundings): Promise<Finding[]> {
   const sandboxed = isOurServer(at(...SERVER))
   return findingsOf(
     {
-      ...{ host: 'openclaw', sandboxed, tools: nativeToolsOn(at), channels: channelsOf(at), gaps: gapsIn(at) },
+      host: 'openclaw',
+      sandboxed,
+      tools: nativeToolsOn(at),
+      channels: channelsOf(at),
+      gaps: gapsIn(at),
       fault: whyOff(at) ?? (await whyBroken(at, file)),
       servers: enabledIn(at('mcp', 'servers')).filter((name) => !sandboxed || name !== 'glovebox'),
     },

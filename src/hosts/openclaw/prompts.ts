@@ -107,7 +107,11 @@ export async function beginRun(send: Send, event: AgentRun, context: Context): P
     'prompt',
     { ...run, unattended: inherited },
     {
-      ...{ speaker, chat, isReset, canBlock: true, ...saidIn(event, context, speaker) },
+      speaker,
+      chat,
+      isReset,
+      canBlock: true,
+      ...saidIn(event, context, speaker),
       hasPast: event.roles.some((role) => role !== 'custom' && role !== 'user'),
     },
   )

@@ -38,7 +38,8 @@ export async function afterCall(send: Send, event: ToolResult, context: Context)
   const given = content.flatMap(({ type, text = '' }) => (type === 'text' ? [isFenced ? unfenced(text) : text] : []))
   const others = content.filter(({ type }) => type !== 'text')
   const { texts, notice, withheld } = await send('result', (await runOf(send, context)).run, {
-    ...{ call, parts: (given.length > 0 ? given : ['']).map((value) => ({ value })) },
+    call,
+    parts: (given.length > 0 ? given : ['']).map((value) => ({ value })),
     unread: others.map(({ type, mimeType }) => mimeType ?? type),
     error: isError || (isRecord(result.details) && Boolean(result.details.exitCode)),
   })

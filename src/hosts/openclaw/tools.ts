@@ -14,9 +14,18 @@ const media = (args: Args): Args => withMediaSorted(args, ['path', 'paths', 'ima
 const settings = (args: Args): Args => ({ ...args, settings_file: '~/.openclaw/openclaw.json' })
 
 const TRANSLATIONS: Record<string, (args: Args) => Args> = {
-  ...{ read: file, write: file, edit: file, ls: (args) => file({ ...args, path: args.path || '.' }) },
-  ...{ view_image: media, pdf: media, image_generate: media, video_generate: media, music_generate: media },
-  ...{ gateway: settings, plugins: settings, openclaw: settings },
+  read: file,
+  write: file,
+  edit: file,
+  ls: (args) => file({ ...args, path: args.path || '.' }),
+  view_image: media,
+  pdf: media,
+  image_generate: media,
+  video_generate: media,
+  music_generate: media,
+  gateway: settings,
+  plugins: settings,
+  openclaw: settings,
   apply_patch(args) {
     const { files, deletes } = patchedFiles(args.input)
     return { ...args, files: files.map(pathOf), deletes }

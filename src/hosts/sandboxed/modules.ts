@@ -45,7 +45,9 @@ export function moduleTool(name: string, module: ModuleConfig, home: string): Sa
     parameters.filter(([key, { type }]) => SCHEMAS[type] === path && own(args, key) !== undefined)
 
   return {
-    ...{ name, description, limits },
+    name,
+    description,
+    limits,
     input: z.strictObject(Object.fromEntries(fields)),
     annotations: { readOnlyHint: !parameters.some(([, { type }]) => type === 'write'), openWorldHint: false },
     paths: (args) => pathsIn(args).map(([key, { type }]) => ({ given: String(args[key]), writable: type === 'write' })),

@@ -75,7 +75,11 @@ export async function runInBubblewrap({ argv, cwd, home, group, layout, env, rep
       ...ISOLATION,
       ...(filter ? ['--seccomp', feed(filter)] : []),
       ...mountsOf({
-        ...{ layout, home, protection: visit.protection, overlays: visit.overlays, scratch: join(folder, 'tmp') },
+        layout,
+        home,
+        protection: visit.protection,
+        overlays: visit.overlays,
+        scratch: join(folder, 'tmp'),
         toolchains: findToolchains(env, roots),
         dotfiles: safeDotfiles(roots).flatMap(([name, text]) => ['--file', feed(text), join(homedir(), name)]),
         hold: (path) => String(descriptor(openExactly(path))),

@@ -95,12 +95,11 @@ export async function runInSeatbelt({ argv, cwd, home, group, layout, env, repor
     portsOf(home, roots, direction).filter((port) => port !== operatorPort(home))
   const profile = profileOf({
     ...watch.begin(layout),
-    ...{ readable: [...tools.map(realOrSame), ...layout.around], writable: roots },
-    ...{
-      hidden: realOrSame(home),
-      own: [scratch, ownHome, ...downloaded],
-      ports: { in: ports('in'), out: ports('out') },
-    },
+    readable: [...tools.map(realOrSame), ...layout.around],
+    writable: roots,
+    hidden: realOrSame(home),
+    own: [scratch, ownHome, ...downloaded],
+    ports: { in: ports('in'), out: ports('out') },
   })
   const child = spawn(SANDBOX_EXEC, ['-p', profile, ...argv], {
     cwd,

@@ -14,8 +14,12 @@ import { type WasmModule, wasm } from './webassembly.ts'
 type Value = number | bigint
 
 const CALLS: Required<Calls> = {
-  ...{ ...PROCESS_CALLS, ...POLL_CALLS, ...DATA_CALLS },
-  ...{ ...STATUS_CALLS, ...OPEN_CALLS, ...NAME_CALLS },
+  ...PROCESS_CALLS,
+  ...POLL_CALLS,
+  ...DATA_CALLS,
+  ...STATUS_CALLS,
+  ...OPEN_CALLS,
+  ...NAME_CALLS,
 }
 
 /** Makes one call for a program, and gives its errno. Whatever it throws ends the program. */

@@ -25,8 +25,13 @@ function viewOf({ trust, reasons, content, envelope, concealed, stripped }: Repo
   const passages = <T extends { text: string }>(all: T[]): T[] =>
     shown(all, SHOWN_PASSAGES).map((one) => ({ ...one, text: shown(one.text, PASSAGE_CHARS) }))
   return {
-    ...{ trust, reasons, concealed: passages(concealed), stripped: passages(stripped) },
-    ...{ content: shown(content, SHOWN_CHARS), envelope: shown(envelope, 2 * SHOWN_CHARS), cut },
+    trust,
+    reasons,
+    concealed: passages(concealed),
+    stripped: passages(stripped),
+    content: shown(content, SHOWN_CHARS),
+    envelope: shown(envelope, 2 * SHOWN_CHARS),
+    cut,
   }
 }
 
