@@ -16,3 +16,11 @@ for source in "$tarball" "git+file://$repo"; do
   node_modules/.bin/glovebox demo >/dev/null
   echo "The command and the library work when installed from ${source##*/}"
 done
+
+# The suite runs on the oldest Node that is supported, and most users have a newer one.
+if [ -n "${GLOVEBOX_TEST_OPENCLAW_NODE:-}" ]; then
+  export PATH=${GLOVEBOX_TEST_OPENCLAW_NODE%/*}:$PATH GLOVEBOX_HOME=$work/newer-home
+  node installed.mjs
+  node_modules/.bin/glovebox demo >/dev/null
+  echo "They also work on Node $(node --version)"
+fi
