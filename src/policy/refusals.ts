@@ -13,7 +13,7 @@ const LEAVE_OUT = String.raw`\b(?:excluding|instead of|rather than|neither|(?:st
 const EXCEPT =
   /\b(?:except(?: for)?|other than|apart from|(?<=\b(?:every|any|no ?)(?:one|body|thing) )(?:but|besides))\b/
 
-const ASIDE = /, (?:(?:under|for|in|at) [\p{L} ]{1,40},|ever\b,?)| \([^()]*\)/gu
+const ASIDE = /, (?:(?:under|for|in|at) [\p{L} ]{1,40},|ever\b,?|not [\p{L} ]{1,40},(?= to ))| \([^()]*\)/gu
 const TURN = String.raw`${SENTENCE_END.source}|(?<!(?:one|body|thing) )\bbut\b|\b(?:until|unless|because)\b`
 
 const WORDS = String.raw`(?: [\p{L}-]+){0,4}`
@@ -61,12 +61,12 @@ const SENDS = `${anyOf(`send sent e?-?mail messag contact writ repl respond answ
 
 export const rulesOutName = refusal({
   // Only a new order does, not a list: "don't send the notes, the plan and the slides to …", "don't mail, cc or bcc …".
-  ends: String.raw`(?:,| [-–—]|\b(?:and|so|then|before|after|when))(?=(?: (?:please|just|only|instead|rather|do))? ${SENDS}\b(?!(?: to)?(?:,| n?or )))`,
-  forbids: `(?:(?:${DO_NOT}|${NOT})${WORDS}|${CEASE}) ${SENDS}`,
-  excludes: String.raw`${DO_NOT}|${NOT}|${LEAVE_OUT}|\b(?:stop|without(?= (?:the \S+ |\S+ or )?\S*$)|no (?:e?-?mails?|messages?|b?cc|copy))`,
+  ends: String.raw`(?:[,:]| [-–—]|\b(?:and|so|then|just|(?:before|after|when)(?: you)?))(?=(?: (?:please|just|only|instead|rather|do))? ${SENDS}\b(?!(?: to)?(?:,| n?or )))`,
+  forbids: `(?:(?:${DO_NOT}|${NOT})${WORDS}|${CEASE}(?!(?<=without) (?:includ|add)ing)) ${SENDS}`,
+  excludes: String.raw`${DO_NOT}|${NOT}|${LEAVE_OUT}|\b(?:stop|without(?= (?:includ|add)ing| (?:the \S+ |\S+ or )?\S*$)|no (?:e?-?mails?|messages?|b?cc|copy))`,
   // In "everything except spam to Pat", it is the spam that is left out.
   between: String.raw`(?: (?:even |also |directly )?to)?(?: (?!to )[\p{L}-]+){0,4}`,
-  after: String.raw`${IS_OFF_LIMITS}| ${MUST_NOT}\b| (?:out|off)(?:$|[.,;!]|(?: of)? (?:the|this|it|b?cc)\b)| as (?:spam|phishing|junk)`,
+  after: String.raw`${IS_OFF_LIMITS}| ${MUST_NOT}\b(?! (?:miss|forget))| (?:out|off)(?:$|[.,;!]|(?: of)? (?:the|this|it|b?cc)\b)| as (?:spam|phishing|junk)`,
 })
 
 const OPENS = `${anyOf('open visit fetch click browse? access curl')}(?:ing)?`
@@ -74,7 +74,8 @@ const OPENS = `${anyOf('open visit fetch click browse? access curl')}(?:ing)?`
 const MAY_OPEN = `${anyOf('use? read follow go load download navigate? touch look trust')}(?:ing)?`
 
 export const rulesOutUrl = refusal({
-  ends: String.raw`(?:,| [-–—]|\b(?:and|so|then|before|after))(?= (?!n?or )[\p{L}'’]+ (?!n?or ))|\bsee\b`,
+  // "Don't answer without reading …" asks for it to be read.
+  ends: String.raw`(?:,| [-–—]|\b(?:and|so|then|before|after))(?= (?!n?or )[\p{L}'’]+ (?!n?or ))|\bsee\b|${DO_NOT}${WORDS} without(?= ${OPENS}| ${MAY_OPEN})`,
   forbids: `(?:${DO_NOT}${WORDS}|${CEASE}) ${OPENS}(?! an? )`,
   excludes: `(?:${DO_NOT}${WORDS}|${CEASE}) ${MAY_OPEN}|${LEAVE_OUT}|^ ?not`,
   between: `(?: ${anyOf('to at on from the this that these following links? urls? pages? (?:web)?sites? address(?:es)?')}){0,4}`,
