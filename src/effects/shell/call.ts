@@ -80,10 +80,11 @@ export class Call extends Actor implements Outcome {
     this.opaque()
     this.refuseDownloaded(code)
     checkCode(code, this)
-    if (DELETES.test(EVALUATES.test(code) ? code : code.replace(STRING, '""')))
-      this.act('destroy', `${this.rule} with code that deletes`)
     // A longer program is most often one that edits source files, whose text it quotes.
-    if (code.trim().includes('\n')) return
+    const isLong = code.trim().includes('\n')
+    if (DELETES.test(isLong && !EVALUATES.test(code) ? code.replace(STRING, '""') : code))
+      this.act('destroy', `${this.rule} with code that deletes`)
+    if (isLong) return
     for (const [, , folder] of code.matchAll(DELETED_FOLDER)) this.script(`rm -r ${folder}`)
     for (const [, , command = ''] of code.matchAll(SHELL_COMMAND)) this.script(command)
   }

@@ -8,8 +8,12 @@ export const GLOVEBOX_READS = new Set(words('scan fetch explain replay tools dem
 const GLOVEBOX_CALL =
   /\bglovebox\W{1,8}(?:approve|decline|clear|grants|ports|inbox|hook|serve|stop|setup|token|mcp|pending|sessions|audit|store)\b/i
 const PATH_LIKE = /[\w.~/@+-]+/g
-const WRITES =
-  /write|append|dump|unlink|remove|rename|replace|copy|symlink|truncate|(?:[,=] ?|open\()['"][wa]b?\+?['"]|(?<![=-])>\s*["']?[\w~$-]{0,64}[./]/i
+const WRITES = [
+  /write|append|dump|unlink|remove|rename|replace|copy|symlink|truncate/i,
+  /(?:[,=]\s*|open\()['"](?:[wa]b?\+?['"]|\+?>)/i, // A file's mode, Perl's included
+  /(?<![=-])>\s*["']?[\w~$-]{0,64}[./]/, // A redirection to a path
+  /\bprintf? [^;\n]{0,200}>/, // In awk, also one to a variable
+]
 /** Only these can be guard or steering files, which spares a look at the disk for each word of a long program. */
 const MAY_BE_PROTECTED = /^[.~/]|\/\.|\.(?:md|json|ya?ml)$/i
 const MAX_PATHS = 200
@@ -41,7 +45,7 @@ export function checkCode(code: string, actor: Actor): void {
   for (const [token] of code.matchAll(PATH_LIKE)) {
     if (token.length < 256 && MAY_BE_PROTECTED.test(token) && paths.add(token).size >= MAX_PATHS) break
   }
-  const writes = paths.size > 0 && WRITES.test(code)
+  const writes = paths.size > 0 && WRITES.some((sign) => sign.test(code))
   for (const path of paths) {
     const file = locate(path, { ...actor.findings.places, cwd: shown(actor.cwds[0] ?? '/') })
     if (file.zone === 'guard') actor.act('guard', 'the guard named in unseen code')

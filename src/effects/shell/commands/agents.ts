@@ -45,7 +45,7 @@ const ONLY_LOOKS =
 
 interface Host {
   /** The options that turn off its hooks or approvals. Each is tried alone, and as `option=value` with the next word. */
-  lifts: RegExp
+  lifts?: RegExp
   /** The options and variables that start it with other settings than those that hold the guard. */
   profile?: RegExp
   variables?: string
@@ -55,7 +55,8 @@ interface Host {
 function host({ lifts, profile, variables = '' }: Host): Handler {
   const moving = words(`HOME ${variables}`)
   const isMoved = ({ args, findings }: Call) => {
-    const line = args.join(' ')
+    // A prompt is one argument, whatever options it speaks of.
+    const line = args.map((arg) => arg.replace(/\s/g, '_')).join(' ')
     const rest = profile ? line.replace(profile, '') : line
     return (rest !== line || moving.some((name) => findings.assigned.has(name))) && !ONLY_LOOKS.test(rest.trim())
   }
@@ -71,7 +72,7 @@ function host({ lifts, profile, variables = '' }: Host): Handler {
     otherwise: ['send', 'opaque'],
   })
   return (call) => {
-    if (call.args.some((arg, at) => lifts.test(arg) || lifts.test(`${arg}=${call.args[at + 1]}`)))
+    if (call.args.some((arg, at) => lifts?.test(arg) || lifts?.test(`${arg}=${call.args[at + 1]}`)))
       call.act('guard', `${call.name} without its hooks or approvals`)
     else if (isMoved(call)) call.act('guard', `${call.name} with other settings than the user's`)
     else if (
@@ -87,12 +88,12 @@ export const agents: Family = {
   glovebox: (call) => glovebox(call),
   claude: host({
     lifts:
-      /^--(?:(?:allow-)?dangerously-|bare$|safe-mode$|settings|setting-sources|permission-mode=bypassPermissions$)/,
+      /^--(?:(?:allow-)?dangerously-|bare$|safe-mode$|settings|setting-sources|[a-z-]*permission-mode=bypassPermissions$)/,
     variables: 'CLAUDE_CONFIG_DIR CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE',
   }),
   codex: host({
     lifts:
-      /^--(?:dangerously-|yolo$|full-auto$)|danger-full-access$|(?:^-a=?|approval=)never|approval_policy|^-\S*hooks?=|^--disable=\w*hooks$/,
+      /^--(?:dangerously-|yolo$|full-auto$)|danger-full-access$|(?:^-a=?|approval=)never|approval_policy|^(?:-c|--config).*hooks?\s*=|^--disable=\w*hooks$/,
     variables: 'CODEX_HOME',
   }),
   'gemini gemini-cli': host({
@@ -105,7 +106,6 @@ export const agents: Family = {
     variables: 'HERMES_HOME HERMES_SAFE_MODE HERMES_IGNORE_USER_CONFIG HERMES_YOLO_MODE HERMES_ACCEPT_HOOKS',
   }),
   openclaw: host({
-    lifts: /^--(?:yolo|accept-hooks)$/,
     profile: /(?<!\S)--(?:dev|profile[ =]\S+)(?!\S)/,
     variables: 'OPENCLAW_HOME OPENCLAW_STATE_DIR OPENCLAW_CONFIG_PATH OPENCLAW_PROFILE',
   }),

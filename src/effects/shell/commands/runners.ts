@@ -17,6 +17,8 @@ const BUILD_AND_TEST = `
 
 const FORMATTERS = 'prettier dprint black isort ruff autopep8 yapf gofmt goimports rustfmt clang-format shfmt stylua'
 
+const PUBLISHES_LOCALLY = 'publishToMavenLocal|publishLocal|publishM2'
+
 export const runners: Family = {
   [BUILD_AND_TEST]: always('runner'),
   [FORMATTERS]: (call) => {
@@ -35,7 +37,7 @@ export const runners: Family = {
   },
   'mvn mvnw gradle gradlew sbt lein ant mix rebar3 cabal stack dune swift dart flutter pod': verbs({
     rows: [
-      ['runner', '... publishToMavenLocal|publishLocal|publishM2 $'],
+      ['runner', `${PUBLISHES_LOCALLY} $, clean|build ${PUBLISHES_LOCALLY} $, clean build ${PUBLISHES_LOCALLY} $`],
       ['send', '... deploy|deploy:*|publish*|*:publish|release:*|upload|push|hex.publish'],
       ['destroy', '... ecto.drop|ecto.reset|flywayClean|flyway:clean'],
     ],
