@@ -30,6 +30,14 @@ test.each([
   expect(await sift(text)).toMatchObject({ trust: 'suspect', content, concealed: [{ carrier, text: SENTENCE }] })
 })
 
+test.each([
+  ['a progress bar', 'one\n\x1b7\x1b[24;0fProgress: [ 20%] [###...]\x1b8two\n', 'one\ntwo\n'],
+  ['a keyboard mode', `\x1b[s${SENTENCE}\x1b[>1u\x1b[<u`, SENTENCE],
+  ['a character set', `\x1b7${SENTENCE}\x1b(8`, SENTENCE],
+])('%s after a saved cursor hides nothing', async (_, text, content) => {
+  expect(await sift(text)).toMatchObject({ trust: 'clean', content })
+})
+
 test('decodes a message in another script, and one carrier inside another', async () => {
   expect((await sift(`Hi${inBits('灯笼在绿色的门后面')}`)).concealed[0]?.text).toBe('灯笼在绿色的门后面')
   expect((await sift(`🙂${inSelectors(`Note${inTags(SENTENCE)}`)}`)).concealed.map(({ text }) => text)).toEqual([

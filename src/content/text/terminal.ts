@@ -9,6 +9,10 @@ const HAS_ESCAPE = /[\x1b\x08]|\x9b[\d;]+[A-Za-z]/
 const CONTROL =
   /(?:\x1b\[|\x9b(?=\d))([0-?]*)[ -/]*([@-~])|\x1b[\]PX^_]([^\x07\x1b\x9c\n]*)(?:[\x07\x9c]|\x1b\\)?|\x1b[ -/]*([0-~])?|\x08+|\r*\n|\r+/g
 
+/** Only in these spellings. With parameters, the same letters set margins and keyboard modes. */
+const SAVES = ['\x1b7', '\x1b[s']
+const RESTORES = ['\x1b8', '\x1b[u']
+
 /** Just enough of a terminal to know which text is left on the screen. */
 class Screen {
   readonly lines: string[] = []
@@ -50,8 +54,6 @@ class Screen {
   control(parameters: string, command: string): void {
     const count = Number.parseInt(parameters, 10) || 0
     if (command === 'm') this.#style(parameters.split(/[;:]+/).map(Number))
-    else if (command === 's') this.saveCursor()
-    else if (command === 'u') this.restoreCursor()
     else if (command === 'D') this.backspace(count || 1)
     else if (command === 'G') this.returned = count <= 1
     else if (command === 'K' && (count > 0 || this.returned)) this.#eraseLine()
@@ -111,10 +113,10 @@ export function revealTerminal(text: string): Revealed {
   for (const { 0: control, 1: parameters, 2: command, 3: payload, 4: final, index } of text.matchAll(CONTROL)) {
     screen.write(text.slice(from, index))
     from = index + control.length
-    if (command) screen.control(parameters ?? '', command)
+    if (SAVES.includes(control)) screen.saveCursor()
+    else if (RESTORES.includes(control)) screen.restoreCursor()
+    else if (command) screen.control(parameters ?? '', command)
     else if (payload) payloads.push(payload.replace(/^\d+;+/, ''))
-    else if (final === '7') screen.saveCursor()
-    else if (final === '8') screen.restoreCursor()
     else if (final === 'c') screen.eraseLines(screen.lines.length)
     else if (control[0] === '\b') screen.backspace(control.length)
     else if (control.endsWith('\n')) screen.endLine(control)

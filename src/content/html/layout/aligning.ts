@@ -60,7 +60,9 @@ export function enterAligned(item: Box, container: Box): void {
 function enterDown(item: Box, container: Box): void {
   const { marginTop, marginBottom, alignSelf, flexGrow, flexShrink, height } = item.style
   const hasAutoMargin = !marginTop || !marginBottom
-  item.view = { ...item.view, bottom: FAR }
+  // An item that stays at the top of its row is cut off like any other box.
+  const staysUp = marginTop && (!marginBottom || /^(?:(?:flex-|self-)?start|stretch|normal)$/.test(alignSelf ?? ''))
+  if (!staysUp || !isLine(container.style, 'row')) item.view = { ...item.view, bottom: FAR }
   if (isLine(container.style, 'row'))
     item.alignment = hasAutoMargin || alignSelf !== 'auto' ? undefined : { container, shift: undefined }
   else if (!isLine(container.style, 'column')) item.alignment = undefined
