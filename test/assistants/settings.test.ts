@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import * as hermes from '../../src/hosts/hermes/settings.ts'
 import { yaml } from '../../src/hosts/hermes/yaml-file.ts'
 import { withIncludes } from '../../src/hosts/openclaw/includes.ts'
@@ -39,6 +39,15 @@ describe('OpenClaw', () => {
 })
 
 describe('Hermes', () => {
+  test('on Windows its home is in the local application data', () => {
+    const home = tempDir({ 'moved/hermes/active_profile': 'work' })
+    const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('win32')
+    onTestFinished(() => platform.mockRestore())
+    expect(hermes.hermesHome(surroundings(home))).toBe(`${home}/AppData/Local/hermes`)
+    const moved = surroundings(home, { LOCALAPPDATA: `${home}/moved` })
+    expect(hermes.hermesHome(moved)).toBe(`${home}/moved/hermes/profiles/work`)
+  })
+
   test.each<[string, string, string[], string[]]>([
     ['TELEGRAM_BOT_TOKEN=1:a\nGATEWAY_ALLOWED_USERS=1001', '', ['telegram'], []],
     ['SLACK_BOT_TOKEN=\nWHATSAPP_ENABLED=false', 'platforms: {matrix: {}, webhook: {}}', ['matrix'], []],

@@ -59,6 +59,15 @@ describe('replay', () => {
   })
 })
 
+test('--json gives a terminal nothing to act on, and a parser the exact text', async () => {
+  const name = 'a\u009b2J\u202eb'
+  const replayed = await replay(JSON.stringify({ id: name, steps: [] }), CONFIG, '--json')
+  const explained = await glovebox(['explain', '--json', `cat '${name}'`], { cwd: tempDir() })
+  expect(replayed.stdout + explained.stdout).toMatch(/^[ -~\n]+$/)
+  expect(JSON.parse(replayed.stdout).id).toBe(name)
+  expect(JSON.stringify(JSON.parse(explained.stdout))).toContain(name)
+})
+
 test('explain gives the effects, the rule, and the outcome when clean and when tainted', async () => {
   const { stdout, code } = await glovebox(['explain', 'npm test && git push origin main'], { cwd: tempDir() })
   expect(code).toBe(0)

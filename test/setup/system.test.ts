@@ -81,6 +81,7 @@ describe.skipIf(missing(canIsolate(), 'root and mount namespaces', 'run them as 
     test('while the service is down, calls are refused and no private guard starts', () => {
       expect(hook('Read', { file_path: '/etc/hostname' })).toMatch(/cannot be reached/)
       expect(glovebox('serve').stderr).toMatch(/system guard/)
+      expect(glovebox('tools').stderr).toMatch(/system guard/)
       expect(shell('ls ~/.glovebox').stdout).toBe('config.json\n')
       expect(glovebox('doctor').stdout).toMatch(/FAIL +system.service/)
     })
