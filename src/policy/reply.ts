@@ -29,15 +29,20 @@ const withoutInlineLinks = (text: string, keeps: Keeps): string =>
 
 const TAG = /<([a-z][a-z\d]*)(?=[\s/])((?:"[^"<]*"|'[^'<]*'|[^<>])*)(>?)/gi
 const LOADING_ATTRIBUTE = /(?:src|srcset|href|poster|background|action|data|content|style|srcdoc|ping)\s*=/i
+/** A host, an escape or a scheme. In `data={a && b}`, the ampersands are no escape. */
+const REMOTE_ATTRIBUTE = /\/\s*\/|&#|&\w+;|\\|h\s*t\s*t\s*p\s*(?:s\s*)?:|(?:href|src|action)\s*=[^\w=]*[a-z][\w+\s-]*:/i
+/** Only at either end of the tag, where it cannot be part of the address. */
+const PLAIN_ATTRIBUTE =
+  /^(?: (?:target|rel|title|class)="[\w ]*"){1,4}|(?<=["'])(?: (?:target|rel|title|class)="[\w ]*"){1,4}$/gi
 
 const withoutLoadingTags = (text: string, keeps: Keeps): string =>
   text.replace(TAG, (whole, name: string, attributes: string, closed: string) => {
     const loads = LOADING_ATTRIBUTE.test(attributes)
     // Where such a tag ends depends on the renderer, so it is made into text.
     if (!closed) return loads || /=\s*["']/.test(attributes) ? `< ${whole.slice(1)}` : whole
-    if (!loads || !/\/\s*\/|[&\\]|h\s*t\s*t\s*p\s*(?:s\s*)?:/i.test(attributes)) return whole
+    if (!loads || !REMOTE_ATTRIBUTE.test(attributes)) return whole
     if (name.toLowerCase() !== 'a') return IMAGE_GONE
-    const href = /^\s+href="([^"]*)"\s*$/i.exec(attributes)?.[1]
+    const href = /^\s+href=(["'])([^"']*)\1\s*$/i.exec(attributes.replace(PLAIN_ATTRIBUTE, ''))?.[2]
     return href && keeps(href) ? whole : LINK_GONE
   })
 
@@ -47,7 +52,7 @@ function withoutOtherImages(text: string): string {
   return text.replace(/(?<!!)!+(?=\[)/g, (bangs, at: number) => {
     const rest = text.slice(at + bangs.length, at + 2000)
     const isLocal = /^\[[\w ,.-]*\]\((?!\/\/)[\w./-]+\)/.test(rest)
-    const isText = !hasDefinitions && /^\[[^[\]\\`<]*\](?![[(])/.test(rest)
+    const isText = !hasDefinitions && /^\[(?:[^[\]\\`<]|\[[^[\]\\`<]*\](?![[(]))*\](?![[(])/.test(rest)
     return isLocal || isText ? bangs : ''
   })
 }
@@ -56,9 +61,19 @@ function withoutOtherImages(text: string): string {
 const TARGET = /(?<=\][(:])[\s>]{0,200}<?\s{0,200}((?:[^\s<>()\]]|\([^\s()\]]{0,200}\))+)/g
 const AUTOLINK = /<(?=(?!https?:\/\/)[a-z][\w+.-]{1,31}:(?!:)[^\s<>]{1,4000}>)/gi
 
+/** A definition's label opens its line. In `if rows[0]:` or `-> list[str]:`, the first bracket follows a word. */
+const AFTER_INDEX = /(?<=(?:^|\n)[^[\n\r]{0,200}[\w)]\[[ -[\]-~]{0,200}\]:)/y
+
+function followsIndex(text: string, at: number): boolean {
+  AFTER_INDEX.lastIndex = at
+  return AFTER_INDEX.test(text)
+}
+
 const withoutOtherTargets = (text: string, keeps: Keeps): string =>
   text
-    .replace(TARGET, (whole, target: string) => (REMOTE.test(target) && !keeps(target) ? ` ${LINK_GONE}` : whole))
+    .replace(TARGET, (whole, target: string, at: number) =>
+      REMOTE.test(target) && !keeps(target) && !followsIndex(text, at) ? ` ${LINK_GONE}` : whole,
+    )
     .replace(AUTOLINK, '< ')
 
 const CODE = /```[^`]*```|`[^`\n]*`/g

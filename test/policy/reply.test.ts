@@ -29,6 +29,13 @@ test.each([
   'See data.pixel.test or pixel.test/data',
   '`https://pixel.test/d`',
   'https://docs.example.com/a_(b)?d=pixel',
+  '<a href="mailto:a@b?body=pixel">Write</a>',
+  '<form action=ftp:pixel><button>Go</button></form>',
+  '<a href="https://nodejs.org/a" ping="//pixel">Read</a>',
+  '[a]\n\nrows[0]:\n\n[a]: //pixel',
+  '[a]\n\nrows[0]\r\r[a]: //pixel',
+  '[a b\\[0]\n\n[a\nb\\[0]: //pixel',
+  '[a]\n\n> 1. [a]: //pixel',
 ])('nothing of %j can load', async (answer) => {
   expect(await checked(answer)).not.toContain('pixel')
 })
@@ -41,6 +48,10 @@ test.each([
   'Mail from eve@outside.test mentions example.com.',
   '```rust\nlet v = vec![1]; if a<b && c { std::mem::drop(v) }\n```',
   '```ts\nconst m: { [key: string]: number } = {}; this.user.name; calls[0](x)\n<img src="logo.png">\n```',
+  '```py\ndef f(rows) -> list[str]:\n    try:\n        if rows[0]:\n            print("a\\n")\n```',
+  '```jsx\n<Table data={ready && rows} />\n```',
+  '```rust\nlet grid = vec![vec![0; n]; m];\n```',
+  '<a href=\'https://nodejs.org/a\'>A</a> <a class="b" href="https://nodejs.org/b" target="_blank" rel="noopener">B</a>',
 ])('%j is left alone', async (answer) => {
   expect(await checked(answer)).toBe(answer)
 })
