@@ -3,6 +3,8 @@ import { type Fields, fieldsOf, isFields } from '../wire/json.ts'
 const BRANCHES = ['allOf', 'anyOf', 'oneOf', 'if', 'then', 'else', 'not']
 /** These say that a string is a value for a program, not words for a reader. */
 const VALUE_KEYWORDS = ['enum', 'const', 'pattern', 'format', 'contentEncoding', 'contentMediaType']
+/** These can rule out a field that the schema does not name. */
+const CLOSING_KEYWORDS = ['additionalProperties', 'unevaluatedProperties', 'patternProperties', 'propertyNames']
 /** Stands for a schema that we cannot follow. No changed string fits it. */
 const UNKNOWN: Fields = { enum: [] }
 
@@ -47,6 +49,16 @@ export class Place {
       return [tuple?.[key] ?? others, schema.contains]
     })
     return new Place(this.#root, inner)
+  }
+
+  /** Whether the object here may gain a field of any name. */
+  get takesNewField(): boolean {
+    const isOpen = (rule: unknown) => rule === undefined || (rule !== false && Object.keys(fieldsOf(rule)).length === 0)
+    return this.#schemas.every(
+      (schema) =>
+        CLOSING_KEYWORDS.every((keyword) => isOpen(schema[keyword])) &&
+        !('enum' in schema || 'const' in schema || 'maxProperties' in schema),
+    )
   }
 
   get takesFreeText(): boolean {

@@ -2,6 +2,7 @@ import type { Call, Session } from '../../../guard/api.ts'
 import { type Fields, fieldsOf } from '../wire/json.ts'
 import { liftContent } from './content.ts'
 import { isPrompt, kindOf } from './kind.ts'
+import { withNotice } from './notice.ts'
 import { Misfit } from './structured.ts'
 import { fill, kept, Lifted } from './template.ts'
 
@@ -19,13 +20,6 @@ export interface Subject {
 
 /** The message as the model may read it, or the text that it gets instead. */
 export type Screened<Body> = { body: Body } | { instead: string }
-
-/** A workspace file is never rewritten, so the guard's label goes beside it, where a result has blocks to take one. */
-function withNotice<Body extends Fields>(body: Body, notice: string | undefined): Body {
-  const result = fieldsOf(body.result)
-  if (notice === undefined || !Array.isArray(result.content)) return body
-  return { ...body, result: { ...result, content: [...result.content, { type: 'text', text: notice }] } }
-}
 
 /**
  * A stateless client hands the `requestState` of an `input_required` result back unread, and the server may have signed
@@ -69,7 +63,7 @@ export async function screenMessage<Body extends Fields>(
     isPrompt: isInterim || isPrompt(method),
   })
   if (admitted.withheld) return { instead: admitted.text }
-  if (!admitted.external) return { body: withNotice(body, admitted.notice) }
+  if (!admitted.external) return { body: admitted.notice ? withNotice(body, admitted.notice, outputSchema) : body }
   try {
     return { body: fill(template, restHasText ? admitted.parts.at(-1)?.value : rest, admitted.parts) as Body }
   } catch (failure) {
