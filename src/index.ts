@@ -1,5 +1,7 @@
 import type { Guard } from './guard/api.ts'
 import type { GuardOptions } from './guard/guard.ts'
+import { plain } from './guard/plain.ts'
+import { scanValue as scanJson } from './scan/value.ts'
 
 export type { Config } from './config/schema.ts'
 export type { Detection, Detector, Finding, Origin, Question, Scores } from './detect/detector.ts'
@@ -11,8 +13,10 @@ export type { Limits } from './limits.ts'
 export type { Report, ScanOptions, ScanReason, Trust } from './scan/report.ts'
 export { scan } from './scan/scan.ts'
 export { systemPrompt } from './scan/system-prompt.ts'
-export { scanValue } from './scan/value.ts'
 export type { GuardOptions }
+
+/** Scans a tool's result: text, bytes or any data. `value` has its shape, with hidden text and markers taken out. */
+export const scanValue: typeof scanJson = async (value, options) => scanJson(plain(value, 'value'), options)
 
 /**
  * Embeds the guard in this process. Unless told otherwise, a session's workspace is the current folder.

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
-import { messageOf } from '../errors.ts'
+import { resolve } from 'node:path'
+import { GloveboxError } from '../errors.ts'
 import {
   aBoolean,
   aFunction,
@@ -16,6 +17,7 @@ import type { Guard, Session } from './api.ts'
 import { withheld } from './delivery.ts'
 import { decisionOf } from './gate.ts'
 import { type GuardOptions, openGuard } from './guard.ts'
+import { plainCall, plainResult, withoutNulls } from './plain.ts'
 
 // The library's door. The server and the commands check what reaches them by their own schemas.
 
@@ -92,41 +94,44 @@ function checking<T extends object>(target: T, signatures: Signatures<T>): T {
   return { ...target, ...Object.fromEntries(methods) }
 }
 
-function faultIn(value: unknown, name: string, check: Check): string | undefined {
-  try {
-    check(value, name)
-    return undefined
-  } catch (error) {
-    return messageOf(error)
-  }
-}
+/** What a getter or a `toJSON` throws may hold outside text, and the model reads this. */
+const faultOf = (error: unknown): string => (error instanceof GloveboxError ? error.message : 'It is not JSON.')
 
 /** `decide` and `admit` never throw, so a wrong argument refuses the call or withholds the result. */
 const checkedSession = (session: Session): Session => ({
   ...checking(session, SESSION),
   async decide(call) {
-    const fault = faultIn(call, 'call', aCall)
-    if (fault === undefined) return session.decide(call)
-    const reasons = [{ code: 'guard-error', message: `The call is refused: ${fault}` }]
-    return decisionOf(randomUUID(), { outcome: 'deny', reasons })
+    try {
+      aCall(call, 'call')
+      return session.decide(plainCall(call))
+    } catch (error) {
+      const reasons = [{ code: 'guard-error', message: `The call is refused: ${faultOf(error)}` }]
+      return decisionOf(randomUUID(), { outcome: 'deny', reasons })
+    }
   },
   async admit(result) {
-    const fault = faultIn(result, 'result', aResult)
-    return fault === undefined
-      ? session.admit(result)
-      : withheld({ tool: '' }, `Glovebox withheld this result: ${fault}`)
+    try {
+      aResult(result, 'result')
+      return session.admit(plainResult(result))
+    } catch (error) {
+      return withheld({ tool: '' }, `Glovebox withheld this result: ${faultOf(error)}`)
+    }
   },
 })
+
+/** A relative folder starts at the program's current one. */
+const absolute = (folder: string): string => (/^~(?:\/|$)/.test(folder) ? folder : resolve(folder))
 
 /** A guard that says what is wrong with an argument before it acts on any. */
 export async function openCheckedGuard(options: GuardOptions = {}): Promise<Guard> {
   guardOptions(options, 'options')
-  const guard = await openGuard({ workspace: process.cwd(), ...options })
+  const guard = await openGuard({ ...withoutNulls(options), workspace: absolute(options.workspace ?? '.') })
   return {
     operator: { ...checking(guard.operator, OPERATOR), tokens: checking(guard.operator.tokens, TOKENS) },
     session(id, given) {
       optional(sessionOptions)(given, 'options')
-      return checkedSession(guard.session(id, given))
+      const workspace = given?.workspace ? absolute(given.workspace) : undefined
+      return checkedSession(guard.session(id, { ...withoutNulls(given ?? {}), workspace }))
     },
     close: () => guard.close(),
   }

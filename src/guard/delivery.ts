@@ -1,3 +1,5 @@
+import { isUtf8 } from 'node:buffer'
+import { bytesOf } from '../scan/options.ts'
 import type { Trust } from '../scan/report.ts'
 import type { Admitted, AdmittedPart, CallResult, Part } from './api.ts'
 import type { Screened } from './screen.ts'
@@ -8,7 +10,14 @@ const NOTICE =
 
 export const partsOf = ({ parts, result }: CallResult): Part[] => parts ?? [{ value: result ?? null }]
 
-export const textOf = (value: unknown): string => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''))
+/** The text in a buffer, such as `readFile` gives with no encoding. */
+export function textInBytes(value: unknown): string | undefined {
+  const bytes = bytesOf(value)
+  return bytes && isUtf8(bytes) ? new TextDecoder().decode(bytes) : undefined
+}
+
+export const textOf = (value: unknown): string =>
+  typeof value === 'string' ? value : (textInBytes(value) ?? JSON.stringify(value) ?? '')
 
 const together = (
   parts: AdmittedPart[],

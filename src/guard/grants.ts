@@ -34,6 +34,10 @@ const refuse = (message: string): never => {
   throw new GloveboxError('ERR_USAGE', message)
 }
 
+export function checkCap(cap: number): void {
+  if (!Number.isSafeInteger(cap) || cap < 1) refuse("A grant's cap is a whole number, 1 or more.")
+}
+
 /** A grant as a person wrote it, in the form in which calls are compared. One that could cover no call is refused. */
 export function scopeFrom({ tool, server, destinations, folder }: Scope, config: LabelConfig): Scope {
   const labels = Object.keys(HOST_LABELS).flatMap((host) => findLabel({ tool, server }, config, host)?.label ?? [])
@@ -78,8 +82,7 @@ export class Grants {
   }
 
   async add({ tool, server, destinations, folder, links, cap }: Scope & { cap: number }): Promise<GrantView> {
-    if (!Number.isSafeInteger(cap) || cap < 1)
-      throw new GloveboxError('ERR_USAGE', "A grant's cap is a whole number, 1 or more.")
+    checkCap(cap)
     const id = shortId()
     return this.#journal.update(STREAM, (_, at) => {
       const grant: GrantView = {

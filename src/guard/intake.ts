@@ -12,7 +12,7 @@ import { distrusts } from '../tokens/permit.ts'
 import type { Admitted, CallResult } from './api.ts'
 import type { Bearer } from './bearer.ts'
 import type { Core, Seat } from './core.ts'
-import { deliver, partsOf, textOf, unchanged, withheld } from './delivery.ts'
+import { deliver, partsOf, textInBytes, textOf, unchanged, withheld } from './delivery.ts'
 import { keepEvidence } from './evidence.ts'
 import { explained } from './failure.ts'
 import type { GroupState } from './group-state.ts'
@@ -116,7 +116,9 @@ async function read(core: Core, { id, result, group, config, call, provenance, w
       const before = screened.at(-1)?.report.content.slice(-TAIL_CHARS) ?? core.tails.get(group.id)
       // The agent sees a workspace file exactly as it is, so that is how it is read.
       const asSeen =
-        kind === 'own' && !part.base64 ? { value: stringsOf(part.value).join('\n'), type: 'text/plain' } : part
+        kind === 'own' && !part.base64
+          ? { value: textInBytes(part.value) ?? stringsOf(part.value).join('\n'), type: 'text/plain' }
+          : part
       const precededBy = kind === 'external' ? before : undefined
       screened.push(
         await screen(core.scanPart, asSeen, {

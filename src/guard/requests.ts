@@ -13,6 +13,7 @@ import type { Call, OperatorAnswer, RequestView } from './api.ts'
 import type { Core } from './core.ts'
 import { digestOf, idOf } from './digest.ts'
 import { bounded, firstSeen } from './evidence.ts'
+import { checkCap } from './grants.ts'
 import { type Group, readGroup, updateGroup } from './groups.ts'
 import { unlessDamaged } from './journal.ts'
 
@@ -180,6 +181,7 @@ export function waitingLister(core: Core): () => Promise<Waiting[]> {
 export const plainAnswer = (given: unknown): Answer => (given === 'once' || given === 'task' ? given : 'no')
 
 export async function answerRequest(core: Core, id: string, given: OperatorAnswer, cap = DEFAULT_CAP): Promise<void> {
+  if (given === 'always') checkCap(cap)
   const gone = new GloveboxError('ERR_NOT_FOUND', `No request ${excerpt(id)} is waiting.`, {
     hint: 'It may have been answered or have expired. `glovebox pending` lists those that wait.',
   })
