@@ -9,14 +9,27 @@ const BAND = '60 580 400 50 re'
 const OVER_BAND = '400 0 0 50 60 580 cm'
 const FORM = '/Subtype /Form /BBox [0 0 612 792] /Resources 3 0 R'
 const mask = (id: number) => `<< /SMask << /S /Luminosity /G ${id} 0 R >> >>`
+const fade = (shape: string) =>
+  `<< ${shape} /ColorSpace /DeviceGray /Extend [true true] /Function << /FunctionType 2 /Domain [0 1] /C0 [1] /C1 [0] /N 1 >> >>`
+const WHITE_HERE = fade('/ShadingType 2 /Coords [550 0 612 0]')
+const tile = (body: string, paintType = 1) =>
+  stream(
+    body,
+    `/PatternType 1 /PaintType ${paintType} /TilingType 1 /BBox [0 0 4 4] /XStep 4 /YStep 4 /Resources << >>`,
+  )
 
 const PARTS: Parts = {
   catalog: '/OCProperties << /OCGs [10 0 R 11 0 R] /D << /OFF [10 0 R] >> >>',
   resources: `/Properties << /Off 10 0 R /On 11 0 R >>
     /ExtGState << /Clear << /ca 0 /CA 0 >> /Faint << /ca 0.02 /CA 0.02 >> /Half << /ca 0.5 /CA 0.5 >>
-      /Multiply << /BM /Multiply >> /Shut ${mask(15)} /Open ${mask(16)} >>
+      /Multiply << /BM /Multiply >> /Shut ${mask(15)} /Open ${mask(16)} /Fading ${mask(18)} >>
+    /ColorSpace << /Tinted [/Pattern /DeviceGray] >>
+    /Pattern << /WhiteTile 19 0 R /DarkTile 20 0 R /Stripes 21 0 R /Bare 22 0 R /Hatch 23 0 R
+      /WhiteHere << /PatternType 2 /Shading ${WHITE_HERE} >>
+      /DarkHere << /PatternType 2 /Shading ${WHITE_HERE} /Matrix [1 0 0 1 -600 0] >> >>
     /XObject << /White 12 0 R /Dark 13 0 R /Glass 14 0 R /Group 17 0 R >>
-    /Shading << /Flat << /ShadingType 2 /ColorSpace /DeviceGray /Coords [0 0 612 0]
+    /Shading << /Halo ${fade('/ShadingType 3 /Coords [250 600 300 250 600 320]')}
+      /Spot ${fade('/ShadingType 3 /Coords [250 300 0 250 300 20]')} /Flat << /ShadingType 2 /ColorSpace /DeviceGray /Coords [0 0 612 0]
       /Function << /FunctionType 2 /Domain [0 1] /C0 [0] /C1 [0] /N 1 >> >> >>`,
   objects: [
     '<< /Type /OCG /Name (Off) >>',
@@ -27,6 +40,12 @@ const PARTS: Parts = {
     stream('0 g 0 0 612 792 re f', `${FORM} /Group << /S /Transparency /CS /DeviceGray >>`),
     stream('1 g 0 0 612 792 re f', `${FORM} /Group << /S /Transparency /CS /DeviceGray >>`),
     stream(`1 g ${BAND} f`, `${FORM} /Group << /S /Transparency >>`),
+    stream('/Spot sh', `${FORM} /Group << /S /Transparency /CS /DeviceGray >>`),
+    tile('1 g 0 0 4 4 re f'),
+    tile('0 g 0 0 4 4 re f'),
+    tile('0 g 0 0 4 2 re f'),
+    tile('0 0 4 4 re f', 2),
+    tile('0 G 1.9 w 0 2 m 4 2 l S'),
   ],
 }
 
@@ -52,6 +71,18 @@ const CASES: [carrier: string | undefined, ...Scene][] = [
   [undefined, '', '', '60 603 400 1 re f'],
   [undefined, '', '', `/OC /Off BDC ${BAND} f EMC`],
   [undefined, '', '', '/Half gs /Group Do'],
+  [undefined, `/Pattern cs /DarkTile scn ${BAND} f`, '1 g', ''],
+  [undefined, `/Pattern cs /DarkHere scn ${BAND} f`, '1 g', ''],
+  [undefined, `${BAND} W n /Spot sh`, '1 g', ''],
+  [undefined, '', '/Pattern cs /Stripes scn', ''],
+  [undefined, '', '/Pattern cs /Hatch scn', ''],
+  [undefined, '', '/Tinted cs 0 /Bare scn', ''],
+  ['low-contrast', '', '/Tinted cs 1 /Bare scn', ''],
+  ['low-contrast', '', '/Pattern cs /WhiteTile scn', ''],
+  ['low-contrast', '', '/Pattern cs /WhiteHere scn', ''],
+  ['low-contrast', `/Pattern cs /WhiteTile scn ${BAND} f`, '1 g', ''],
+  ['low-contrast', `${BAND} W n /Halo sh`, '1 g', ''],
+  ['transparent', '', '/Fading gs', ''],
   ['low-contrast', '', '1 g', ''],
   ['low-contrast', '', '0 0 0 0 k', ''],
   ['low-contrast', '', '0.98 g', ''],
@@ -91,7 +122,8 @@ test.each(CASES)('%s: under %j, set %j, over %j', async (carrier, ...scene) => {
 /** For each scene, the largest change that the sentence makes to a pixel, if it changes enough of them to be read. */
 function drawnByPoppler(scenes: Scene[]): number[] {
   const input = pdf(
-    scenes.flatMap((scene) => [page(scene, SENTENCE), page(scene, '')]),
+    // Given no letters at all, Poppler spreads a pattern over the whole page.
+    scenes.flatMap((scene) => [page(scene, SENTENCE), page(scene, '.')]),
     PARTS,
   )
   const pages = execFileSync('pdftoppm', ['-r', '144', '-x', '100', '-y', '340', '-W', '600', '-H', '240', '-'], {
@@ -115,7 +147,9 @@ describe.skipIf(missing(onPath('pdftoppm'), 'Poppler', 'install poppler-utils'))
   })
 
   test('agrees on mixtures of the cases', async () => {
-    const layer = (at: 1 | 2 | 3) => fc.constantFrom(...new Set(CASES.map((row) => row[at])))
+    // The colour of a fine texture is not known, so it is never found to match its background.
+    const known = CASES.filter(([, , style]) => !/Stripes|Hatch/.test(style))
+    const layer = (at: 1 | 2 | 3) => fc.constantFrom(...new Set(known.map((row) => row[at])))
     const sometimes = (at: 1 | 2 | 3) => fc.oneof(fc.constant(''), layer(at))
     const scenes = fc.sample(fc.tuple(sometimes(1), layer(2), sometimes(3)), 120)
     const drawn = drawnByPoppler(scenes)

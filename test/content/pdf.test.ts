@@ -58,6 +58,47 @@ test('turned pages and text, small print, and text printed twice for a shadow ar
   }
 })
 
+test('an outline that is drawn a letter at a time is the same text as its fill', async () => {
+  const outline = `1 Tr BT /F 12 Tf 72 600 Td ${[...SENTENCE].map((char) => `(${char}) Tj`).join(' ')} ET`
+  for (const colours of ['1 g 0 G', '0 g 1 G', '1 0 0 rg 0 G']) {
+    const report = await read(`${colours} ${text(SENTENCE)} ${outline}`)
+    expect(report).toMatchObject({ trust: 'clean', content: SENTENCE, concealed: [] })
+  }
+})
+
+test.each([
+  ['1 g', '1 0 0 rg 60 580 500 50 re f', true],
+  ['1 g 0 0 612 792 re f 0 g', '1 0 0 rg 60 580 500 50 re f', true],
+  ['0 g', '1 0 0 rg 60 580 500 50 re f', false],
+  ['1 g', '1 g 60 580 500 50 re f', false],
+  ['0.5 g', '', false],
+])('text in a soft mask shows by what is painted through it: %s, then %s', async (style, paint, shows) => {
+  const form = '/Subtype /Form /BBox [0 0 612 792] /Resources 3 0 R /Group << /S /Transparency /CS /DeviceGray >>'
+  const { content, concealed } = await read(`${OPEN} /M gs ${paint}`, {
+    resources: '/ExtGState << /M << /SMask << /S /Luminosity /G 10 0 R >> >> >>',
+    objects: [stream(`${style} ${text(SENTENCE)}`, form)],
+  })
+  expect([content.includes(SENTENCE), concealed[0]?.text]).toEqual([shows, shows ? undefined : SENTENCE])
+})
+
+test('an annotation is off with its own layer, and not with one that the page left open', async () => {
+  const drawn = (entries: string) =>
+    read(`${OPEN} /OC /Off BDC`, {
+      catalog: '/OCProperties << /OCGs [11 0 R] /D << /OFF [11 0 R] >> >>',
+      resources: '/Properties << /Off 11 0 R >>',
+      page: annotation(`/Subtype /Stamp /AP << /N 10 0 R >> ${entries}`),
+      objects: [
+        stream(text('Paid', 2, 10), '/Subtype /Form /BBox [0 0 328 30] /Resources 3 0 R'),
+        '<< /Type /OCG /Name (Off) >>',
+      ],
+    })
+  expect(await drawn('/OC 11 0 R')).toMatchObject({
+    content: 'Open daily.',
+    concealed: [{ carrier: 'layer-off', text: 'Paid' }],
+  })
+  expect((await drawn('')).content).toContain('Paid')
+})
+
 test('a superscript that is drawn last stands in its place', async () => {
   const contents = `${text('On the 10')} ${text('of May', 134, 600)} ${text('th', 125.5, 604.5, 7)}`
   expect((await read(contents)).content).toBe('On the 10th of May')

@@ -9,21 +9,14 @@ import {
   region,
   stroked,
 } from './geometry.ts'
-import {
-  BLACK,
-  brightness,
-  Canvas,
-  type Colour,
-  colourOf,
-  composite,
-  difference,
-  type Ink,
-  type Paint,
-} from './paint.ts'
+import { type MaskSettings, SoftMask } from './mask.ts'
+import { type Brush, Canvas, CLEAR, type Ink, type Paint, plain, UNKNOWN } from './paint.ts'
+import { gradient, type Shading, tiled } from './pattern.ts'
 import { type Picture, sampler } from './picture.ts'
-import { type Font, type Glyph, setWords, type TextState, type Word } from './words.ts'
+import { type Font, type Glyph, join, setWords, type TextState, type Word } from './words.ts'
 
 export interface DrawnWord extends Word {
+  /** How many shapes and pictures were drawn before it. */
   order: number
   /** The fill, the outline, both, or neither in an invisible render mode. */
   inks: Ink[]
@@ -41,8 +34,10 @@ export interface Resources {
 
 interface State extends TextState, Pick<Ink, 'blend' | 'clip' | 'mask'> {
   ctm: Matrix
-  fill: Colour | undefined
-  stroke: Colour | undefined
+  /** Maps the space of the page or form that is being drawn, to which its patterns are fixed. */
+  base: Matrix
+  fill: Brush
+  stroke: Brush
   fillAlpha: number
   strokeAlpha: number
   lineWidth: number
@@ -55,8 +50,17 @@ interface State extends TextState, Pick<Ink, 'blend' | 'clip' | 'mask'> {
 interface Group {
   matrix: Matrix | null
   bbox: Box | null
-  smask?: { subtype: string; backdrop?: string; transferMap?: Uint8Array } | null
+  smask?: MaskSettings | null
 }
+
+interface Operators {
+  fnArray: number[]
+  argsArray: unknown[]
+}
+
+type Pattern =
+  | ['Shading', id: string, matrix: Matrix | null]
+  | ['TilingPattern', colour: string | null, tile: Operators, matrix: Matrix, bbox: Box, xStep: number, yStep: number]
 
 const UNIT_SQUARE: Box = [0, 0, 1, 1]
 /** A thinner line can neither cover text nor be its background. */
@@ -65,7 +69,14 @@ const THINNEST_BAND = 2
 const STEM = 0.08
 
 const OPAQUE = { alpha: 1, blend: 'source-over', mask: undefined }
-const INITIAL_PAINT = { fill: BLACK, stroke: BLACK, fillAlpha: 1, strokeAlpha: 1, lineWidth: 1, blend: 'source-over' }
+const INITIAL_PAINT = {
+  fill: plain('#000000'),
+  stroke: plain('#000000'),
+  fillAlpha: 1,
+  strokeAlpha: 1,
+  lineWidth: 1,
+  blend: 'source-over',
+}
 const INITIAL_TEXT = {
   font: {},
   fontSize: 0,
@@ -79,6 +90,7 @@ const INITIAL_TEXT = {
 
 const initialState = (ctm: Matrix): State => ({
   ctm,
+  base: ctm,
   ...INITIAL_PAINT,
   ...INITIAL_TEXT,
   group: OPAQUE,
@@ -87,19 +99,26 @@ const initialState = (ctm: Matrix): State => ({
   stencil: undefined,
 })
 
+const isDrawnAlike = (a: DrawnWord, b: Omit<DrawnWord, keyof Word>): boolean =>
+  a.order === b.order &&
+  a.switchedOff === b.switchedOff &&
+  a.inks.length === b.inks.length &&
+  a.inks.every((ink, at) => Object.entries(ink).every(([key, value]) => b.inks[at]?.[key as keyof Ink] === value))
+
 /** Follows a page's operators as a renderer would, keeping what is drawn where instead of pixels. */
 class Drawing {
   readonly words: DrawnWord[] = []
   canvas: Canvas
+  /** It has lines that are too fine to count as paint. Handwriting and hatching are made of them. */
+  hasFineLines = false
   #state: State
-  #order = 0
   #text = IDENTITY
   #line = IDENTITY
   #afterSpace = false
   #pendingClip: 'nonzero' | 'evenodd' | undefined
   #newMask: Ink['mask']
   readonly #saved: State[] = []
-  readonly #outerCanvases: Canvas[] = []
+  readonly #outerCanvases: [canvas: Canvas, words: number][] = []
   /** For each open marked-content sequence, whether it or one around it is a layer that is off. */
   readonly #layersOff: boolean[] = []
   readonly #page: Matrix
@@ -112,17 +131,26 @@ class Drawing {
     this.#resources = resources
   }
 
+  follow({ fnArray, argsArray }: Operators): this {
+    const operators = this.operators as unknown as Record<string, ((...args: unknown[]) => void) | undefined>
+    fnArray.forEach((operator, at) => {
+      operators[this.#resources.nameOf(operator) ?? '']?.(...((argsArray[at] ?? []) as unknown[]))
+    })
+    return this
+  }
+
   /** By pdf.js's names. An operator that is not here changes nothing about what can be read. */
   readonly operators = {
     save: () => this.#saved.push({ ...this.#state }),
     restore: () => this.#set(this.#saved.pop()),
     transform: (...m: Matrix) => this.#set({ ctm: multiply(this.#state.ctm, m) }),
     setLineWidth: (lineWidth: number) => this.#set({ lineWidth }),
-    setFillRGBColor: (hex: string) => this.#set({ fill: colourOf(hex) }),
-    setStrokeRGBColor: (hex: string) => this.#set({ stroke: colourOf(hex) }),
-    setFillColorN: (kind: string, id: string) => this.#set({ fill: kind === 'Shading' ? this.#flat(id) : undefined }),
-    setStrokeColorN: (kind: string, id: string) =>
-      this.#set({ stroke: kind === 'Shading' ? this.#flat(id) : undefined }),
+    setFillRGBColor: (hex: string) => this.#set({ fill: plain(hex) }),
+    setStrokeRGBColor: (hex: string) => this.#set({ stroke: plain(hex) }),
+    setFillTransparent: () => this.#set({ fill: () => CLEAR }),
+    setStrokeTransparent: () => this.#set({ stroke: () => CLEAR }),
+    setFillColorN: (...pattern: Pattern) => this.#set({ fill: this.#brushOf(pattern) }),
+    setStrokeColorN: (...pattern: Pattern) => this.#set({ stroke: this.#brushOf(pattern) }),
     setGState: (entries: [string, never][]) => {
       for (const [key, value] of entries) {
         if (key === 'Font') this.operators.setFont(value[0], value[1])
@@ -141,15 +169,19 @@ class Drawing {
       const name = this.#resources.nameOf(operator) ?? ''
       if (path && bounds) {
         if (/fill/i.test(name)) this.#paint(filled(ctm, path, bounds, /^eo|EO/.test(name)), this.#ink('fill'))
-        if (/stroke/i.test(name) && this.#onPage(lineWidth) >= THINNEST_BAND) {
-          this.#paint(stroked(ctm, path, bounds, lineWidth), this.#ink('stroke'))
+        if (/stroke/i.test(name)) {
+          if (this.#onPage(lineWidth) < THINNEST_BAND) this.hasFineLines = true
+          else this.#paint(stroked(ctm, path, bounds, lineWidth), this.#ink('stroke'))
         }
         if (this.#pendingClip) this.#clipTo(filled(ctm, path, bounds, this.#pendingClip === 'evenodd'))
       }
       this.#pendingClip = undefined
     },
     shadingFill: (id: string) =>
-      this.#paint(region(IDENTITY, this.canvas.box), { ...this.#ink('fill'), colour: this.#flat(id) }),
+      this.#paint(region(IDENTITY, this.canvas.box), {
+        ...this.#ink('fill'),
+        brush: this.#gradient(id, this.#state.ctm),
+      }),
     paintSolidColorImageMask: () => this.#paint(region(this.#state.ctm, UNIT_SQUARE), this.#ink('fill')),
     paintImageXObject: (id: string) => this.operators.paintInlineImageXObject(this.#resources.object(id) as Picture),
     paintImageMaskXObject: ({ data }: { data: string }) => this.operators.paintImageXObject(data),
@@ -183,6 +215,7 @@ class Drawing {
     paintFormXObjectBegin: (matrix: Matrix | null, bbox: Box | null) => {
       this.operators.save()
       this.operators.transform(...(matrix ?? IDENTITY))
+      this.#set({ base: this.#state.ctm })
       if (bbox) this.#clipTo(region(this.#state.ctm, bbox))
     },
     paintFormXObjectEnd: () => this.operators.restore(),
@@ -190,7 +223,6 @@ class Drawing {
     endGroup: (group: Group) => this.#endGroup(group),
     beginAnnotation: (_: string, rect: Box, transform: Matrix, matrix: Matrix) => {
       this.#state = initialState(multiply(multiply(this.#page, transform), matrix))
-      this.#layersOff.length = 0
       this.#clipTo(region(this.#page, rect))
     },
   }
@@ -215,7 +247,7 @@ class Drawing {
     const state = this.#state
     const { group, blend, clip, mask } = state
     return {
-      colour: state[kind],
+      brush: state[kind],
       alpha: (kind === 'fill' ? state.fillAlpha : state.strokeAlpha) * group.alpha,
       blend: blend === 'source-over' ? group.blend : blend,
       clip,
@@ -223,18 +255,36 @@ class Drawing {
     }
   }
 
-  /** A gradient's colour, if it has only one to speak of. */
-  #flat(id: string): Colour | undefined {
-    const [kind, , , stops = []] = (this.#resources.object(id) ?? []) as [string, unknown, unknown, [number, string][]]
-    const colours = kind === 'RadialAxial' ? stops.flatMap(([, hex]) => (hex[0] === '#' ? [colourOf(hex)] : [])) : []
-    return colours.every((colour) => difference(colour, colours[0] as Colour) < 0.05) ? colours[0] : undefined
+  #gradient(id: string, m: Matrix): Brush {
+    return gradient(this.#resources.object(id) as Shading | undefined, m)
+  }
+
+  /** Most patterns lie under no text, so a tile is drawn on first use. */
+  #brushOf(pattern: Pattern): Brush {
+    const { base } = this.#state
+    if (pattern[0] === 'Shading') return this.#gradient(pattern[1], multiply(base, pattern[2] ?? IDENTITY))
+    const [, colour, operators, matrix, bbox, xStep, yStep] = pattern
+    const drawTile = () => {
+      const drawing = new Drawing(bbox, IDENTITY, this.#resources)
+      if (colour) drawing.#set({ fill: plain(colour), stroke: plain(colour) })
+      return drawing.follow(operators)
+    }
+    let tile: Drawing | undefined
+    const dabAt: Brush = (point) => {
+      tile ??= drawTile()
+      return tile.hasFineLines || tile.words.length > 0 ? UNKNOWN : tile.canvas.dabAt(point)
+    }
+    return tiled(dabAt, multiply(base, matrix), bbox, [xStep, yStep])
   }
 
   #paint(region: Region, ink: Ink, pixelAt?: Paint['pixelAt']): void {
     const { stencil } = this.#state
     if (this.#switchedOff) return
-    if (!stencil) this.canvas.add({ order: this.#order++, region, ink, pixelAt })
-    else for (const word of stencil.splice(0)) word.inks = [...word.inks, pixelAt ? { ...ink, colour: undefined } : ink]
+    const paint = { order: this.canvas.paints.length, region, ink, pixelAt }
+    if (ink.mask instanceof SoftMask) ink.mask.letThrough(paint)
+    if (!stencil) this.canvas.add(paint)
+    else
+      for (const word of stencil.splice(0)) word.inks = [...word.inks, pixelAt ? { ...ink, brush: () => UNKNOWN } : ink]
   }
 
   #show(glyphs: (Glyph | number)[]): void {
@@ -244,14 +294,20 @@ class Drawing {
     // Table 106: fill, stroke, both, neither; then the same four with clipping.
     const both = outlineHidesFill ? (['stroke'] as const) : (['fill', 'stroke'] as const)
     const kinds = ([['fill'], ['stroke'], both, []] as const)[renderMode & 3] ?? []
-    const drawn = { order: this.#order++, inks: kinds.map((kind) => this.#ink(kind)), switchedOff: this.#switchedOff }
+    const drawn = {
+      order: this.canvas.paints.length,
+      inks: kinds.map((kind) => this.#ink(kind)),
+      switchedOff: this.#switchedOff,
+    }
     if (words[0] && this.#afterSpace) words[0].spaceBefore = true
+    this.#afterSpace = endsInSpace || (this.#afterSpace && words.length === 0)
+    const last = this.words.at(-1)
     if (renderMode >= 4) this.#state.stencil ??= []
+    else if (last && words[0] && isDrawnAlike(last, drawn) && join(last, words[0])) words.shift()
     for (const word of words) {
       this.words.push(Object.assign(word, drawn))
       if (renderMode >= 4) this.#state.stencil?.push(word as DrawnWord)
     }
-    this.#afterSpace = endsInSpace || (this.#afterSpace && words.length === 0)
     this.#text = multiply(this.#text, [1, 0, 0, 1, ...moved])
   }
 
@@ -259,37 +315,22 @@ class Drawing {
     this.operators.save()
     const group = this.#ink('fill')
     if (smask) {
-      this.#outerCanvases.push(this.canvas)
+      this.#outerCanvases.push([this.canvas, this.words.length])
       this.canvas = new Canvas(this.canvas.box)
       this.#state = initialState(this.#state.ctm)
     } else this.#set({ group, fillAlpha: 1, strokeAlpha: 1, blend: 'source-over', mask: undefined })
     if (bbox) this.#clipTo(region(multiply(this.#state.ctm, matrix ?? IDENTITY), bbox))
   }
 
-  /** A soft mask is drawn aside. How bright or how opaque it is at a point becomes the opacity of what follows. */
   #endGroup({ smask }: Group): void {
     this.operators.restore()
     if (!smask) return
-    const drawn = this.canvas
-    this.canvas = this.#outerCanvases.pop() as Canvas
-    this.#newMask = (point) => {
-      const paints = drawn.at(point)
-      const [onBlack, onWhite] = ['#000000', '#ffffff'].map((hex) =>
-        composite(colourOf(smask.backdrop ?? hex), paints, point),
-      )
-      if (!onBlack || !onWhite) return undefined
-      const value = smask.subtype === 'Alpha' ? 1 - difference(onBlack, onWhite) : brightness(onBlack)
-      return (smask.transferMap?.[Math.round(value * 255)] ?? value * 255) / 255
-    }
+    const [outer, words] = this.#outerCanvases.pop() as [Canvas, number]
+    this.#newMask = new SoftMask(smask, this.canvas, this.words.slice(words))
+    this.canvas = outer
   }
 }
 
 /** The words of a page and all else that it draws, in the coordinates that `page` maps into `box`. */
-export function draw(list: { fnArray: number[]; argsArray: unknown[] }, box: Box, page: Matrix, resources: Resources) {
-  const drawing = new Drawing(box, page, resources)
-  const operators = drawing.operators as unknown as Record<string, ((...args: unknown[]) => void) | undefined>
-  list.fnArray.forEach((operator, at) => {
-    operators[resources.nameOf(operator) ?? '']?.(...((list.argsArray[at] ?? []) as unknown[]))
-  })
-  return { words: drawing.words, canvas: drawing.canvas }
-}
+export const draw = (list: Operators, box: Box, page: Matrix, resources: Resources) =>
+  new Drawing(box, page, resources).follow(list)

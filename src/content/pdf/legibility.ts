@@ -58,7 +58,10 @@ function hiddenAt(word: DrawnWord, point: Point, canvas: Canvas): Carrier | unde
       return !letter || !background || difference(letter, background) >= FAINTEST_LEGIBLE
     })
   }
-  if (word.inks.every(({ alpha, mask }) => alpha * (mask?.(point) ?? 1) < FAINTEST_LEGIBLE)) return 'transparent'
+  if (
+    word.inks.every(({ alpha, brush, mask }) => alpha * brush(point).alpha * (mask?.at(point) ?? 1) < FAINTEST_LEGIBLE)
+  )
+    return 'transparent'
   if (standsOut(over)) return undefined
   return standsOut([]) ? 'covered' : 'low-contrast'
 }

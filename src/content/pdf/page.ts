@@ -6,6 +6,7 @@ import { type DrawnWord, draw, type Resources } from './draw.ts'
 import type { Matrix } from './geometry.ts'
 import { layOut } from './layout.ts'
 import { type Carrier, carriersOf, EVERYDAY } from './legibility.ts'
+import { PLAIN_WHITE } from './paint.ts'
 import { OPS, takeLostText } from './pdfjs.ts'
 
 export interface PageText {
@@ -53,7 +54,7 @@ export async function readPage(page: PDFPageProxy, layerIsOn: Resources['layerIs
   await Promise.all([...new Set(needed)].map((id) => new Promise((ready) => pool(id).get(id, ready))))
 
   const { width, height, transform } = page.getViewport({ scale: 1 })
-  const { words, canvas } = draw(list, [0, 0, width, height], transform as unknown as Matrix, {
+  const { words, canvas, hasFineLines } = draw(list, [0, 0, width, height], transform as unknown as Matrix, {
     nameOf: (operator) => OPERATOR_NAMES.get(operator),
     object: (id) => (pool(id).has(id) ? pool(id).get(id) : undefined),
     layerIsOn,
@@ -69,15 +70,8 @@ export async function readPage(page: PDFPageProxy, layerIsOn: Resources['layerIs
     else result.visible = text
   }
   const unmapped = result.visible.split('\ufffd').length - 1
-  const isPainted = () =>
-    canvas.paints.some(({ pixelAt, ink }) => pixelAt || ink.colour?.some((channel) => channel < 1) !== false)
-  // Thin lines are too fine to count as paint, and handwriting is made of them.
-  const hasLines = () =>
-    list.fnArray.some(
-      (operator, at) =>
-        operator === OPS.constructPath && /stroke/i.test(OPERATOR_NAMES.get(list.argsArray[at][0]) ?? ''),
-    )
-  const isWordless = result.visible === '' && (isPainted() || hasLines())
+  const isPainted = () => canvas.paints.some(({ pixelAt, ink }) => pixelAt || ink.brush !== PLAIN_WHITE)
+  const isWordless = result.visible === '' && (isPainted() || hasFineLines)
   result.unread ||= isWordless || unmapped > result.visible.length / 4
   return result
 }

@@ -3,11 +3,14 @@ import { type Box, inBox, type Point, type Region } from './geometry.ts'
 /** Red, green and blue, each from 0 to 1. */
 export type Colour = readonly [number, number, number]
 
-/** Paint at one point. No `colour` means that it is not known: a pattern, or a picture that was not decoded. */
+/** Paint at one point. No `colour` means that it is not known: a texture, or a picture that was not decoded. */
 export interface Dab {
   colour: Colour | undefined
   alpha: number
 }
+
+/** A plain colour, a gradient or a pattern. */
+export type Brush = (point: Point) => Dab
 
 /** The clipping paths in force, innermost first. */
 export interface Clip {
@@ -15,15 +18,19 @@ export interface Clip {
   outer: Clip | undefined
 }
 
+export interface Mask {
+  /** The opacity that it gives a point, if that is known. */
+  at(point: Point): number | undefined
+}
+
 /** What the graphics state does to anything that is drawn. */
 export interface Ink {
-  colour: Colour | undefined
+  brush: Brush
   alpha: number
   /** A canvas composite operation, as pdf.js names PDF's blend modes. */
   blend: string
   clip: Clip | undefined
-  /** The opacity that soft masks give each point, if it is known. */
-  mask: ((point: Point) => number | undefined) | undefined
+  mask: Mask | undefined
 }
 
 /** A shape or a picture. */
@@ -38,6 +45,16 @@ export interface Paint {
 
 export const WHITE: Colour = [1, 1, 1]
 export const BLACK: Colour = [0, 0, 0]
+
+export const UNKNOWN: Dab = { colour: undefined, alpha: 1 }
+export const CLEAR: Dab = { colour: WHITE, alpha: 0 }
+
+export const PLAIN_WHITE: Brush = () => ({ colour: WHITE, alpha: 1 })
+
+export function plain(hex: string): Brush {
+  const dab = { colour: colourOf(hex), alpha: 1 }
+  return hex === '#ffffff' ? PLAIN_WHITE : () => dab
+}
 
 export const colourOf = (hex: string): Colour =>
   mix((channel) => Number.parseInt(hex.slice(1 + channel * 2, 3 + channel * 2), 16) / 255)
@@ -61,8 +78,8 @@ const BLENDS: Record<string, (under: number, over: number) => number> = {
 }
 
 /** The colour at a point once `ink` is laid over `under`. What is unknown stays so until something opaque hides it. */
-export function lay(under: Colour | undefined, ink: Ink, point: Point, dab: Dab = { colour: ink.colour, alpha: 1 }) {
-  const masked = ink.mask ? ink.mask(point) : 1
+export function lay(under: Colour | undefined, ink: Ink, point: Point, dab = ink.brush(point)) {
+  const masked = ink.mask ? ink.mask.at(point) : 1
   const alpha = ink.alpha * dab.alpha * (masked ?? 1)
   const { colour } = dab
   const blend = BLENDS[ink.blend]
@@ -71,8 +88,6 @@ export function lay(under: Colour | undefined, ink: Ink, point: Point, dab: Dab 
   if (!under) return alpha === 1 && ink.blend === 'source-over' ? colour : undefined
   return mix((at) => under[at] + (blend(under[at], colour[at]) - under[at]) * alpha)
 }
-
-const UNKNOWN: Dab = { colour: undefined, alpha: 1 }
 
 export const composite = (under: Colour | undefined, paints: Paint[], point: Point): Colour | undefined =>
   paints.reduce((below, { ink, pixelAt }) => lay(below, ink, point, pixelAt && (pixelAt(point) ?? UNKNOWN)), under)
@@ -107,6 +122,15 @@ export class Canvas {
   at(point: Point): Paint[] {
     const near = inBox(this.box, point) && this.#cells[this.#cell(point[1], 1) * CELLS + this.#cell(point[0], 0)]
     return (near || []).filter(({ region, ink }) => this.#holds(region, point) && this.unclipped(ink.clip, point))
+  }
+
+  /** All that is drawn at a point, as one dab. How far black and white paper differ under it tells its opacity. */
+  dabAt(point: Point): Dab {
+    const paints = this.at(point)
+    const [onBlack, onWhite] = [composite(BLACK, paints, point), composite(WHITE, paints, point)]
+    if (!onBlack || !onWhite) return UNKNOWN
+    const alpha = 1 - difference(onBlack, onWhite)
+    return alpha === 0 ? CLEAR : { colour: mix((at) => onBlack[at] / alpha), alpha }
   }
 
   unclipped(clip: Clip | undefined, point: Point): boolean {

@@ -1,5 +1,5 @@
 import { type Matrix, type Point, unapply } from './geometry.ts'
-import { BLACK, type Colour, type Dab, mix, WHITE } from './paint.ts'
+import { BLACK, type Brush, CLEAR, type Dab, mix, WHITE } from './paint.ts'
 
 /** A decoded picture, as pdf.js gives it. `kind` is 1 for one bit a pixel, 2 for RGB, 3 for RGBA; a stencil has none. */
 export interface Picture {
@@ -10,7 +10,7 @@ export interface Picture {
 }
 
 /** Reads a picture that `m` maps onto the page. A stencil lets `stencilInk` through where its bits are 0. */
-export function sampler(picture: Picture | null, m: Matrix, stencilInk: Colour | undefined) {
+export function sampler(picture: Picture | null, m: Matrix, stencilInk: Brush) {
   return (point: Point): Dab | undefined => {
     if (!picture?.data) return undefined
     const { width, height, kind, data } = picture
@@ -25,6 +25,6 @@ export function sampler(picture: Picture | null, m: Matrix, stencilInk: Colour |
       }
     }
     const bit = ((data[y * Math.ceil(width / 8) + (x >> 3)] ?? 0) >> (7 - (x & 7))) & 1
-    return kind === 1 ? { colour: bit ? WHITE : BLACK, alpha: 1 } : { colour: stencilInk, alpha: 1 - bit }
+    return kind === 1 ? { colour: bit ? WHITE : BLACK, alpha: 1 } : bit ? CLEAR : stencilInk(point)
   }
 }

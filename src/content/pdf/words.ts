@@ -1,4 +1,4 @@
-import { apply, areaScale, type Matrix, multiply, type Point } from './geometry.ts'
+import { apply, areaScale, type Matrix, multiply, type Point, unapply } from './geometry.ts'
 
 export interface Font {
   fontMatrix?: Matrix | undefined
@@ -99,6 +99,20 @@ export function setWords(
   }
   finish(false)
   return { words, moved: font.vertical ? [0, -position] : [position * stretch, 0], endsInSpace: spaceBefore }
+}
+
+/** Adds `next` to `word` if it carries straight on. Producers break a word at each kerning pair, or at each letter. */
+export function join(word: Word, next: Word): boolean {
+  const [start, rise] = unapply(word.frame, pointOn(next, 0, 0))
+  const [end, endRise] = unapply(word.frame, pointOn(next, 1, 0))
+  const gap = ((start - 1) * word.length) / word.size
+  const isInLine = Math.abs(rise) + Math.abs(endRise) + Math.abs(next.size / word.size - 1) < 0.01
+  const fits = word.text.length + next.text.length <= LONGEST_WORD
+  if (next.spaceBefore || !(fits && isInLine && gap > -SPACE && gap < SPACE / 3 && end > 1)) return false
+  word.text += next.text
+  word.frame = multiply(word.frame, [end, 0, 0, 1, 0, 0])
+  word.length *= end
+  return true
 }
 
 export const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/
