@@ -1,27 +1,8 @@
+import { maskCodeBlocks } from './blocks.ts'
 import { blank } from './spans.ts'
 
-const FENCE = /^[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?![^`\n]*`)|~{3,})(.*)/
-const LIST_ITEM = /^[ \t]*(?:[-*+]|\d+[.)])[ \t]/
-
-/** The source with code blocks blanked out, at the same offsets. */
-function maskCodeBlocks(source: string): string {
-  let fence: string | undefined
-  let [mayIndent, inList, inComment] = [true, false, false]
-  return source.replace(/^.*(?:\r?\n)?/gm, (line) => {
-    const [, marks, info] = (!inComment && FENCE.exec(line)) || []
-    const indented = /^(?: {4}|\t)/.test(line)
-    const isCode = fence !== undefined || marks !== undefined || (indented && mayIndent && !inList && !inComment)
-    if (fence === undefined) fence = marks
-    else if (marks?.startsWith(fence) && info?.trim() === '') fence = undefined
-    const isEmpty = line.trim() === ''
-    mayIndent = isEmpty || isCode
-    if (isCode) return line.replace(/.+/, blank)
-    if (!isEmpty && !indented) inList = LIST_ITEM.test(line)
-    // A comment that opens a line runs to its end, over any fence inside it.
-    inComment = (inComment || /^ {0,3}<!--/.test(line)) && !line.includes('-->')
-    return line
-  })
-}
+/** No code span reaches past a heading, or into a blank line, a list item, a table's row or a block of code. */
+const BLOCK_EDGE = /(^ {0,3}#{1,6} .*|\n(?=[ \t>]*(?:\r?\n|[-*+] |\d{1,9}[.)] |[|\0])))/m
 
 /** The paragraph with code spans blanked out. A run of backticks is closed by the next run of the same length. */
 function maskCodeSpans(paragraph: string): string {
@@ -50,8 +31,4 @@ function maskCodeSpans(paragraph: string): string {
 }
 
 /** The source with all code blanked out, at the same offsets. What is left is where markup can take effect. */
-export const maskCode = (source: string): string =>
-  maskCodeBlocks(source)
-    .split(/(\n\r?\n)/)
-    .map(maskCodeSpans)
-    .join('')
+export const maskCode = (source: string): string => maskCodeBlocks(source).split(BLOCK_EDGE).map(maskCodeSpans).join('')
