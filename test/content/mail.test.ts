@@ -24,10 +24,19 @@ test.each([
   HEAD + part('text/plain; format=flowed', 'Café \n€5'),
   `From ann@a.test Sat Jan  1 00:00:00 2000\n${HEAD}\nCafé €5`.replaceAll('\n', '\r\n'),
   Buffer.from(`\ufeff${HEAD}\nCafé €5`),
+  Buffer.from(`\r\n${HEAD}${encoded('text/html', '<p>Café €5')}`),
   Buffer.from(`${HEAD}\nCafé €5`.replaceAll('\n', '\r')),
   Buffer.from(`\ufeff${HEAD}\nCafé €5`, 'utf16le'),
 ])('every encoding gives the same text (%#)', async (mail) => {
   expect(await read(mail)).toMatchObject({ trust: 'clean', content: `${SHOWN}Café €5`, concealed: [] })
+})
+
+test("Outlook's own binary format is refused, whatever its name", async () => {
+  const compoundFile = Buffer.from(`d0cf11e0a1b11ae1${'00'.repeat(16)}3e00`, 'hex')
+  await expect(read(compoundFile)).rejects.toMatchObject({
+    code: 'ERR_INPUT_TYPE',
+    hint: expect.stringContaining('.eml'),
+  })
 })
 
 test('headers are decoded and cleaned, and cannot forge a line', async () => {

@@ -37,6 +37,11 @@ export function messagesIn(input: Raw, limits: Limits): Raw[] {
   const raw = withLineFeeds(typeof input !== 'string' && (input[0] ?? 0) >= 0xef ? decodeText(input) : input)
   checkLines(raw, limits)
   const head = latin1(raw.slice(0, 20))
+  if (head.includes('\0')) {
+    throw new GloveboxError('ERR_INPUT_TYPE', 'The input is not a mail: it starts with NUL bytes.', {
+      hint: "Save Outlook's .msg as .eml, and unpack an archive.",
+    })
+  }
   const [line, length] = EMLX.exec(head) ?? []
   if (line) return [raw.slice(line.length, line.length + Number(length))]
   if (!head.startsWith('From ')) return [raw]

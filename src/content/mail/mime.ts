@@ -65,7 +65,7 @@ const partOf = (node: MimeNode, wasText: boolean): Part => ({
 export async function parseMail(raw: string | Uint8Array): Promise<Part> {
   const parser = new PostalMime({ forceRfc822Attachments: true })
   try {
-    await parser.parse(typeof raw === 'string' ? raw.trimStart() : raw)
+    await parser.parse(typeof raw === 'string' ? raw.trimStart() : raw.subarray(raw.findIndex((byte) => byte > 0x20)))
   } catch (cause) {
     throw new GloveboxError('ERR_INPUT_TOO_LARGE', 'The mail has too many parts or headers, or is nested too deeply.', {
       cause,
