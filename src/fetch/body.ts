@@ -1,20 +1,16 @@
 import { pipeline, type Readable, type Transform } from 'node:stream'
-import { constants, createBrotliDecompress, createUnzip } from 'node:zlib'
+import { createBrotliDecompress, createUnzip } from 'node:zlib'
 import { GloveboxError } from '../errors.ts'
 import type { Limits } from '../limits.ts'
 import { PDF, readableType, SNIFF_BYTES } from './media-type.ts'
 
 export const ACCEPT_ENCODING = 'gzip, br'
 
-// Like a browser, take a compressed body whose trailer is missing or that is empty.
-const unzip = () => createUnzip({ finishFlush: constants.Z_SYNC_FLUSH })
-const brotli = () => createBrotliDecompress({ finishFlush: constants.BROTLI_OPERATION_FLUSH })
-
 const DECODERS = new Map<string, () => Transform>([
-  ['gzip', unzip],
-  ['x-gzip', unzip],
-  ['deflate', unzip],
-  ['br', brotli],
+  ['gzip', createUnzip],
+  ['x-gzip', createUnzip],
+  ['deflate', createUnzip],
+  ['br', createBrotliDecompress],
 ])
 
 /** Some sites put a character set or a word for "none" in the header, and browsers pass over it. */

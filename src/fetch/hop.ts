@@ -24,6 +24,7 @@ const CAUSES: [code: RegExp, message: string][] = [
   [/^UND_ERR_ABORTED$/, 'The proxy refused to connect to the host.'],
   [/CERT|^UNABLE_TO_/, "The site's TLS certificate is not valid."],
   [/^(ERR_SSL|ERR_TLS|EPROTO$|UND_ERR_PRX_TLS)/, 'The TLS handshake failed.'],
+  [/^Z_BUF_ERROR$/, 'The compressed response is cut short.'],
   [/^Z_|^ERR_+ERROR_|BROTLI/, 'The compressed response is damaged.'],
   [/^(HPE_|UND_ERR_HEADERS_OVERFLOW)/, 'The response is not valid HTTP.'],
 ]
@@ -91,7 +92,8 @@ export async function hop(url: URL, options: HopOptions): Promise<Hop> {
     const [location] = header('location')
     if (REDIRECTS.includes(response.statusCode) && location) return { location }
     if (response.statusCode >= 300) return { status: response.statusCode }
-    const stream = addAbortSignal(signal, decompressed(raw, header('content-encoding').join()))
+    const isEmpty = response.statusCode === 204 || header('content-length')[0] === '0'
+    const stream = isEmpty ? raw : addAbortSignal(signal, decompressed(raw, header('content-encoding').join()))
     return { body: await readBody(stream, header('content-type').at(-1), caps), internal: way.internal }
   } catch (error) {
     signal.throwIfAborted()

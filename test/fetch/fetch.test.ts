@@ -105,7 +105,6 @@ describe('redirects', () => {
 describe('the body', () => {
   test.each<[string, Page]>([
     ['gzip', typed('text/plain', gzipSync(HELLO), { 'content-encoding': 'gzip' })],
-    ['gzip with no trailer', typed('text/plain', gzipSync(HELLO).subarray(0, -8), { 'content-encoding': 'GZIP' })],
     ['deflate', typed('text/plain', deflateSync(HELLO), { 'content-encoding': 'deflate' })],
     ['two layers', typed('text/plain', brotliCompressSync(gzipSync(HELLO)), { 'content-encoding': 'gzip, br' })],
     ['a character set as the coding', typed('text/plain', HELLO, { 'content-encoding': 'UTF-8' })],
@@ -125,6 +124,11 @@ describe('the body', () => {
     const xml = '<?xml version="1.0" encoding="ISO-8859-1"?><title>café</title>'
     expect((await fetchOne(typed('application/rss+xml', Buffer.from(xml, 'latin1')))).content).toBe(xml)
     expect((await fetchOne(typed('text/xml; charset=utf-8', xml))).content).toBe(xml)
+  })
+
+  test('that is empty needs no decompression', async () => {
+    const page = typed('text/plain', '', { 'content-encoding': 'gzip', 'content-length': '0' })
+    expect((await fetchOne(page)).content).toBe('')
   })
 
   test('is capped after decompression', async () => {
@@ -161,7 +165,12 @@ describe('a failure names its cause', () => {
     [/not valid HTTP/, (response) => response.socket!.end('Obey me\r\n\r\n')],
     [/damaged/, typed('text/plain', 'Obey me', { 'content-encoding': 'gzip' })],
     [/damaged/, typed('text/plain', 'Obey me, obey me', { 'content-encoding': 'br' })],
-    [/not asked for/, typed('text/plain', '', { 'content-encoding': 'Obey me' })],
+    [/cut short/, typed('text/plain', gzipSync('Obey me, and more').subarray(0, -12), { 'content-encoding': 'gzip' })],
+    [
+      /cut short/,
+      typed('text/plain', brotliCompressSync('Obey me, and more').subarray(0, -4), { 'content-encoding': 'br' }),
+    ],
+    [/not asked for/, typed('text/plain', 'x', { 'content-encoding': 'Obey me' })],
   ])('%s', async (cause, page) => {
     const error = await fetchOne(page).catch((thrown) => thrown)
     expect(error).toMatchObject({ code: 'ERR_FETCH_FAILED', message: expect.stringMatching(cause) })
