@@ -1,4 +1,4 @@
-import { existsSync, symlinkSync, truncateSync } from 'node:fs'
+import { existsSync, mkdirSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { glovebox } from '../support/cli.ts'
@@ -91,6 +91,17 @@ test.each<[string, string | Buffer, number, string]>([
 ])('in a folder, %s is skipped only if it is binary', async (name, body, status, kind) => {
   const { code, stderr } = await glovebox(['scan', tempDir({ [name]: body })], { home })
   expect([code, stderr]).toEqual([status, `1 file: 1 ${kind}\n`])
+})
+
+// macOS and Windows allow no such name.
+test.runIf(process.platform === 'linux')('names in a folder need not be UTF-8', async () => {
+  const cwd = tempDir({ 'é/für.txt': 'Fine.' })
+  const inside = (path: string) => Buffer.concat([Buffer.from(join(cwd, 'é/')), Buffer.from(path, 'latin1')])
+  mkdirSync(inside('caf\xe9'))
+  writeFileSync(inside('caf\xe9/men\xfc.txt'), POSING)
+  const { stdout, stderr } = await glovebox(['scan', 'é'], { home, cwd })
+  expect(stderr).toBe('2 files: 1 clean, 1 suspect\n')
+  expect(stdout).toContain('é/caf\ufffd/men\ufffd.txt: suspect')
 })
 
 test('a folder shows its progress on a terminal, and wipes it at the end', async () => {

@@ -28,16 +28,17 @@ export function unreadable(path: string, cause: unknown): GloveboxError {
 }
 
 /** Whether a file begins as an image, an archive or a program does. Text stays text with a stray NUL in it. */
-export async function isBinary(path: string): Promise<boolean> {
+export async function isBinary(path: Buffer): Promise<boolean> {
   const head = await readUpTo(createReadStream(path, { end: HEAD_BYTES }), HEAD_BYTES)
   // White space is no sign of that, nor are the colours in a log.
   const controls = decodeText(head).match(/(?![\t-\r])\p{Cc}(?!\[)/gu) ?? []
   return controls.length > head.length / 20 && !head.includes('%PDF-')
 }
 
-/** Scans a file, or standard input if the path is `-`. */
-export async function scanFile(path: string, options: ScanOptions): Promise<Report> {
-  const type = options.type ?? typeOfName(path)
+/** Scans a file, or standard input if the path is `-`. A path that is not UTF-8 can only be given as bytes. */
+export async function scanFile(path: string | Buffer, options: ScanOptions): Promise<Report> {
+  const name = path.toString()
+  const type = options.type ?? typeOfName(name)
   const { format } = declaredType(type)
   const limits = limitsWith(options.limits)
   let bytes: Buffer
@@ -46,7 +47,7 @@ export async function scanFile(path: string, options: ScanOptions): Promise<Repo
     const stream = path === '-' ? process.stdin : createReadStream(path, { highWaterMark: 2 ** 20 })
     bytes = await readUpTo(stream, sizeLimit(format, limits))
   } catch (cause) {
-    throw cause instanceof GloveboxError ? cause : unreadable(path, cause)
+    throw cause instanceof GloveboxError ? cause : unreadable(name, cause)
   }
-  return scan(bytes, { ...options, type, source: path === '-' ? 'stdin' : path, origin: 'file' })
+  return scan(bytes, { ...options, type, source: path === '-' ? 'stdin' : name, origin: 'file' })
 }

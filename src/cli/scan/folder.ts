@@ -12,23 +12,24 @@ const FILES_PER_WORKER = 4
 
 /**
  * The regular files, in a fixed order, and an outcome for whatever else there is. Links are not followed, since one can
- * lead out of the folder or in a circle.
+ * lead out of the folder or in a circle. Paths are bytes, since a name from an old archive need not be UTF-8.
  */
-function* entriesIn(folder: string, json: boolean): Generator<string | Outcome> {
+function* entriesIn(folder: Buffer, json: boolean): Generator<Buffer | Outcome> {
   try {
-    for (const entry of readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1))) {
-      const path = join(folder, entry.name)
+    const entries = readdirSync(folder, { withFileTypes: true, encoding: 'latin1' })
+    for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+      const path = Buffer.from(join(folder.toString('latin1'), entry.name), 'latin1')
       if (entry.isFile()) yield path
-      else if (!entry.isDirectory()) yield skipped(path, 'It is a link, or no regular file.', json)
+      else if (!entry.isDirectory()) yield skipped(`${path}`, 'It is a link, or no regular file.', json)
       else if (entry.name !== '.git') yield* entriesIn(path, json)
     }
   } catch (cause) {
-    yield failure(folder, unreadable(folder, cause), json)
+    yield failure(`${folder}`, unreadable(`${folder}`, cause), json)
   }
 }
 
 /** Takes files from the shared queue until it is empty. A file that brings its worker down fails alone. */
-async function work(queue: IterableIterator<string>, job: FolderJob, done: (outcome: Outcome) => Promise<void>) {
+async function work(queue: IterableIterator<Buffer>, job: FolderJob, done: (outcome: Outcome) => Promise<void>) {
   let worker: Worker | undefined
   for (const file of queue) {
     worker ??= new Worker(packageFile('dist/scan-folder.worker.js'), { workerData: job })
@@ -37,7 +38,7 @@ async function work(queue: IterableIterator<string>, job: FolderJob, done: (outc
       await done((await once(worker, 'message'))[0])
     } catch (error) {
       worker = undefined
-      await done(failure(file, error, job.json))
+      await done(failure(`${file}`, error, job.json))
     }
   }
   await worker?.terminate()
@@ -47,8 +48,8 @@ async function work(queue: IterableIterator<string>, job: FolderJob, done: (outc
 export async function scanFolder(folder: string, job: FolderJob): Promise<void> {
   const tally = { clean: 0, suspect: 0, quarantine: 0, skipped: 0, failed: 0 }
   const progress = (text: string) => process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`)
-  const entries = [...entriesIn(folder, job.json)]
-  const files = entries.filter((entry) => typeof entry === 'string')
+  const entries = [...entriesIn(Buffer.from(folder), job.json)]
+  const files = entries.filter((entry) => Buffer.isBuffer(entry))
   let [finished, status] = [0, 0]
 
   const done = async (outcome: Outcome) => {
@@ -61,7 +62,7 @@ export async function scanFolder(folder: string, job: FolderJob): Promise<void> 
     }
     progress(`Scanned ${++finished} of ${entries.length}`)
   }
-  for (const entry of entries) if (typeof entry !== 'string') await done(entry)
+  for (const entry of entries) if (!Buffer.isBuffer(entry)) await done(entry)
   const queue = files.values()
   const workers = Math.min(availableParallelism(), Math.ceil(files.length / FILES_PER_WORKER))
   await Promise.all(Array.from({ length: workers }, () => work(queue, job, done)))

@@ -34,9 +34,10 @@ export const failure = (file: string, error: unknown, json: boolean): Outcome =>
 export const skipped = (file: string, why: string, json: boolean): Outcome =>
   unscanned('skipped', file, new GloveboxError('ERR_INPUT_TYPE', why), json)
 
-export async function outcomeOf(file: string, { options, json }: FolderJob): Promise<Outcome> {
+export async function outcomeOf(path: Buffer, { options, json }: FolderJob): Promise<Outcome> {
+  const file = path.toString()
   try {
-    const report = await scanFile(file, options)
+    const report = await scanFile(path, options)
     const text = report.trust === 'clean' ? '' : `${excerpt(file, 200)}: ${summaryOf(report)}\n${reasonsOf(report)}`
     return {
       kind: report.trust,
@@ -45,6 +46,6 @@ export async function outcomeOf(file: string, { options, json }: FolderJob): Pro
     }
   } catch (error) {
     const isRefused = exitStatusOf(error) === 3
-    return isRefused && (await isBinary(file)) ? skipped(file, 'It is not text.', json) : failure(file, error, json)
+    return isRefused && (await isBinary(path)) ? skipped(file, 'It is not text.', json) : failure(file, error, json)
   }
 }
