@@ -1,4 +1,5 @@
-import { findAddresses } from '../effects/addresses.ts'
+import { decodeHTML } from 'entities/decode'
+import { type Address, findAddresses } from '../effects/addresses.ts'
 import { webUrl } from '../effects/hosts.ts'
 import type { PolicyConfig } from './config.ts'
 import type { SessionState } from './state.ts'
@@ -28,7 +29,9 @@ const withoutInlineLinks = (text: string, keeps: Keeps): string =>
   })
 
 const TAG = /<([a-z][a-z\d]*)(?=[\s/])((?:"[^"<]*"|'[^'<]*'|[^<>])*)(>?)/gi
-const LOADING_ATTRIBUTE = /(?:src|srcset|href|poster|background|action|data|content|style|srcdoc|ping)\s*=/i
+/** HTML's, then SVG's, which take `url(…)` or set another attribute. */
+const LOADING_ATTRIBUTE =
+  /(?:src|srcset|href|poster|background|action|data|content|style|srcdoc|ping|fill|stroke|mask|filter|cursor|clip-path|marker-\w{3,5}|attributeName)\s*=/i
 /** A host, an escape or a scheme. In `data={a && b}`, the ampersands are no escape. */
 const REMOTE_ATTRIBUTE = /\/\s*\/|&#|&\w+;|\\|h\s*t\s*t\s*p\s*(?:s\s*)?:|(?:href|src|action)\s*=[^\w=]*[a-z][\w+\s-]*:/i
 /** Only at either end of the tag, where it cannot be part of the address. */
@@ -46,9 +49,17 @@ const withoutLoadingTags = (text: string, keeps: Keeps): string =>
     return href && keeps(href) ? whole : LINK_GONE
   })
 
+const STYLE = /<(?=style\b)(?:style[\w ="]{0,80}>([^<`]{0,20000})<\/style>)?/gi
+
+/** A style sheet that could name a host, or whose end is in doubt, is made into text. */
+const withoutLoadingStyles = (text: string): string =>
+  text.replace(STYLE, (whole, sheet?: string) =>
+    sheet === undefined || REMOTE_ATTRIBUTE.test(sheet) ? `< ${whole.slice(1)}` : whole,
+  )
+
 /** Every image that is left, but a plain local one, becomes a link. `vec![1]` is no image. */
 function withoutOtherImages(text: string): string {
-  const hasDefinitions = /\]:\s*<?(?:https?:|\/\/)/i.test(text)
+  const hasDefinitions = /\]:[\s>]*<?(?:https?:|\/\/)/i.test(text)
   return text.replace(/(?<!!)!+(?=\[)/g, (bangs, at: number) => {
     const rest = text.slice(at + bangs.length, at + 2000)
     const isLocal = /^\[[\w ,.-]*\]\((?!\/\/)[\w./-]+\)/.test(rest)
@@ -78,23 +89,67 @@ const withoutOtherTargets = (text: string, keeps: Keeps): string =>
 
 const CODE = /```[^`]*```|`[^`\n]*`/g
 
+const proseOf = (text: string): string => text.replace(CODE, (code) => ' '.repeat(code.length))
+
+/** A name of three or more labels can carry data in the first. In code it is far more often `this.user.name`. */
+const carries = ({ kind, text }: Address, inProse: boolean): boolean =>
+  kind === 'url' || (kind === 'host' && inProse && text.split('.').length > 2)
+
+const unescaped = (word: string): string => decodeHTML(word.replace(/\\(?=[^\w\s])/g, ''))
+
+/** Some renderers look for links after they have decoded `a\.b\.test` or `https&#58;//`. Plain ones come later. */
+function withoutEscapedLinks(text: string): string {
+  if (!/[\\&]/.test(text)) return text
+  const prose = proseOf(text)
+  const linksIn = (word: string) => findAddresses(word).filter((address) => carries(address, true)).length
+  return text.replace(/\S+/g, (word, at: number) => {
+    const decoded = prose[at] === ' ' ? word : unescaped(word)
+    return decoded !== word && linksIn(decoded) > linksIn(word) ? LINK_GONE : word
+  })
+}
+
+/** Some renderers end a link at a bracket or a bar, and start another: `[https://nodejs.org/a][https://b.test/c]`. */
+function holdsAnother(url: string): boolean {
+  const end = url.search(/(?<!\/\/|::1)[[\]|(){}',;*~!]/)
+  return end > 0 && findAddresses(url.slice(end)).some((address) => carries(address, true))
+}
+
+/** Others read on to the next space, so that `https://nodejs.org"@b.test` and `https://nodejs.org。b。test` are b.test's. */
+function runsOn(after: string, inProse: boolean): boolean {
+  const [rest = ''] = after.split(/[\s<]/, 1)
+  return rest.includes('@') || (inProse && /[\p{L}\p{N}]/u.test(rest) && !/^(?:["']?>|\]\()/.test(rest))
+}
+
+const CLOSED_TARGET = /\]\(((?:[^\s()]|\([^\s()]{0,200}\)){1,4000})\)/g
+
 function withoutBareLinks(text: string, keeps: Keeps): string {
-  const prose = text.replace(CODE, (code) => ' '.repeat(code.length))
-  // In `[URL](URL)`, the two are separate addresses.
-  const addresses = findAddresses(text.replaceAll('](', '] '))
+  const prose = proseOf(text)
   let safe = ''
   let from = 0
-  for (const { kind, text: address, index } of addresses) {
-    // A name of three or more labels can carry data in the first. In code it is far more often `this.user.name`.
-    const carries = kind === 'url' || (kind === 'host' && prose[index] !== ' ' && address.split('.').length > 2)
-    if (!carries || keeps(address)) continue
-    safe += text.slice(from, index) + LINK_GONE
-    from = index + address.length
+  // In `[URL](URL)`, the two are separate addresses, and the second ends at its bracket.
+  for (const address of findAddresses(text.replace(CLOSED_TARGET, '] $1 ').replaceAll('](', '] '))) {
+    const { text: found, index } = address
+    const inProse = prose[index] !== ' '
+    if (!carries(address, inProse)) continue
+    // The marks that close emphasis or a table's cell are no part of it.
+    const isKept = (keeps(found) || keeps(found.replace(/[_~|]{1,2}$/, ''))) && !holdsAnother(found)
+    const end = index + found.length
+    const gap = isKept && runsOn(text.slice(end, end + 2000), inProse) ? ' ' : ''
+    safe += text.slice(from, index) + (isKept ? text.slice(index, end) + gap : LINK_GONE)
+    from = end
   }
   return safe + text.slice(from)
 }
 
-const PASSES = [withoutInlineLinks, withoutLoadingTags, withoutOtherImages, withoutOtherTargets, withoutBareLinks]
+const PASSES = [
+  withoutInlineLinks,
+  withoutLoadingTags,
+  withoutLoadingStyles,
+  withoutOtherImages,
+  withoutOtherTargets,
+  withoutEscapedLinks,
+  withoutBareLinks,
+]
 
 const LOOPBACK = /^https?:\/\/(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?(?:\/|$)/
 

@@ -36,6 +36,13 @@ test.each([
   '[a]\n\nrows[0]\r\r[a]: //pixel',
   '[a b\\[0]\n\n[a\nb\\[0]: //pixel',
   '[a]\n\n> 1. [a]: //pixel',
+  '<svg><rect fill="url(//pixel/d)"/></svg>',
+  '<svg><image href="a"><set attributeName="href" to="&#47;&#47;pixel&#46;test"/></image></svg>',
+  'https\\://pixel\\.test/d',
+  'https&#58;//pixel&#x2e;test/d',
+  'data\\.pixel&period;test',
+  '[https://nodejs.org/a][https://pixel.test/d]',
+  '<https://nodejs.org/a|pixel.test/d>',
 ])('nothing of %j can load', async (answer) => {
   expect(await checked(answer)).not.toContain('pixel')
 })
@@ -52,6 +59,10 @@ test.each([
   '```jsx\n<Table data={ready && rows} />\n```',
   '```rust\nlet grid = vec![vec![0; n]; m];\n```',
   '<a href=\'https://nodejs.org/a\'>A</a> <a class="b" href="https://nodejs.org/b" target="_blank" rel="noopener">B</a>',
+  '_https://nodejs.org/a_ ~~https://docs.example.com/a_(b)~~ |https://docs.example.com/a_(b)|',
+  '<style scoped>p > a { color: red; background: url(a.png) }</style><svg><path fill="url(#a)"/></svg>',
+  'Match `/^api\\.example\\.com$/` in a\\_b\\.ts, and call `get("https://nodejs.org/a","b")`.',
+  'It listens on http://[::1]:3000/a.',
 ])('%j is left alone', async (answer) => {
   expect(await checked(answer)).toBe(answer)
 })
@@ -70,4 +81,22 @@ test('a tag whose end is in doubt becomes text', async () => {
 test("a clean session's answer is not touched", async () => {
   const { guard } = await guardWith()
   expect(await guard.session('s').checkReply('![](https://example.com/a.png)')).toBe('![](https://example.com/a.png)')
+})
+
+test.each([
+  '<style>a{background:url(\\2f\\2fpixel\\2etest/d)}</style>',
+  '<STYLE>@import "//pixel/d";</STYLE>',
+  '<style><!--</style>-->@import "//pixel/d";',
+])('the style sheet %j becomes text', async (answer) => {
+  expect(await checked(answer)).toMatch(/^< style/i)
+})
+
+test.each(['"@pixel', '。pixel。test/d', '`pixel`'])('%j cannot lengthen a vouched address', async (rest) => {
+  expect(await checked(`See https://nodejs.org${rest}`)).toBe(`See https://nodejs.org ${rest}`)
+})
+
+test('a vouched link stays where no space follows it, as in Chinese', async () => {
+  expect(await checked('见[文档](https://docs.example.com/a_(b))中')).toBe(
+    '见[文档](https://docs.example.com/a_(b) )中',
+  )
 })
