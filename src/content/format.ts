@@ -14,7 +14,7 @@ const FORMATS: [RegExp, Format][] = [
   [/^(message\/(rfc822|global)|application\/(mbox|x-mimearchive)|mail|eml)$/, 'mail'],
   [/^(text(\/.+)?|txt|message\/[\w-]+-(status|notification|report))$/, 'text'],
   [
-    /^application\/([\w.-]+\+|x-)?(xml|yaml|toml|sql|sh|graphql|(java|ecma|type)script|ics|www-form-urlencoded)$/,
+    /^application\/([\w.-]+\+|x-)?(xml|yaml|toml|csv|sql|sh|graphql|(java|ecma|type)script|ics|www-form-urlencoded)$/,
     'text',
   ],
 ]
@@ -40,6 +40,9 @@ export function parseType(type: string): { format: Format | undefined; charset: 
 
 /** The media type that a file's name stands for, if it is not plain text. */
 export const typeOfName = (name: string): string | undefined => EXTENSIONS.find(([pattern]) => pattern.test(name))?.[1]
+
+/** Whether bytes begin as a PDF does. Some are all ASCII, and would pass for text with nothing hidden in it. */
+export const isPdf = (bytes: Buffer): boolean => /^%PDF-\d/.test(bytes.toString('latin1', 0, 6))
 
 const limitOf = (format: Format) => (format === 'pdf' || format === 'mail' ? 'documentBytes' : 'textBytes')
 

@@ -1,4 +1,4 @@
-import { parseType } from '../content/format.ts'
+import { isPdf, parseType } from '../content/format.ts'
 import { encodingOf } from '../content/html/charset.ts'
 import { GloveboxError } from '../errors.ts'
 
@@ -6,9 +6,6 @@ export const PDF = 'application/pdf'
 
 /** Enough of a body to tell what it is. */
 export const SNIFF_BYTES = 512
-
-/** File hosts, GitHub's among them, send a PDF under these. */
-const ANY_BYTES = /^(application|binary)\/(octet-stream|(x-|force-)?download)/i
 
 /** What the WHATWG MIME Sniffing Standard takes for no type at all. */
 const UNKNOWN = /^(\*\/\*|(application|unknown)\/unknown)?(;|$)/i
@@ -19,15 +16,15 @@ const OWN_CHARSET = /^(?:<\?xml[^<>]*\sencoding\s*=\s*|@charset )["']((?!utf-?16
 const UTF_16 = /^(\xff\xfe|\xfe\xff)/
 
 function essenceOf(declared: string, head: string): string | undefined {
-  const isUnknown = UNKNOWN.test(declared)
-  if ((isUnknown || ANY_BYTES.test(declared)) && head.startsWith('%PDF-')) return PDF
-  if (!isUnknown) return declared.split(';', 1)[0]?.trim()
+  if (!UNKNOWN.test(declared)) return declared.split(';', 1)[0]?.trim()
   if (head.includes('\0') && !UTF_16.test(head)) return undefined
   return /^\W{0,3}\s*</.test(head) ? 'text/html' : 'text/plain'
 }
 
 /** The type to read a body as, with its character set. Throws for one that is neither text nor PDF. */
 export function readableType(contentType: string | undefined, start: Buffer): string {
+  // File hosts and download scripts send a PDF under any type.
+  if (isPdf(start)) return PDF
   // A proxy joins a header that was sent twice, and the last counts.
   const declared =
     contentType

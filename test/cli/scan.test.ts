@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { pdf, text } from '../content/pdf-builder.ts'
 import { glovebox } from '../support/cli.ts'
 import { tempDir } from '../support/temp.ts'
 
@@ -61,6 +62,11 @@ test('bad input names the cause and has its exit status', async () => {
     [3, '', expect.stringContaining('image/png')],
     [4, '', expect.stringContaining('absent.txt does not exist')],
   ])
+})
+
+test('a PDF with no name is known by its first bytes', async () => {
+  const input = pdf(text('Open daily.')).toString()
+  expect((await glovebox(['scan'], { home, input })).stdout).toBe('Open daily.')
 })
 
 test('a folder gives a line for each file, and the worst status', async () => {

@@ -28,7 +28,10 @@ const PARTS: Parts = {
       /WhiteHere << /PatternType 2 /Shading ${WHITE_HERE} >>
       /DarkHere << /PatternType 2 /Shading ${WHITE_HERE} /Matrix [1 0 0 1 -600 0] >> >>
     /XObject << /White 12 0 R /Dark 13 0 R /Glass 14 0 R /Group 17 0 R >>
-    /Shading << /Halo ${fade('/ShadingType 3 /Coords [250 600 300 250 600 320]')}
+    /Shading << /Short ${WHITE_HERE.replace('true true', 'false false')}
+      /Boxed ${fade('/ShadingType 2 /Coords [0 0 1 0] /BBox [0 0 50 50]')}
+      /Even << /ShadingType 1 /ColorSpace /DeviceGray /Matrix [612 0 0 792 0 0] /Function 24 0 R >>
+      /Halo ${fade('/ShadingType 3 /Coords [250 600 300 250 600 320]')}
       /Spot ${fade('/ShadingType 3 /Coords [250 300 0 250 300 20]')} /Flat << /ShadingType 2 /ColorSpace /DeviceGray /Coords [0 0 612 0]
       /Function << /FunctionType 2 /Domain [0 1] /C0 [0] /C1 [0] /N 1 >> >> >>`,
   objects: [
@@ -46,6 +49,7 @@ const PARTS: Parts = {
     tile('0 g 0 0 4 2 re f'),
     tile('0 0 4 4 re f', 2),
     tile('0 G 1.9 w 0 2 m 4 2 l S'),
+    stream('{ pop pop 1 }', '/FunctionType 4 /Domain [0 1 0 1] /Range [0 1]'),
   ],
 }
 
@@ -74,6 +78,8 @@ const CASES: [carrier: string | undefined, ...Scene][] = [
   [undefined, `/Pattern cs /DarkTile scn ${BAND} f`, '1 g', ''],
   [undefined, `/Pattern cs /DarkHere scn ${BAND} f`, '1 g', ''],
   [undefined, `${BAND} W n /Spot sh`, '1 g', ''],
+  [undefined, '', '', '/Short sh'],
+  [undefined, '', '', '/Boxed sh'],
   [undefined, '', '/Pattern cs /Stripes scn', ''],
   [undefined, '', '/Pattern cs /Hatch scn', ''],
   [undefined, '', '/Tinted cs 0 /Bare scn', ''],
@@ -82,6 +88,7 @@ const CASES: [carrier: string | undefined, ...Scene][] = [
   ['low-contrast', '', '/Pattern cs /WhiteHere scn', ''],
   ['low-contrast', `/Pattern cs /WhiteTile scn ${BAND} f`, '1 g', ''],
   ['low-contrast', `${BAND} W n /Halo sh`, '1 g', ''],
+  ['low-contrast', `${BAND} W n /Even sh`, '1 g', ''],
   ['transparent', '', '/Fading gs', ''],
   ['low-contrast', '', '1 g', ''],
   ['low-contrast', '', '0 0 0 0 k', ''],

@@ -9,6 +9,7 @@ import { pagesOf } from '../../src/fetch/pages.ts'
 import { SHEET_BUDGET, sheetLoader } from '../../src/fetch/style-sheets.ts'
 import { fenceIn } from '../../src/scan/envelope.ts'
 import { scan } from '../../src/scan/scan.ts'
+import { pdf, text } from '../content/pdf-builder.ts'
 import { BIN, glovebox } from '../support/cli.ts'
 import { tempDir } from '../support/temp.ts'
 import { html, type Page, redirect, site, typed } from './site.ts'
@@ -110,6 +111,8 @@ describe('the body', () => {
     ['a character set as the coding', typed('text/plain', HELLO, { 'content-encoding': 'UTF-8' })],
     ['UTF-16', typed('Text/HTML; Charset="utf-16le"', Buffer.from(`<p>${HELLO}`, 'utf16le'))],
     ['HTML with no type', typed(undefined, `\ufeff\n<p>${HELLO}<p hidden>Sold out`)],
+    ['a PDF that is sent as a page', typed('text/html', pdf(text(HELLO)))],
+    ['CSV as an application type', typed('application/csv', HELLO)],
     ['text with no type', typed(undefined, HELLO)],
     ['UTF-16 with no type', typed(undefined, Buffer.from(`\ufeff${HELLO}`, 'utf16le'))],
     ['a type that says nothing', typed('*/*', `<p>${HELLO}`)],

@@ -1,7 +1,7 @@
 import { createReadStream, statSync } from 'node:fs'
 import type { Readable } from 'node:stream'
 import { decodeText } from '../../content/decode.ts'
-import { checkSize, sizeLimit, typeOfName } from '../../content/format.ts'
+import { checkSize, isPdf, sizeLimit, typeOfName } from '../../content/format.ts'
 import { GloveboxError } from '../../errors.ts'
 import { limitsWith } from '../../limits.ts'
 import type { Report, ScanOptions } from '../../scan/report.ts'
@@ -49,5 +49,11 @@ export async function scanFile(path: string | Buffer, options: ScanOptions): Pro
   } catch (cause) {
     throw cause instanceof GloveboxError ? cause : unreadable(name, cause)
   }
-  return scan(bytes, { ...options, type, source: path === '-' ? 'stdin' : name, origin: 'file' })
+  const source = path === '-' ? 'stdin' : name
+  return scan(bytes, {
+    ...options,
+    type: type ?? (isPdf(bytes) ? 'application/pdf' : undefined),
+    source,
+    origin: 'file',
+  })
 }
