@@ -43,6 +43,7 @@ test.each([
   [`![${LONG}][a]`, '![][a]'],
   [`<img alt='${LONG}'>`, "<img alt=''>"],
   [`[a]\n\n[a]: a.html "${LONG}"`, '[a]\n\n[a]: a.html ""'],
+  [`- \t<!-- ${SENTENCE} -->`, '- \t'],
 ])('conceals in %j', async (text, content) => {
   const report = await sift(text, 'text/markdown')
   expect(report.content).toBe(content)

@@ -4,11 +4,15 @@ import { blank } from './spans.ts'
 type Container = '>' | number
 
 const QUOTE = /^ {0,3}> ?/
-const OPENER = /^ {0,3}(?:(>) ?|(?:[-*+]|\d{1,9}[.)])(?: {1,4}(?! )| |$))/
+const OPENER = /^ {0,3}(?:(>) ?|(?:[-*+]|\d{1,9}[.)])(?: {1,4}(?=[^ ])| ))/
 const FENCE = /^ {0,3}(`{3,}(?![^`]*`)|~{3,})(.*)/
-const ONE_LINE = /^ {0,3}(?:#{1,6}(?: |$)|(?:---|===|___)[-=_ ]*$)/
+const ONE_LINE = /^ {0,3}(?:#{1,6} |(?:---|===|___)[-=_ ]*$)/
 const HTML_BLOCK = /^ {0,3}<\/?(?:div|p|details|summary|table|t[rdh]|center|section|[uo]l|li|blockquote|h[1-6])[\s/>]/i
 const DEEPEST = 32
+
+/** A tab reaches to the next multiple of four columns. */
+const withoutTabs = (line: string): string =>
+  line.split('\t').reduce((before, next) => before + ' '.repeat(4 - (before.length % 4)) + next)
 
 /** How many of the open containers a line continues, and what follows their marks. */
 function inside(containers: Container[], line: string): [depth: number, rest: string] {
@@ -28,7 +32,7 @@ class Blocks {
   #open: 'paragraph' | 'html' | 'comment' | undefined
 
   isCode(line: string): boolean {
-    let [depth, rest] = inside(this.#containers, line.replaceAll('\t', '    '))
+    let [depth, rest] = inside(this.#containers, `${withoutTabs(line)} `)
     // A fence, a comment or a stretch of HTML ends with the quotation or list item that holds it.
     if (depth < this.#containers.length) {
       this.#fence = undefined
