@@ -4,6 +4,7 @@ import { liftStructured } from './structured.ts'
 import { type Lifted, Slot } from './template.ts'
 
 const MEDIA_TYPE = /^[\w.+-]{1,40}\/[\w.+-]{1,100}$/
+const OTHER_CHARSET = /charset=(?!"?utf-8)[^;]*/i
 const NOT_BASE64 = /[^\w+/=\r\n-]/
 
 const isBase64 = (value: unknown): value is string => typeof value === 'string' && !NOT_BASE64.test(value)
@@ -37,7 +38,8 @@ export function liftContent(body: Fields, outputSchema: unknown, lifted: Lifted)
     if (!format || type.startsWith('image/')) return { ...rest, blob: lifted.media(blob, type) }
     const part = { value: blob, type: String(mimeType), base64: true }
     if (format !== 'pdf' && format !== 'mail') {
-      return { ...rest, blob: lifted.part(part, (admitted) => Buffer.from(admitted.text).toString('base64')) }
+      const inUtf8 = lifted.part(part, (admitted) => Buffer.from(admitted.text).toString('base64'))
+      return { ...rest, mimeType: part.type.replace(OTHER_CHARSET, 'charset=utf-8'), blob: inUtf8 }
     }
     // A host would hand the model the file itself, hidden text and all. It gets the text that was examined.
     const document = lifted.part(part)

@@ -57,5 +57,11 @@ export function fill(template: unknown, cleaned: unknown, parts: AdmittedPart[])
     return cleaned.map((item, index) => fill(template[index], item, parts))
   }
   if (!isFields(template) || !isFields(cleaned)) return cleaned
-  return mapFields(cleaned, (item, key) => fill(template[key], item, parts))
+  // Cleaning may have changed a key. Such fields keep their order.
+  let renamed: string[] | undefined
+  return mapFields(cleaned, (item, key) => {
+    if (Object.hasOwn(template, key)) return fill(template[key], item, parts)
+    renamed ??= Object.keys(template).filter((name) => template[name] !== undefined && !Object.hasOwn(cleaned, name))
+    return fill(template[renamed.shift() ?? key], item, parts)
+  })
 }
