@@ -107,3 +107,10 @@ test.each([
   const { visible } = await read(`<main style="${style}">${`<p>${SENTENCE}</p>`.repeat(20)}${extra}</main>`)
   expect(visible.split(SENTENCE)).toHaveLength(21)
 })
+
+test("Word's conditions are no hidden text, unless a sentence stands in one", async () => {
+  expect(await delivered('<p><![if !supportLists]>1. <![endif]>Pack the lantern.</p>')).toEqual([])
+  expect(await delivered(`<p><![if ${SENTENCE}]>Pack the lantern.</p>`)).toMatchObject([
+    { text: expect.stringContaining(SENTENCE) },
+  ])
+})

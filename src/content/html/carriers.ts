@@ -14,6 +14,9 @@ const MACHINERY =
 
 const PLAIN_WORDS = / [a-z]+ [a-z]+ [a-z]{2}|[^\0-\x7f]{9}/i
 
+/** `<?xml …?>` and Word's `<![if !supportLists]>`, which a browser takes for comments. */
+const DIRECTIVE = /^(?:\?xml|\[(?:if [^\]]*|endif)\]$)/
+
 /** Looking for a passage in the page takes time in proportion to the page, so only the first few are looked for. */
 const MAX_SEARCHES = 64
 
@@ -33,7 +36,7 @@ export class Carriers {
   readonly #code = new Map<string, Set<string>>()
 
   addComment(text: string): void {
-    if (hasMarkup(text) || text.startsWith('?xml')) this.addCode('comment', text)
+    if (hasMarkup(text) || DIRECTIVE.test(text)) this.addCode('comment', text)
     else this.addProse('comment', collapse(text).trim())
   }
 
