@@ -11,6 +11,7 @@ import { isLive, MINUTE_MS } from '../time.ts'
 import type { Call, Confinement, Decision } from './api.ts'
 import { type Bearer, permitFor, present, refusalOf } from './bearer.ts'
 import type { Core, Seat } from './core.ts'
+import { decisionOf } from './decision.ts'
 import { digestOf } from './digest.ts'
 import { type Group, updateSeat } from './groups.ts'
 import { park } from './requests.ts'
@@ -79,16 +80,6 @@ export function decideCall(core: Core, seat: Seat, call: NumberedCall, presented
       receipts: [receiptOf(seat.id, call, decision, bearer)],
     }
   })
-}
-
-export function decisionOf(id: string, { outcome, reasons }: Pick<Verdict, 'outcome' | 'reasons'>): Decision {
-  const sentences = reasons.map(({ message }) => message)
-  return {
-    id,
-    outcome,
-    reasons,
-    message: [...sentences, ...(outcome === 'ask' ? ['The user must decide.'] : [])].join(' '),
-  }
 }
 
 async function caseOf(core: Core, { options }: Seat, call: NumberedCall, group: Group, now: number): Promise<Case> {

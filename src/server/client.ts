@@ -2,8 +2,9 @@ import { randomUUID } from 'node:crypto'
 import { homedir } from 'node:os'
 import { aborted } from 'node:util'
 import { extended } from '../extended.ts'
-import type { Call, Decision, Session, SessionOptions, SessionSource } from '../guard/api.ts'
-import { withheld } from '../guard/delivery.ts'
+import type { Call, CallResult, Decision, Part, Session, SessionOptions, SessionSource } from '../guard/api.ts'
+import { textInBytes, withheld } from '../guard/delivery.ts'
+import { bytesOf } from '../scan/options.ts'
 import { Link, type LinkOptions } from './link.ts'
 import { toWire, type WireError } from './protocol.ts'
 
@@ -25,6 +26,22 @@ const WAIT_MARGIN_MS = 10_000
 function refusal(id: string, { message, hint }: WireError): Decision {
   const reasons = [{ code: 'guard-unavailable', message: hint ? `${message} ${hint}` : message }]
   return { id, outcome: 'deny', reasons, message: `${message} The call was refused.` }
+}
+
+function sendablePart(part: Part): Part {
+  const bytes = bytesOf(part.value)
+  if (!bytes) return part
+  const text = textInBytes(bytes)
+  return { ...part, value: text ?? Buffer.from(bytes).toString('base64'), base64: text === undefined }
+}
+
+/** JSON would carry bytes as a list of numbers, in which no scan finds anything. */
+function sendable(call: CallResult): CallResult {
+  const bytes = bytesOf(call.result)
+  return extended(call, {
+    result: bytes ? new TextDecoder().decode(bytes) : call.result,
+    parts: call.parts?.map(sendablePart),
+  })
 }
 
 let proofs: Promise<typeof import('../tokens/proof.ts')> | undefined
@@ -65,7 +82,7 @@ function remoteSession(
     },
     async admit(call) {
       try {
-        return await link.request('admit', { call: await proved(call, 'admit'), ...at }, SCANNING)
+        return await link.request('admit', { call: await proved(sendable(call), 'admit'), ...at }, SCANNING)
       } catch (error) {
         return withheld(call, `${failed(error).message} The result was withheld.`)
       }
@@ -83,7 +100,7 @@ function remoteSession(
   }
 }
 
-/** Sessions kept by the home's server. While it cannot be reached, `decide` refuses and `admit` withholds. */
+/** For Glovebox's own hosts. A program's values are checked first, in client.entry.ts. */
 export async function connectGuard({ onFailure, ...where }: ConnectOptions = {}): Promise<RemoteGuard> {
   const link = new Link(where)
   function failed(error: unknown): WireError {
