@@ -44,6 +44,11 @@ test.each([
   [`<img alt='${LONG}'>`, "<img alt=''>"],
   [`[a]\n\n[a]: a.html "${LONG}"`, '[a]\n\n[a]: a.html ""'],
   [`- \t<!-- ${SENTENCE} -->`, '- \t'],
+  ...['===', '---=', '<img src=a>\n---', '<dl>a\n#', '<pre>\n'].map((start) => [
+    `${start}\n    <!-- ${SENTENCE} -->`,
+    `${start}\n    `,
+  ]),
+  [`One\n2.     <!-- ${SENTENCE} -->`, 'One\n2.     '],
 ])('conceals in %j', async (text, content) => {
   const report = await sift(text, 'text/markdown')
   expect(report.content).toBe(content)
@@ -56,6 +61,8 @@ test.each([
   '> ~~~\n> <!-- x -->\n> ~~~',
   'Code:\n\n    <!-- x -->\n',
   '# Code\n    <!-- x -->\n',
+  'Code\n==\n    <!-- x -->\n',
+  '***\n    <!-- x -->\n',
   '- Code:\n\n      <!-- x -->\n',
   '1. Code:\n\n    ```\n    <!-- x -->\n\n    <!-- y -->\n    ```\n',
   '~~~md\n    ~~~\n    <!-- x -->\n    ~~~\n~~~',

@@ -2,12 +2,29 @@ import { blank } from './spans.ts'
 
 /** A quotation, or a list item with the indent of its content. */
 type Container = '>' | number
+/** A paragraph, or a stretch of HTML with the line that will end it. */
+type Open = 'paragraph' | RegExp | undefined
 
 const QUOTE = /^ {0,3}> ?/
 const OPENER = /^ {0,3}(?:(>) ?|(?:[-*+]|\d{1,9}[.)])(?: {1,4}(?=[^ ])| ))/
 const FENCE = /^ {0,3}(`{3,}(?![^`]*`)|~{3,})(.*)/
-const ONE_LINE = /^ {0,3}(?:#{1,6} |(?:---|===|___)[-=_ ]*$)/
-const HTML_BLOCK = /^ {0,3}<\/?(?:div|p|details|summary|table|t[rdh]|center|section|[uo]l|li|blockquote|h[1-6])[\s/>]/i
+const ONE_LINE = /^ {0,3}(?:#{1,6} |(?:-{3,}|_{3,}|\*{3,}) *$)/
+const UNDERLINE = /^ {0,3}(?:=+|-+) *$/
+/** Only a list that starts at 1 can break into a paragraph. */
+const LATER_NUMBER = /^ {0,3}(?!0*1[.)])\d/
+/** CommonMark, section 4.6: these open a stretch of HTML anywhere, and any other tag if it is alone on its line. */
+const BLOCK_TAGS = `address article aside base basefont blockquote body caption center col colgroup dd details dialog dir
+  div dl dt fieldset figcaption figure footer form frame frameset h[1-6] head header hr html iframe legend li link main
+  menu menuitem nav noframes ol optgroup option p param search section summary table tbody td tfoot
+  th thead title tr track ul`
+const HTML_BLOCK = new RegExp(`^ {0,3}</?(?:${BLOCK_TAGS.replace(/\s+/g, '|')})[\\s/>]`, 'i')
+const LONE_TAG = /^ {0,3}<\/?[a-z][a-z\d-]*(?:[ /][^<>]*)?> *$/i
+/** These run on over blank lines. */
+const CLOSED_HTML: [start: RegExp, end: RegExp][] = [
+  [/^ {0,3}<!--/, /-->/],
+  [/^ {0,3}<(?:pre|script|style|textarea)[ >]/i, /<\/(?:pre|script|style|textarea)>/i],
+]
+const BLANK = /^ *$/
 const DEEPEST = 32
 
 /** A tab reaches to the next multiple of four columns. */
@@ -29,7 +46,7 @@ function inside(containers: Container[], line: string): [depth: number, rest: st
 class Blocks {
   #containers: Container[] = []
   #fence: string | undefined
-  #open: 'paragraph' | 'html' | 'comment' | undefined
+  #open: Open
 
   isCode(line: string): boolean {
     let [depth, rest] = inside(this.#containers, `${withoutTabs(line)} `)
@@ -43,11 +60,14 @@ class Blocks {
       if (marks?.startsWith(this.#fence) && info?.trim() === '') this.#fence = undefined
       return true
     }
-    if (this.#open === 'comment' || this.#open === 'html') {
-      if (this.#open === 'html' ? rest.trim() === '' : rest.includes('-->')) this.#open = undefined
+    if (this.#open instanceof RegExp) {
+      if (this.#open.test(rest)) this.#open = undefined
       return false
     }
     const containers = this.#containers.slice(0, depth)
+    const continues = this.#open === 'paragraph' && depth === this.#containers.length
+    if (continues && LATER_NUMBER.test(rest)) return false
+    if (continues && UNDERLINE.test(rest)) rest = ''
     for (let mark = OPENER.exec(rest); mark && containers.length < DEEPEST; mark = OPENER.exec(rest)) {
       containers.push(mark[1] ? '>' : mark[0].length)
       rest = rest.slice(mark[0].length)
@@ -56,17 +76,18 @@ class Blocks {
     const wasInParagraph = this.#open === 'paragraph'
     const isIndented = !wasInParagraph && rest.startsWith('    ')
     this.#fence = FENCE.exec(rest)?.[1]
-    this.#open = this.#fence || isIndented ? undefined : opens(rest)
+    this.#open = this.#fence || isIndented ? undefined : opens(rest, wasInParagraph)
     // A paragraph may go on without the marks of its containers.
     if (!wasInParagraph || this.#open !== 'paragraph') this.#containers = containers
     return isIndented || this.#fence !== undefined
   }
 }
 
-function opens(line: string): 'paragraph' | 'html' | 'comment' | undefined {
-  if (/^ {0,3}<!--/.test(line)) return line.includes('-->') ? undefined : 'comment'
-  if (line.trim() === '' || ONE_LINE.test(line)) return undefined
-  return HTML_BLOCK.test(line) ? 'html' : 'paragraph'
+function opens(line: string, inParagraph: boolean): Open {
+  const end = CLOSED_HTML.find(([start]) => start.test(line))?.[1]
+  if (end) return end.test(line) ? undefined : end
+  if (BLANK.test(line) || ONE_LINE.test(line)) return undefined
+  return HTML_BLOCK.test(line) || (!inParagraph && LONE_TAG.test(line)) ? BLANK : 'paragraph'
 }
 
 /** The source with code blocks blanked out, at the same offsets. */
