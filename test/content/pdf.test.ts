@@ -261,3 +261,18 @@ test('so is a page whose many words lie in a clipping path of thousands of edges
   expect(await clipped(10)).toMatchObject({ degraded: false })
   expect(await clipped(5000)).toMatchObject({ degraded: true, content: expect.stringContaining('w999') })
 }, 60_000)
+
+test('so is a page with patterns deep within patterns', async () => {
+  const fill = '/Pattern cs /P scn 0 0 612 792 re f 0 g'
+  const nested = (depth: number) => {
+    const objects = Array.from({ length: depth }, (_, at) =>
+      stream(
+        at < depth - 1 ? fill : '0.9 g 0 0 50 50 re f',
+        `/PatternType 1 /PaintType 1 /TilingType 1 /BBox [0 0 50 50] /XStep 50 /YStep 50 /Resources << /Pattern << /P ${at + 11} 0 R >> >>`,
+      ),
+    )
+    return read(`${fill} ${OPEN}`, { resources: '/Pattern << /P 10 0 R >>', objects })
+  }
+  expect(await nested(2)).toMatchObject({ degraded: false, content: 'Open daily.' })
+  expect(await nested(9)).toMatchObject({ degraded: true, content: 'Open daily.' })
+})

@@ -10,8 +10,8 @@ import {
   stroked,
 } from './geometry.ts'
 import { type MaskSettings, SoftMask } from './mask.ts'
-import { type Brush, Canvas, CLEAR, type Ink, type Paint, plain, UNKNOWN } from './paint.ts'
-import { gradient, type Shading, tiled } from './pattern.ts'
+import { type Brush, Canvas, CLEAR, FREE_TESTS, type Ink, type Paint, plain, UNKNOWN } from './paint.ts'
+import { gradient, PROBES, type Shading, tiled } from './pattern.ts'
 import { type Picture, sampler } from './picture.ts'
 import { type Font, type Glyph, join, setWords, type TextState, type Word } from './words.ts'
 
@@ -67,6 +67,8 @@ const UNIT_SQUARE: Box = [0, 0, 1, 1]
 const THINNEST_BAND = 2
 /** The width of a letter's stem, in ems. */
 const STEM = 0.08
+/** Each pattern within a pattern multiplies the work. A page with more is too costly to judge. */
+const DEEPEST_TILE = 2
 
 const OPAQUE = { alpha: 1, blend: 'source-over', mask: undefined }
 const INITIAL_PAINT = {
@@ -111,6 +113,8 @@ class Drawing {
   canvas: Canvas
   /** It has lines that are too fine to count as paint. Handwriting and hatching are made of them. */
   hasFineLines = false
+  /** How many tiles it lies within. */
+  #depth = 0
   #state: State
   #text = IDENTITY
   #line = IDENTITY
@@ -266,13 +270,22 @@ class Drawing {
     const [, colour, operators, matrix, bbox, xStep, yStep] = pattern
     const drawTile = () => {
       const drawing = new Drawing(bbox, IDENTITY, this.#resources)
+      drawing.#depth = this.#depth + 1
+      if (drawing.#depth > DEEPEST_TILE) {
+        drawing.canvas.tests = Number.POSITIVE_INFINITY
+        return drawing
+      }
       if (colour) drawing.#set({ fill: plain(colour), stroke: plain(colour) })
       return drawing.follow(operators)
     }
     let tile: Drawing | undefined
     const dabAt: Brush = (point) => {
       tile ??= drawTile()
-      return tile.hasFineLines || tile.words.length > 0 ? UNKNOWN : tile.canvas.dabAt(point)
+      const dab = tile.hasFineLines || tile.words.length > 0 ? UNKNOWN : tile.canvas.dabAt(point)
+      // A tile's shapes cost what they would on the page.
+      this.canvas.tests += tile.canvas.tests / PROBES
+      tile.canvas.tests = 0
+      return dab
     }
     return tiled(dabAt, multiply(base, matrix), bbox, [xStep, yStep])
   }
@@ -281,7 +294,10 @@ class Drawing {
     const { stencil } = this.#state
     if (this.#switchedOff) return
     const paint = { order: this.canvas.paints.length, region, ink, pixelAt }
-    if (ink.mask instanceof SoftMask) ink.mask.letThrough(paint)
+    if (ink.mask instanceof SoftMask && this.canvas.tests <= FREE_TESTS) {
+      this.canvas.tests += ink.mask.cost
+      ink.mask.letThrough(paint)
+    }
     if (!stencil) this.canvas.add(paint)
     else
       for (const word of stencil.splice(0)) word.inks = [...word.inks, pixelAt ? { ...ink, brush: () => UNKNOWN } : ink]

@@ -1,6 +1,6 @@
 import type { DrawnWord } from './draw.ts'
 import { areaOf, inBox, overlap, type Point } from './geometry.ts'
-import { brightness, type Canvas, composite, difference, lay, WHITE } from './paint.ts'
+import { brightness, type Canvas, composite, difference, FREE_TESTS, lay, WHITE } from './paint.ts'
 import { pointOn } from './words.ts'
 
 /** Each way in which a page keeps a word from its reader, and whether honest documents have sentences hidden so. */
@@ -31,7 +31,6 @@ const SAMPLES = [
   [0.85, 0.1],
 ] as const
 
-const FREE_TESTS = 500_000
 /** A map has hundreds of shapes near each of its labels. */
 const TESTS_PER_WORD = 500
 

@@ -25,6 +25,11 @@ export class SoftMask {
     for (const word of words) word.inks = []
   }
 
+  /** How many tests it takes to lay a paint through it. */
+  get cost(): number {
+    return this.#letters.length
+  }
+
   /** The opacity that it gives a point, if that is known. `letter` is the ink of one of its words there. */
   at(point: Point, letter?: Ink): number | undefined {
     const { subtype, backdrop, transferMap } = this.#settings

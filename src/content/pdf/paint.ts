@@ -93,6 +93,8 @@ export const composite = (under: Colour | undefined, paints: Paint[], point: Poi
   paints.reduce((below, { ink, pixelAt }) => lay(below, ink, point, pixelAt && (pixelAt(point) ?? UNKNOWN)), under)
 
 const CELLS = 24
+/** What any page may cost to judge, before its words add their share. */
+export const FREE_TESTS = 500_000
 
 /** Everything but text that a page draws, indexed by a grid so that a point is tested against its neighbours only. */
 export class Canvas {

@@ -53,6 +53,9 @@ export function gradient(shading: Shading | undefined, m: Matrix): Brush {
 /** In points: uneven steps, which fall in with no grid of dots or stripes. */
 const AROUND = Array.from({ length: 12 }, (_, at): Point => [((at * 0.755) % 1) * 6 - 3, ((at * 0.57) % 1) * 6 - 3])
 
+/** How often a tile is looked at for each point of the page. */
+export const PROBES = AROUND.length + 1
+
 const isLike = (a: Dab, b: Dab): boolean =>
   Math.abs(a.alpha - b.alpha) < 0.05 && !!a.colour && !!b.colour && difference(a.colour, b.colour) < 0.05
 
