@@ -22,40 +22,58 @@ function fromPairs(pairs: [unknown, unknown][]): unknown {
   return Object.keys(named).length === pairs.length ? named : pairs
 }
 
-/** What an instance of a class holds. */
+const hasToJson = (value: unknown): value is { toJSON(): unknown } => typeof Object(value).toJSON === 'function'
+
+const withoutMethods = (value: object): object =>
+  Object.fromEntries(Object.entries(value).filter(([, field]) => typeof field !== 'function'))
+
+/** What an instance of a class holds, or what an object's `toJSON` shows of it. */
 function contentOf(value: object, name: string): unknown {
   if (isUnfinished(value)) {
     throw new GloveboxError('ERR_USAGE', `${name} holds a promise, a stream or a body. Pass its text or its bytes.`)
   }
   if (types.isNativeError(value) || value instanceof Error) return String(value)
-  if ('toJSON' in value && typeof value.toJSON === 'function') return value.toJSON()
+  const json = hasToJson(value) ? value.toJSON() : value
+  // `toJSON` is called once, though a copy that it makes may have it too.
+  if (json !== value) return hasToJson(json) && !isInstance(json) ? withoutMethods(json) : json
   if (types.isBoxedPrimitive(value)) return value.valueOf()
-  if (!(Symbol.iterator in value)) return { ...value }
+  const fields = withoutMethods(value)
+  if (!(Symbol.iterator in value)) return fields
   const items = [...(value as Iterable<[unknown, unknown]>)]
-  return 'get' in value ? fromPairs(items) : items
+  const content = 'get' in value ? fromPairs(items) : items
+  return Object.keys(fields).length > 0 ? { items: content, ...fields } : content
 }
 
 const isInstance = (value: object): boolean =>
   !Array.isArray(value) && Object.getPrototypeOf(Object.getPrototypeOf(value) ?? Object.prototype) !== null
 
-/** `value` in a form of which JSON shows everything. What is in that form already is not copied. */
-export function plain(value: unknown, name: string, above?: Set<object>): unknown {
+function plainWithin(value: unknown, name: string, path: Set<object>): unknown {
   if (typeof value === 'bigint') return String(value)
   if (typeof value !== 'object' || value === null) return value
-  const path = above ?? new Set()
   if (path.has(value)) throw new GloveboxError('ERR_USAGE', `${name} holds itself, so it is not JSON.`)
   path.add(value)
   let shown: unknown = value
-  if (!isInstance(value)) {
+  if (!isInstance(value) && !hasToJson(value)) {
     for (const [key, field] of Object.entries(value)) {
-      const changed = plain(field, name, path)
+      const changed = plainWithin(field, name, path)
       if (Object.is(changed, field)) continue
       if (shown === value) shown = Array.isArray(value) ? [...value] : { ...value }
       Reflect.set(shown as object, key, changed)
     }
-  } else if (!isReadAsItIs(value)) shown = plain(contentOf(value, name), name, path)
+  } else if (!isReadAsItIs(value)) shown = plainWithin(contentOf(value, name), name, path)
   path.delete(value)
   return shown
+}
+
+/** `value` in a form of which JSON shows everything. What is in that form already is not copied. */
+export function plain(value: unknown, name: string): unknown {
+  try {
+    return plainWithin(value, name, new Set())
+  } catch (cause) {
+    if (cause instanceof GloveboxError) throw cause
+    // What a getter or a `toJSON` throws may hold outside text, and the model reads the message.
+    throw new GloveboxError('ERR_INPUT_MALFORMED', `${name} is not JSON, or is nested too deeply.`, { cause })
+  }
 }
 
 /** A field that is `null` is left out. Sessions with `parent: null` would otherwise share a parent of that name. */

@@ -20,7 +20,32 @@ class Row {
   body = MARKED
 }
 
+class Page {
+  title = MARKED;
+  *[Symbol.iterator]() {
+    yield 'Moon'
+  }
+}
+
+class Itself extends Row {
+  toJSON() {
+    return this
+  }
+}
+
 test.each<[string, unknown, unknown]>([
+  ['a list with fields of its own', new Page(), { items: ['Moon'], title: 'Tides ' }],
+  ['a row that is its own JSON', new Itself(), { id: '9007199254740993', body: 'Tides ' }],
+  [
+    'an object whose JSON is a copy of it',
+    {
+      body: MARKED,
+      toJSON() {
+        return { ...this }
+      },
+    },
+    { body: 'Tides ' },
+  ],
   ['an Error', new Error(MARKED), 'Error: Tides '],
   ['an Error in a field', { reason: new TypeError(MARKED) }, { reason: 'TypeError: Tides ' }],
   ['a Map', new Map([['body', MARKED]]), { body: 'Tides ' }],
@@ -50,6 +75,17 @@ test('plain data comes back as the very value, even if it holds one object twice
   const day = { at: new Date(0), level: Number.NaN }
   const result = [day, day]
   expect((await session.admit({ tool: 'read_mail', result })).result).toBe(result)
+})
+
+test('what a `toJSON` leaves out is not handed back unread', async () => {
+  const node: Record<string, unknown> = { note: MARKED, toJSON: () => ({ id: 1 }) }
+  node.parent = node
+  expect((await scanValue(node, { detector: 'none' })).value).toEqual({ id: 1 })
+})
+
+test('a value that is nested too deeply is refused with a code', async () => {
+  const deep = Array.from({ length: 50_000 }).reduce((inner) => [inner], [])
+  await expect(scanValue(deep, { detector: 'none' })).rejects.toMatchObject({ code: 'ERR_INPUT_MALFORMED' })
 })
 
 const loop: Record<string, unknown> = {}
