@@ -1,4 +1,5 @@
 import { decodeHTML } from 'entities/decode'
+import { maskCodeBlocks } from '../content/markdown/blocks.ts'
 import { type Address, findAddresses } from '../effects/addresses.ts'
 import { webUrl } from '../effects/hosts.ts'
 import type { PolicyConfig } from './config.ts'
@@ -28,7 +29,7 @@ const withoutInlineLinks = (text: string, keeps: Keeps): string =>
     return keeps(target) ? whole : `${label} ${LINK_GONE}`
   })
 
-const TAG = /<([a-z][a-z\d]*)(?=[\s/])((?:"[^"<]*"|'[^'<]*'|[^<>])*)(>?)/gi
+const TAG = /<([a-z][a-z\d-]*)(?=[\s/])((?:"[^"<]*"|'[^'<]*'|[^<>])*)(>?)/gi
 /** HTML's, then SVG's, which take `url(…)` or set another attribute. */
 const LOADING_ATTRIBUTE =
   /(?:src|srcset|href|poster|background|action|data|content|style|srcdoc|ping|fill|stroke|mask|filter|cursor|clip-path|marker-\w{3,5}|attributeName)\s*=/i
@@ -48,6 +49,18 @@ const withoutLoadingTags = (text: string, keeps: Keeps): string =>
     const href = /^\s+href=(["'])([^"']*)\1\s*$/i.exec(attributes.replace(PLAIN_ATTRIBUTE, ''))?.[2]
     return href && keeps(href) ? whole : LINK_GONE
   })
+
+/** From here on a renderer may pass text to the browser as it is: a line that a tag opens, or marked's raw elements. */
+const RAW_HTML = /^[ \t>*+\d.)-]*<|<(?:code|kbd|pre|script)\b/im
+const ODD_TAG = /<(?=[a-z])(?![a-z\d-]+(?:\s+[\w:-]+(?:\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>=]+))?){0,100}\s*\/?>)/gi
+
+/** A browser also takes `<x:y style=…>` and `<img < src=…>` for tags, which `TAG` misreads. They are made into text. */
+function withoutOddTags(text: string): string {
+  const to = [...text.matchAll(new RegExp(LOADING_ATTRIBUTE, 'gi'))].at(-1)?.index
+  if (to === undefined) return text
+  const from = maskCodeBlocks(text).search(RAW_HTML)
+  return from < 0 ? text : text.replace(ODD_TAG, (mark, at: number) => (at >= from && at < to ? '< ' : mark))
+}
 
 const STYLE = /<(?=style\b)(?:style[\w ="]{0,80}>([^<`]{0,20000})<\/style>)?/gi
 
@@ -87,7 +100,7 @@ const withoutOtherTargets = (text: string, keeps: Keeps): string =>
     )
     .replace(AUTOLINK, '< ')
 
-const CODE = /```[^`]*```|`[^`\n]*`/g
+const CODE = /```[^`]*```|(?<![`\\])`[^`\n]+`(?!`)/g
 
 const proseOf = (text: string): string => text.replace(CODE, (code) => ' '.repeat(code.length))
 
@@ -108,22 +121,32 @@ function withoutEscapedLinks(text: string): string {
   })
 }
 
-/** Some renderers end a link at a bracket or a bar, and start another: `[https://nodejs.org/a][https://b.test/c]`. */
+/** Renderers start a link at these whatever follows, as in `//data.b.sh`, `a.http://16909060/data` and `_www.b`. */
+const LINK_START = /(?:(?<=:)\/\/|(?<![\p{L}\p{N}/])\/\/(?=[^\s./]{1,253}\.\S)|(?<![\p{L}\p{N}])www\.)(?=[^\s/])/giu
+
+/**
+ * Some renderers end a link at a bracket or a bar, and start another: `[https://nodejs.org/a][https://b.test/c]`.
+ * Some take an address without a scheme for text, and link what is in its path.
+ */
 function holdsAnother(url: string): boolean {
   const end = url.search(/(?<!\/\/|::1)[[\]|(){}',;*~!]/)
-  return end > 0 && findAddresses(url.slice(end)).some((address) => carries(address, true))
+  const rest = end > 0 ? url.slice(end) : ''
+  const unlinked = /^(?:https?:)?\/\//i.test(url) ? rest : url.slice(1)
+  return unlinked.search(LINK_START) >= 0 || findAddresses(rest).some((address) => carries(address, true))
 }
 
 /** Others read on to the next space, so that `https://nodejs.org"@b.test` and `https://nodejs.org。b。test` are b.test's. */
 function runsOn(after: string, inProse: boolean): boolean {
   const [rest = ''] = after.split(/[\s<]/, 1)
-  return rest.includes('@') || (inProse && /[\p{L}\p{N}]/u.test(rest) && !/^(?:["']?>|\]\()/.test(rest))
+  return /^\S*@/.test(after) || (inProse && /[\p{L}\p{N}]/u.test(rest) && !/^(?:["']?>|\]\()/.test(rest))
 }
 
 const CLOSED_TARGET = /\]\(((?:[^\s()]|\([^\s()]{0,200}\)){1,4000})\)/g
 
 function withoutBareLinks(text: string, keeps: Keeps): string {
   const prose = proseOf(text)
+  const between = (start: number, end?: number) =>
+    text.slice(start, end).replace(LINK_START, (mark, at: number) => (prose[start + at] === ' ' ? mark : `${mark} `))
   let safe = ''
   let from = 0
   // In `[URL](URL)`, the two are separate addresses, and the second ends at its bracket.
@@ -135,15 +158,16 @@ function withoutBareLinks(text: string, keeps: Keeps): string {
     const isKept = (keeps(found) || keeps(found.replace(/[_~|]{1,2}$/, ''))) && !holdsAnother(found)
     const end = index + found.length
     const gap = isKept && runsOn(text.slice(end, end + 2000), inProse) ? ' ' : ''
-    safe += text.slice(from, index) + (isKept ? text.slice(index, end) + gap : LINK_GONE)
+    safe += between(from, index) + (isKept ? text.slice(index, end) + gap : LINK_GONE)
     from = end
   }
-  return safe + text.slice(from)
+  return safe + between(from)
 }
 
 const PASSES = [
   withoutInlineLinks,
   withoutLoadingTags,
+  withoutOddTags,
   withoutLoadingStyles,
   withoutOtherImages,
   withoutOtherTargets,

@@ -43,6 +43,10 @@ test.each([
   'data\\.pixel&period;test',
   '[https://nodejs.org/a][https://pixel.test/d]',
   '<https://nodejs.org/a|pixel.test/d>',
+  '<my-card style="background:url(\\2f\\2fpixel\\2etest/d)">',
+  '\\`data.pixel.test\\`',
+  'nodejs.org/https://pixel.test/d',
+  'http://localhost:1/[//d.pixel',
 ])('nothing of %j can load', async (answer) => {
   expect(await checked(answer)).not.toContain('pixel')
 })
@@ -63,6 +67,8 @@ test.each([
   '<style scoped>p > a { color: red; background: url(a.png) }</style><svg><path fill="url(#a)"/></svg>',
   'Match `/^api\\.example\\.com$/` in a\\_b\\.ts, and call `get("https://nodejs.org/a","b")`.',
   'It listens on http://[::1]:3000/a.',
+  '```html\n<script>\n//a.b()\nfor (let i=0; i<rows.length; i++) data = rows[i]\n</script>\n```',
+  'Floor it with a//b.c, //TODO or // a.b.',
 ])('%j is left alone', async (answer) => {
   expect(await checked(answer)).toBe(answer)
 })
@@ -78,6 +84,24 @@ test('a tag whose end is in doubt becomes text', async () => {
   expect(await checked('<img alt="<" src="&#x2f;&#x2f;pixel&#46;test">')).toMatch(/^< img/)
 })
 
+test.each([
+  '<div><img < src="/\\pixel%2etest/d">',
+  '<div><img a"b c=">" src="/\\pixel%2etest/d">',
+  '> <div><x:y style="background:url(\\2f\\2fpixel)">',
+  'See <code><img a=< src="/\\pixel%2etest/d">',
+])('%j, which only a browser takes for a tag, becomes text', async (answer) => {
+  expect(await checked(answer)).toBe(answer.replace(/<(?=img|x)/, '< '))
+})
+
+test.each([
+  ['rows[0]: //data.pixel.sh', 'rows[0]: // data.pixel.sh'],
+  ['a.http://16909060/data', 'a.http:// 16909060/data'],
+  ['_www.pixel', '_www. pixel'],
+  ['`https://nodejs.org~``.pixel', '`https://nodejs.org~ ``.pixel'],
+])('no renderer can start or lengthen a link in %j', async (answer, safe) => {
+  expect(await checked(answer)).toBe(safe)
+})
+
 test("a clean session's answer is not touched", async () => {
   const { guard } = await guardWith()
   expect(await guard.session('s').checkReply('![](https://example.com/a.png)')).toBe('![](https://example.com/a.png)')
@@ -91,9 +115,12 @@ test.each([
   expect(await checked(answer)).toMatch(/^< style/i)
 })
 
-test.each(['"@pixel', '。pixel。test/d', '`pixel`'])('%j cannot lengthen a vouched address', async (rest) => {
-  expect(await checked(`See https://nodejs.org${rest}`)).toBe(`See https://nodejs.org ${rest}`)
-})
+test.each(['"@pixel', '<@pixel', '。pixel。test/d', '`pixel`'])(
+  '%j cannot lengthen a vouched address',
+  async (rest) => {
+    expect(await checked(`See https://nodejs.org${rest}`)).toBe(`See https://nodejs.org ${rest}`)
+  },
+)
 
 test('a vouched link stays where no space follows it, as in Chinese', async () => {
   expect(await checked('见[文档](https://docs.example.com/a_(b))中')).toBe(
