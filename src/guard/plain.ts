@@ -2,6 +2,7 @@ import { types } from 'node:util'
 import { GloveboxError } from '../errors.ts'
 import { extended } from '../extended.ts'
 import type { Call, CallResult } from './api.ts'
+import { textInBytes } from './delivery.ts'
 
 // The guard reads values as JSON, which shows a Set, a Map or an Error as `{}`. A recipient in a Set would go unjudged,
 // and an Error's message would be handed back unread. So a program's values are first put in a form that shows it all.
@@ -50,6 +51,8 @@ const isInstance = (value: object): boolean =>
 function plainWithin(value: unknown, name: string, path: Set<object>): unknown {
   if (typeof value === 'bigint') return String(value)
   if (typeof value !== 'object' || value === null) return value
+  // Bytes that are the whole value are read as a document. In a field, JSON would show them as numbers.
+  if (path.size > 0 && value instanceof Uint8Array) return textInBytes(value) ?? value
   if (path.has(value)) throw new GloveboxError('ERR_USAGE', `${name} holds itself, so it is not JSON.`)
   path.add(value)
   let shown: unknown = value

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { homedir } from 'node:os'
 import { aborted } from 'node:util'
+import { decodeText } from '../content/decode.ts'
 import { extended } from '../extended.ts'
 import type { Call, CallResult, Decision, Part, Session, SessionOptions, SessionSource } from '../guard/api.ts'
 import { textInBytes, withheld } from '../guard/delivery.ts'
@@ -39,7 +40,7 @@ function sendablePart(part: Part): Part {
 function sendable(call: CallResult): CallResult {
   const bytes = bytesOf(call.result)
   return extended(call, {
-    result: bytes ? new TextDecoder().decode(bytes) : call.result,
+    result: bytes ? decodeText(bytes) : call.result,
     parts: call.parts?.map(sendablePart),
   })
 }

@@ -49,6 +49,7 @@ test.each<[string, unknown, unknown]>([
   ['an Error', new Error(MARKED), 'Error: Tides '],
   ['an Error in a field', { reason: new TypeError(MARKED) }, { reason: 'TypeError: Tides ' }],
   ['a Map', new Map([['body', MARKED]]), { body: 'Tides ' }],
+  ['text in a field of bytes', { body: Buffer.from(MARKED) }, { body: 'Tides ' }],
   ['a Map keyed by objects', new Map([[{ id: 1 }, MARKED]]), [[{ id: 1 }, 'Tides ']]],
   ['a Set', Object.freeze({ lines: new Set([MARKED]) }), { lines: ['Tides '] }],
   [

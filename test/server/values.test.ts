@@ -19,6 +19,7 @@ test("a server's session reads errors, sets and bytes in full", async () => {
     { result: Buffer.from(MARKED) },
     { parts: [{ value: Buffer.from(MARKED) }] },
     { parts: [inUtf16] },
+    { result: inUtf16.value },
   ]) {
     const admitted = await session.admit({ tool: 'read_mail', ...given })
     expect(admitted).toMatchObject({ stripped: 1, text: expect.stringContaining('Tides') })
