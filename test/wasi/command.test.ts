@@ -107,7 +107,7 @@ describe('glovebox run', () => {
 
   // esbuild cannot show this, since it lists every folder above its input.
   test('a Go program starts above its folders, and the first is still descriptor 3', () => {
-    const [src, out] = ['src', 'out'].map((name) => ({ name, path: `/work/${name}`, writable: name === 'out' }))
+    const [src, out] = ['src', 'out'].map((name) => ({ name, path: `/srv/${name}`, writable: name === 'out' }))
     expect(namedForGo([src!, out!])).toEqual([
       { ...src, name: '//' },
       { ...out, name: '/out' },
