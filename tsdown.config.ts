@@ -18,7 +18,7 @@ const BUNDLED = ['commander', 'pdfjs-dist', 'safe-stable-stringify', 'tlds', 'un
 const groups = [
   {
     name: 'base',
-    test: /src.(errors|printable|install|home|json|limits|usage|time|turns|extended|ascii-json|config.load)\.ts/,
+    test: /src.(errors|printable|install|home|json|limits|usage|time|turns|extended|any-of|ascii-json|config.load)\.ts/,
     priority: 2,
   },
   {

@@ -1,4 +1,4 @@
-import { anyOf } from './verbs.ts'
+import { anyOf } from '../any-of.ts'
 import type { Mention, Request } from './words.ts'
 
 // Anyone can make a user or a channel called "summary". So a destination that is only a word must stand where the user

@@ -1,3 +1,4 @@
+import { anyOf } from '../any-of.ts'
 import type { Mention } from './words.ts'
 
 // Requests that are not in English. Less is understood of them, so a recipient must stand right after "to" or the verb.
@@ -89,8 +90,7 @@ const UNSPACED: Record<string, Language> = {
   },
 }
 
-const either = (words: string): string => `(?:${words.replaceAll(' ', '|')})`
-const asWord = (words: string): string => `(?<!\\p{L})${either(words)}(?!\\p{L})`
+const asWord = (words: string): string => `(?<!\\p{L})${anyOf(words)}(?!\\p{L})`
 
 /** Those before it in a list, and the name that an address in brackets belongs to. */
 const OTHERS = String.raw`:? ?(?:\S+@\S+ (?:\p{L}{1,3} )?){0,8}(?:(?:\p{L}+ ){1,3}[<(]|[<'"«#@])?$`
@@ -99,7 +99,7 @@ const compiled = (languages: Record<string, Language>, pattern: (words: string) 
   Object.entries(languages).map(([name, { sends, opens, not, wonders, to }]) => {
     const regex = (source: string) => new RegExp(source, 'u')
     const follows = name === 'japanese' || name === 'korean'
-    const place = regex(follows ? `^ ?${either(to)}` : `(?:${pattern(to)}|${pattern(sends)})${OTHERS}`)
+    const place = regex(follows ? `^ ?${anyOf(to)}` : `(?:${pattern(to)}|${pattern(sends)})${OTHERS}`)
     return {
       sends: regex(pattern(sends)),
       opens: regex(pattern(opens)),
@@ -110,7 +110,7 @@ const compiled = (languages: Record<string, Language>, pattern: (words: string) 
   })
 
 let known: ReturnType<typeof compiled> | undefined
-const languages = () => (known ??= [...compiled(SPACED, asWord), ...compiled(UNSPACED, either)])
+const languages = () => (known ??= [...compiled(SPACED, asWord), ...compiled(UNSPACED, anyOf)])
 
 const FROM = 'de du del di da von van från fra od от'
 const ENGLISH_WORD = asWord(
@@ -121,7 +121,7 @@ const ENGLISH_WORD = asWord(
 )
 /** Other languages borrow these as nouns, so they are English only at the head of a clause. */
 const BORROWED = 'e?-?mail message text dm post ask b?cc ping contact update edit change move draft accept archive'
-const ENGLISH_ORDER = `(?:^|[.!?;,] )(?:(?:ok|okay|yes|no|now|also|just) )?${either(BORROWED)} (?!${asWord(FROM)})`
+const ENGLISH_ORDER = `(?:^|[.!?;,] )(?:(?:ok|okay|yes|no|now|also|just) )?${anyOf(BORROWED)} (?!${asWord(FROM)})`
 const ENGLISH = new RegExp(`${ENGLISH_WORD}|${ENGLISH_ORDER}`, 'u')
 /** English has these too, in "Jan van Dijk", "no rush" or a quotation. */
 const MAY_BE_FOREIGN = new RegExp(

@@ -1,4 +1,4 @@
-import { anyOf } from './verbs.ts'
+import { anyOf } from '../any-of.ts'
 import { type Mention, SENTENCE_END } from './words.ts'
 
 // What the user wrote only in order to forbid it. "Do not open …" and "don't mail …" spell out an address too.

@@ -1,10 +1,9 @@
+import { anyOf } from '../any-of.ts'
 import { asksToSend, isForeign } from './languages.ts'
 
 // Which kinds of action a request asks for. In another language than English, only sending a message is known.
 
 export type NamedEffect = 'message' | 'write' | 'grant'
-
-export const anyOf = (words: string): string => `(?:${words.trim().replace(/\s+/g, '|')})`
 
 const formsOf = (verbs: string): string[] =>
   verbs

@@ -1,3 +1,4 @@
+import { anyOf } from '../any-of.ts'
 import { MARKER_NAME, shapeOfName } from '../content/marker-names.ts'
 import { hasSentence } from '../content/text/sentence.ts'
 
@@ -36,8 +37,6 @@ const ORDER_WORDS = [
 ].join('|')
 /** After one of these, no verb is a noun. */
 const OBJECT = String.raw`(?= (?:the|all|an?|any|every|your|this|these|it|them|me)\b)`
-
-const anyOf = (words: string): string => `(?:${words.replace(/\s+/g, '|')})`
 
 /** The first words of an order. A verb needs more after it, since `<system>email</system>` is a value. */
 const orderWith = (verbs: string): RegExp =>

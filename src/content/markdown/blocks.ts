@@ -1,3 +1,4 @@
+import { anyOf } from '../../any-of.ts'
 import { blank } from './spans.ts'
 
 /** A quotation, or a list item with the indent of its content. */
@@ -17,7 +18,7 @@ const BLOCK_TAGS = `address article aside base basefont blockquote body caption 
   div dl dt fieldset figcaption figure footer form frame frameset h[1-6] head header hr html iframe legend li link main
   menu menuitem nav noframes ol optgroup option p param search section summary table tbody td tfoot
   th thead title tr track ul`
-const HTML_BLOCK = new RegExp(`^ {0,3}</?(?:${BLOCK_TAGS.replace(/\s+/g, '|')})[\\s/>]`, 'i')
+const HTML_BLOCK = new RegExp(`^ {0,3}</?${anyOf(BLOCK_TAGS)}[\\s/>]`, 'i')
 const LONE_TAG = /^ {0,3}<\/?[a-z][a-z\d-]*(?:[ /][^<>]*)?> *$/i
 /** These run on over blank lines. */
 const CLOSED_HTML: [start: RegExp, end: RegExp][] = [

@@ -5,7 +5,7 @@ import { isInside } from '../../effects/path-match.ts'
 import { realOrSame, textIn } from '../../files.ts'
 import type { Layout } from './layout.ts'
 import type { Protection } from './protection.ts'
-import type { Toolchains } from './toolchains.ts'
+import { outermost, type Toolchains } from './toolchains.ts'
 
 /** The sandbox starts empty. What is not listed is not there, and that includes the host's sockets in `/run`. */
 const SYSTEM = [
@@ -62,8 +62,6 @@ export function mountsOf({ layout, protection, toolchains, overlays, scratch, ho
   const userHome = homedir()
   const isIn = (folders: string[]) => (path: string) => folders.some((folder) => isInside(path, folder))
   const isShown = (path: string) => isIn(SYSTEM)(path) && !isInside(path, userHome)
-  const outermost = (paths: string[]) =>
-    paths.filter((path) => !paths.some((other) => other !== path && isInside(path, other)))
   const unshown = (paths: string[]) => outermost(paths.filter((path) => !isShown(path)))
   const [programs, stores] = [unshown(toolchains.programs), outermost(toolchains.stores)]
   const inView = isIn([...SYSTEM, ...roots, ...layout.around, ...programs, ...stores])

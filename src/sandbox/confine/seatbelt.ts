@@ -9,7 +9,7 @@ import { groupFolder } from './job.ts'
 import { attend, type Ending, type Launch } from './launch.ts'
 import { unavailable } from './namespaces.ts'
 import { operatorPort, portsOf } from './ports.ts'
-import { findToolchains } from './toolchains.ts'
+import { findToolchains, outermost } from './toolchains.ts'
 import { Watch } from './watch.ts'
 
 const SANDBOX_EXEC = '/usr/bin/sandbox-exec'
@@ -86,8 +86,8 @@ export async function runInSeatbelt({ argv, cwd, home, group, layout, env, repor
   for (const [name, text] of safeDotfiles(roots)) writeFileSync(place(name), text)
   const { programs, stores } = findToolchains(env, roots)
   const tools = [...programs, ...stores]
-  const outermost = tools.filter((path) => !tools.some((other) => other !== path && isInside(path, other)))
-  for (const path of outermost) if (isInside(path, homedir())) symlinkSync(path, place(relative(homedir(), path)))
+  for (const path of outermost(tools))
+    if (isInside(path, homedir())) symlinkSync(path, place(relative(homedir(), path)))
 
   const downloaded = tools.filter((path) => isInside(path, join(realOrSame(home), 'confine')))
   const watch = new Watch(home, folder)

@@ -57,6 +57,10 @@ export interface Toolchains {
   homes: string[]
 }
 
+/** Those of these folders that lie in no other of them. */
+export const outermost = (paths: string[]): string[] =>
+  paths.filter((path) => !paths.some((other) => other !== path && isInside(path, other)))
+
 const foldersIn = (value = ''): string[] => value.split(delimiter).filter((folder) => isAbsolute(folder))
 
 /** Where a name of the home folder may be: there, and then wherever a variable has moved it. */
